@@ -1,0 +1,68 @@
+"""The few kinds of widget that every part is made of, set up so that they keep what was typed."""
+
+from collections.abc import Callable, Iterable
+from html import escape
+from typing import Any, TypeVar
+
+import ipywidgets as w
+
+W = TypeVar("W", bound=w.DOMWidget)
+
+
+def styled(widget: W, *classes: str) -> W:
+    for name in classes:
+        widget.add_class(name)
+    return widget
+
+
+def row(children: Iterable[w.Widget], *classes: str) -> w.HBox:
+    """Widgets side by side, wrapping when the page is narrow."""
+    return styled(w.HBox(list(children)), "hl-row", *classes)
+
+
+def column(children: Iterable[w.Widget], *classes: str) -> w.VBox:
+    return styled(w.VBox(list(children)), "hl-column", *classes)
+
+
+def section_title(text: str) -> w.HTML:
+    return w.HTML(f'<h3 class="hl-heading">{escape(text)}</h3>')
+
+
+def hint(text: str) -> w.HTML:
+    return styled(w.HTML(escape(text)), "hl-hint")
+
+
+def button(text: str, handler: Callable[[], object], *, primary: bool = False, tooltip: str = "") -> w.Button:
+    widget = w.Button(description=text, tooltip=tooltip, button_style="primary" if primary else "")
+    widget.on_click(lambda _: handler())
+    return widget
+
+
+def labelled(widget: W, label: str, *, visible: bool = True) -> W:
+    """Name a field, above it or for screen readers alone. The label shows literally, whatever it holds."""
+    widget.description_allow_html = True
+    # A description is typeset as mathematics between dollar signs, except inside <code>.
+    widget.description = f"<code>{escape(label)}</code>"
+    widget.tooltip = label
+    return styled(widget, "hl-field" if visible else "hl-bare")
+
+
+def text_field(label: str, value: str = "", *, placeholder: str = "", visible: bool = True) -> w.Text:
+    """A field for text or a number. Number widgets misread "12,5", and continuous updates drop keystrokes."""
+    return labelled(w.Text(value, placeholder=placeholder, continuous_update=False), label, visible=visible)
+
+
+def choice(label: str, options: Iterable[Any], *, visible: bool = True) -> w.Dropdown:
+    return labelled(w.Dropdown(options=list(options)), label, visible=visible)
+
+
+def set_options(dropdown: w.Dropdown, options: list[tuple[str, Any]]) -> None:
+    """Replace the (text, value) options, and keep the selection if it is still among them."""
+    if list(dropdown.options) != options:
+        chosen, values = dropdown.value, [value for _, value in options]
+        dropdown.options = options
+        dropdown.value = chosen if chosen in values else next(iter(values), None)
+
+
+def show(widget: w.DOMWidget, visible: bool) -> None:
+    widget.layout.display = None if visible else "none"
