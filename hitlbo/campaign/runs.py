@@ -1,0 +1,42 @@
+"""One run at the bench, as the record knows it now."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Conditions = dict[str, Any]
+Status = Literal["pending", "partial", "done", "failed", "infeasible", "excluded", "cancelled"]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A measured value, with its standard deviation if known. With a `bound`, the truth lies beyond `value`."""
+
+    value: float
+    error: float | None = None
+    bound: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.bound or ''}{self.value:.12g}" + ("" if self.error is None else f" ± {self.error:.12g}")
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run, planned or done. After a revision it may hold names and levels that the definition has dropped."""
+
+    id: int
+    source: str
+    conditions: Conditions
+    """As run. For a pending run, the plan."""
+    planned: Conditions | None = None
+    readings: dict[str, Reading] = field(default_factory=dict)
+    status: Status = "pending"
+    label: str | None = None
+    batch: str | None = None
+    note: str = ""
+    why: str = ""
+    cost: float = 0.0
+    """What the run takes from the budget: nothing if it is older than the campaign or was cancelled."""
+    predicted: dict[str, tuple[float, float]] = field(default_factory=dict)
+    """The mean and standard deviation expected when it was suggested, in its source's units, noise included."""
+    pseudo_site: Conditions | None = None
+    """The primary run that this cheap one stood in for, which the policy must remember."""

@@ -1,0 +1,71 @@
+"""What is measured on each run."""
+
+from dataclasses import KW_ONLY, dataclass
+
+from hitlbo.errors import HitlboError
+from hitlbo.problem import values as check
+from hitlbo.problem.declaration import Declaration
+
+Interval = tuple[float | None, float | None]
+
+
+@dataclass(frozen=True, repr=False)
+class Objective(Declaration):
+    """A measurement to improve. `goal` is "max", "min" or a number to hit.
+
+    A value outside `valid=(low, high)` is refused as a typing error. `reference` is the worst value still of use.
+    All of these describe the primary source.
+    """
+
+    name: str
+    goal: str | float
+    _: KW_ONLY
+    unit: str | None = None
+    valid: Interval | None = None
+    reference: float | None = None
+
+    def __post_init__(self) -> None:
+        _check_measurement(self)
+        self._set(goal=self._goal(), reference=check.optional_number(self.reference, f"The reference of {self.name!r}"))
+        if self.reference == self.goal:
+            raise HitlboError(
+                f"The reference of {self.name!r} equals its goal, {self.goal:g}. Give the worst value still of use."
+            )
+
+    def _goal(self) -> str | float:
+        if isinstance(self.goal, str) and self.goal.strip().lower() in ("max", "min"):
+            return self.goal.strip().lower()
+        if not check.is_number(self.goal):
+            raise HitlboError(f'The goal of {self.name!r} must be "max", "min" or a number to hit, not {self.goal!r}.')
+        target = float(self.goal)
+        if self.valid and not check.within(target, *self.valid):
+            raise HitlboError(f"The goal of {self.name!r}, {target:g}, is outside valid={self.valid}. Change one.")
+        return target
+
+
+@dataclass(frozen=True, repr=False)
+class Limit(Declaration):
+    """A measurement that must stay within `lower` and `upper`, but is not optimised. List it among the objectives."""
+
+    name: str
+    _: KW_ONLY
+    lower: float | None = None
+    upper: float | None = None
+    unit: str | None = None
+    valid: Interval | None = None
+
+    def __post_init__(self) -> None:
+        _check_measurement(self)
+        lower, upper = check.interval((self.lower, self.upper), f"The limit on {self.name!r}")
+        if lower == upper:
+            raise HitlboError(f"The limit on {self.name!r} needs lower=, upper= or both, with room between them.")
+        self._set(lower=lower, upper=upper)
+
+
+def _check_measurement(measured: Objective | Limit) -> None:
+    name = check.text(measured.name, "An objective's name")
+    measured._set(
+        name=name,
+        unit=check.optional_text(measured.unit, f"The unit of {name!r}"),
+        valid=None if measured.valid is None else check.interval(measured.valid, f"valid= of {name!r}"),
+    )
