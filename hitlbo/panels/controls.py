@@ -40,9 +40,9 @@ def button(text: str, handler: Callable[[], object], *, primary: bool = False, t
 
 def labelled(widget: W, label: str, *, visible: bool = True) -> W:
     """Name a field, above it or for screen readers alone. The label shows literally, whatever it holds."""
-    widget.description_allow_html = True
-    # A description is typeset as mathematics between dollar signs, except inside <code>.
-    widget.description = f"<code>{escape(label)}</code>"
+    # A description is typeset as mathematics after a dollar sign or a backslash, except inside <code>.
+    widget.description_allow_html = "$" in label or "\\" in label
+    widget.description = f"<code>{escape(label)}</code>" if widget.description_allow_html else label
     widget.tooltip = label
     return styled(widget, "hl-field" if visible else "hl-bare")
 

@@ -65,7 +65,7 @@ class Session:
             callback()
 
     def on_model(self, compute: Callable[[], T], show: Callable[[T], None]) -> Action:
-        """Run `show(compute())` in the background, now and after every change. Returns a function that runs it again."""
+        """Run `show(compute())` in the background, now and after every change. Returns a way to run it again."""
 
         def job() -> None:
             result = compute()
