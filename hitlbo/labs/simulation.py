@@ -1,0 +1,44 @@
+"""A whole campaign against a simulated lab."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from hitlbo.errors import HitlboError
+from hitlbo.labs.lab import Lab
+from hitlbo.problem.values import whole
+
+if TYPE_CHECKING:
+    from hitlbo.optimizer import Optimizer
+
+
+def simulate(lab: Lab, *, batch: int = 1, progress: bool = True, **overrides: Any) -> Optimizer:
+    """Ask, measure and tell, `batch` runs at a time, until the budget cannot pay for another primary run.
+
+    Other keywords replace arguments of the `Optimizer`, which is returned. With a `path`, an interrupted simulation
+    goes on where it stopped.
+    """
+    from tqdm.auto import tqdm
+
+    batch = whole(batch, "batch", least=1)
+    optimizer = lab.optimizer(**overrides)
+    if optimizer.budget is None:
+        raise HitlboError("A simulation without a budget would never end. Give one, such as budget=30.")
+    if len(optimizer.pending):
+        optimizer.tell(lab.measure(optimizer.pending))
+    price = next(source.cost for source in optimizer.sources if source.primary)
+    layout = "{l_bar}{bar}| {n:.1f} of {total:g} spent [{elapsed}<{remaining}]"
+    with tqdm(
+        desc=lab.name, total=optimizer.budget, initial=optimizer.spent, bar_format=layout, disable=not progress
+    ) as bar:
+        while affordable := runs_affordable(optimizer.remaining, price):
+            # The silent callback keeps a slow ask from drawing a second bar.
+            optimizer.tell(lab.measure(optimizer.ask(min(batch, affordable), progress=lambda _: None)))
+            bar.update(min(optimizer.spent, optimizer.budget) - bar.n)
+    return optimizer
+
+
+def runs_affordable(remaining: float, price: float) -> int:
+    """How many runs are left, allowing for the rounding in a sum of costs such as 0.1."""
+    return max(math.floor(remaining / price + 1e-9), 0)
