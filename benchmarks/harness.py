@@ -1,0 +1,131 @@
+"""Plays campaigns and keeps each in a small file, so that an interrupted benchmark goes on where it stopped."""
+
+import json
+import time
+import warnings
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor, as_completed
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
+from tqdm.auto import tqdm
+
+from benchmarks.players import can_play, make_player
+from benchmarks.problems import PROBLEMS
+from hitlbo.labs.scoring import Floats
+from hitlbo.labs.simulation import runs_affordable
+
+
+class Game(NamedTuple):
+    """One campaign to play."""
+
+    problem: str
+    player: str
+    seed: int
+
+    def file(self, folder: Path) -> Path:
+        """Where its outcome is kept."""
+        return folder / self.problem / f"{self.player}.{self.seed}.json"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A played game. Costs are in primary runs, and `share` is the regret after each primary run."""
+
+    problem: str
+    player: str
+    seed: int
+    budget: float
+    cost: list[float]
+    share: list[float]
+    spend: dict[str, float]
+    cheap_spend: float
+    best: float
+    cpu_seconds: float
+
+    def regret_at(self, cost: ArrayLike) -> Floats:
+        """The regret once this much is spent. It is 1 until the first primary run."""
+        return np.array([1.0, *self.share])[np.searchsorted(self.cost, np.add(cost, 1e-6))]
+
+    @property
+    def area(self) -> float:
+        """The mean regret over the budget, read after each whole primary run's worth of cost."""
+        return float(self.regret_at(np.arange(1, int(self.budget) + 1)).mean())
+
+
+def play(game: Game, data: Path) -> Outcome:
+    """Play one campaign, on one thread, until the budget cannot pay for another primary run."""
+    problem = PROBLEMS[game.problem]
+    lab = problem.lab(data, game.seed)
+    player = make_player(game.player, lab)
+    price = lab.primary.cost
+    batches = []
+    start = time.thread_time()
+    with threadpool_limits(1):
+        while affordable := runs_affordable(player.remaining, price):
+            batches.append(lab.measure(player.ask(min(problem.batch, affordable))))
+            player.tell(batches[-1])
+    seconds = time.thread_time() - start
+    runs = pd.concat(batches, ignore_index=True)
+    curve = lab.regret(runs)[runs["source"] == lab.primary.name]
+    spend = {source.name: int((runs["source"] == source.name).sum()) * source.cost / price for source in lab.sources}
+    return Outcome(
+        *game,
+        budget=lab.budget / price,
+        cost=(curve["cost"] / price).round(6).tolist(),
+        share=curve["share"].round(8).tolist(),
+        spend=spend,
+        cheap_spend=sum(spend.values()) - spend[lab.primary.name],
+        best=lab.best,
+        cpu_seconds=round(seconds, 2),
+    )
+
+
+def schedule(problems: Sequence[str], players: Sequence[str], seeds: Iterable[int], data: Path) -> list[Game]:
+    """Every playable game, seed by seed, so that a benchmark cut short has covered the problems evenly."""
+    made = {problem: PROBLEMS[problem].lab(data, 0) for problem in problems}
+    pairs = [(problem, player) for problem, lab in made.items() for player in players if can_play(player, lab)]
+    return [Game(problem, player, seed) for seed in seeds for problem, player in pairs]
+
+
+def run(games: Sequence[Game], data: Path, out: Path, executor: Executor) -> dict[Game, BaseException]:
+    """Play the games that `out` does not hold yet, and return those that failed.
+
+    Any executor will do; on a Dask cluster pass `client.get_executor()`. Its workers need this checkout and `data`,
+    but only the caller writes to `out`.
+    """
+    futures = {executor.submit(play, game, data): game for game in games if not game.file(out).exists()}
+    failures = {}
+    try:
+        for future in tqdm(as_completed(futures), total=len(games), initial=len(games) - len(futures), unit="game"):
+            if error := future.exception():
+                failures[futures[future]] = error
+            else:
+                _save(future.result(), futures[future].file(out))
+    finally:
+        for future in futures:
+            future.cancel()
+    return failures
+
+
+def load(folders: Iterable[Path]) -> list[Outcome]:
+    """The outcomes kept in these folders. Where two hold the same game, the later folder wins."""
+    files = {(file.parent.name, file.name): file for folder in folders for file in sorted(folder.glob("*/*.json"))}
+    return [Outcome(**json.loads(file.read_text(encoding="utf-8"))) for file in files.values()]
+
+
+def quiet() -> None:
+    """Silence a worker: the peers warn of jitter and restarts at almost every step."""
+    warnings.simplefilter("ignore")
+
+
+def _save(outcome: Outcome, file: Path) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = file.with_suffix(".part")
+    unfinished.write_text(json.dumps(asdict(outcome)), encoding="utf-8")
+    unfinished.replace(file)

@@ -1,0 +1,100 @@
+"""The benchmark problems. A name such as `cof+cheap` is the problem `cof` with a cheap source added."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from hitlbo import labs
+from hitlbo.problem import Objective, Source
+
+
+@dataclass(frozen=True)
+class Problem:
+    """How to make a lab from the data folder and a seed, and how it is played and reported."""
+
+    group: str
+    lab: Callable[[Path, int], labs.Lab]
+    batch: int = 1
+    helpful: bool | None = None  # whether its cheap sources ought to help; None sets no target
+
+
+def _table(
+    file: str,
+    goals: dict[str, str],
+    *,
+    drop: tuple[str, ...] = (),
+    cheap: tuple[str, float] | None = None,
+    budget: int = 30,
+) -> Callable[[Path, int], labs.Lab]:
+    def lab(data: Path, seed: int) -> labs.Lab:
+        table = pd.read_csv(data / file, encoding="utf-8").drop(columns=list(drop))
+        objectives = [Objective(name, goal) for name, goal in goals.items()]
+        if cheap is None:
+            return labs.replay(table, objectives, budget=budget, seed=seed)
+        column, cost = cheap
+        sources = [Source("primary", primary=True), Source("cheap", cost=cost, fidelity=0.5)]
+        readings = {"cheap": dict.fromkeys(goals, column)}
+        return labs.replay(table, objectives, sources=sources, readings=readings, budget=budget, seed=seed)
+
+    return lab
+
+
+def _simulated(make: Callable[..., labs.Lab], *arguments: str) -> Callable[[Path, int], labs.Lab]:
+    return lambda _, seed: make(*arguments, seed=seed)
+
+
+def _reaction(*cheap: str, seed: int) -> labs.Lab:
+    lab = labs.reaction(seed=seed)
+    return replace(lab, sources=[source for source in lab.sources if source.primary or source.name in cheap])
+
+
+_arylation = partial(_table, "arylation_yield_cost.csv")
+_cof = partial(_table, "cof_xe_kr.csv", {"selectivity_high": "max"})
+_perera = partial(_table, "suzuki_perera.csv", {"yield_uv_pct": "max"})
+_LNP3_GOALS = {"drug_loading": "max", "encap_efficiency": "max", "particle_diameter": "min"}
+
+PROBLEMS = {
+    "arylation": Problem("tables", _arylation({"yield_pct": "max"}, drop=("cost",))),
+    "yield_cost": Problem("tables", _arylation({"yield_pct": "max", "cost": "min"})),
+    "suzuki": Problem(
+        "tables", _table("suzuki_conversion_selectivity.csv", {"conversion_pct": "max", "selectivity_pct": "max"})
+    ),
+    "barrel": Problem("tables", _table("crossed_barrel.csv", {"toughness": "max"}, budget=40)),
+    "cof": Problem("tables", _cof(drop=("cof", "selectivity_low"))),
+    "hartmann": Problem("functions", _simulated(labs.hartmann)),
+    "oka2": Problem("functions", _simulated(labs.oka2)),
+    "vlmop3": Problem("functions", _simulated(labs.vlmop3)),
+    "dtlz1a": Problem("functions", _simulated(labs.dtlz1a)),
+    "branin_currin": Problem("functions", _simulated(labs.branin_currin)),
+    "lnp3": Problem("held-out", _table("olympus_lnp3.csv", _LNP3_GOALS)),
+    "pce10": Problem("held-out", _table("olympus_photo_pce10.csv", {"degradation": "min"})),
+    "perera": Problem("held-out", _perera(drop=("ms_ion_count",))),
+    "perera+cheap": Problem("held-out", _perera(cheap=("ms_ion_count", 0.1))),
+    "arylation_batch5": Problem("batches", _arylation({"yield_pct": "max"}, drop=("cost",)), batch=5),
+    "reaction": Problem("reaction", _simulated(_reaction)),
+    "reaction+screen": Problem("reaction", _simulated(_reaction, "screen"), helpful=True),
+    "reaction+expert": Problem("reaction", _simulated(_reaction, "expert"), helpful=False),
+    "reaction+all": Problem("reaction", _simulated(labs.reaction)),
+    "cof+cheap": Problem("sources", _cof(drop=("cof",), cheap=("selectivity_low", 0.065)), helpful=True),
+    "hartmann+good": Problem("sources", _simulated(labs.hartmann, "good"), helpful=True),
+    "hartmann+useless": Problem("sources", _simulated(labs.hartmann, "useless"), helpful=False),
+    "hartmann+decoy": Problem("sources", _simulated(labs.hartmann, "decoy"), helpful=False),
+    "hartmann+all": Problem("sources", _simulated(labs.hartmann, "good", "useless", "decoy")),
+    "hartmann+blind_spot": Problem("sources", _simulated(labs.hartmann, "blind_spot")),
+    "hartmann+expert": Problem("sources", _simulated(labs.hartmann, "expert")),
+}
+GROUPS = tuple(dict.fromkeys(problem.group for problem in PROBLEMS.values()))
+
+
+def without_cheap_sources(name: str) -> str:
+    """The name of the same problem on its primary source alone."""
+    return name.partition("+")[0]
+
+
+def select(names: list[str]) -> list[str]:
+    """The problems named, one by one or by their group."""
+    chosen = (name for wanted in names for name, problem in PROBLEMS.items() if wanted in (name, problem.group))
+    return list(dict.fromkeys(chosen))
