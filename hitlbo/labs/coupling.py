@@ -53,12 +53,12 @@ def reaction(*, seed: int = 0) -> Lab:
     """
     return Lab(
         name="reaction",
-        parameters=(*SETTINGS, Categorical("solvent", list(SOLVENTS))),
+        parameters=(*SETTINGS, Categorical("solvent", tuple(SOLVENTS))),
         objectives=OBJECTIVES,
         sources=(
             Source("flask", primary=True),
             Source("screen", cost=0.1, fidelity=0.7),
-            Source("expert", cost=0.05, fidelity=0.2, measures=["yield"]),
+            Source("expert", cost=0.05, fidelity=0.2, measures=("yield",)),
         ),
         truth=_outcome,
         instruments={"flask": _flask, "screen": _screen, "expert": _expert},

@@ -1,0 +1,22 @@
+# From this folder: conda env create -f environment.yml, then conda activate hitlbo. mamba and micromamba work too.
+name: hitlbo
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.10
+  - numpy>=1.26
+  - scipy>=1.11.1
+  - pandas>=2.1.1
+  - ipywidgets>=8.1,<9
+  - bqplot>=0.13.1,<0.14
+  - openpyxl>=3.1.2
+  - threadpoolctl>=3.2
+  - charset-normalizer>=3.3
+  - tqdm>=4.66
+  - jupyterlab>=4.2
+  - voila>=0.5.8
+  - pip
+  - pip:
+      - moocore>=0.1.7
+      - --editable .
