@@ -1,0 +1,80 @@
+"""The two charts that stay in view while a campaign runs."""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+import ipywidgets as w
+import pandas as pd
+
+from hitlbo.panels.charts.figure import LiveChart
+from hitlbo.panels.charts.recipe import RecipeCard
+from hitlbo.panels.controls import choice, set_options, show, styled
+from hitlbo.panels.session import Session
+from hitlbo.report.chart import Chart
+from hitlbo.report.regret import regret_chart
+from hitlbo.report.snapshot import Estimates, Snapshot
+from hitlbo.report.tradeoffs import best_so_far_chart, parallel_chart, pareto_chart
+
+
+def pareto_part(session: Session) -> w.Widget:
+    """The Pareto chart, or the best so far with one objective. Three or more add parallel coordinates."""
+    return ParetoPart(session)
+
+
+def regret_part(session: Session) -> w.Widget:
+    """The estimated regret with its band, and the true regret if the session has a simulated lab."""
+    optimizer, lab = session.optimizer, session.lab
+    view = LiveChart()
+
+    def compute() -> Chart:
+        objectives = Snapshot.of(optimizer).objectives
+        return regret_chart(objectives, optimizer.progress(), lab.regret(optimizer) if lab else None)
+
+    view.draw(regret_chart(Snapshot.of(optimizer).objectives, pd.DataFrame()))
+    session.on_model(compute, view.draw)
+    return styled(view, "regret")
+
+
+class ParetoPart(w.VBox):
+    """Measured points are drawn at once on every change, and what the model adds follows when it is ready."""
+
+    def __init__(self, session: Session) -> None:
+        self._optimizer = session.optimizer
+        self._estimates = Estimates()
+        self.card = RecipeCard(session)
+        self.chart = LiveChart(self.card.pick)
+        self.parallel: LiveChart | None = None
+        self.pair = choice("Objectives to compare", [], visible=False)
+        super().__init__([self.chart, self.card])
+        styled(self, "pareto", "hitlbo-chart")
+        session.on_change(self._follow)
+        self.pair.observe(session.guard(lambda _: self._draw()), "value")
+        session.on_model(lambda: Estimates.of(self._optimizer), self._add_estimates)
+
+    def _follow(self) -> None:
+        self._snapshot = Snapshot.of(self._optimizer)
+        objectives = self._snapshot.objectives
+        if len(objectives) > 2 and self.parallel is None:
+            self.parallel = LiveChart(self.card.pick)
+            self.children = [self.parallel, self.pair, self.chart, self.card]
+        for widget in filter(None, [self.parallel, self.pair]):
+            show(widget, len(objectives) > 2)
+        set_options(
+            self.pair, [(f"{y.name} against {x.name}", (x.name, y.name)) for x, y in combinations(objectives, 2)]
+        )
+        self._draw()
+
+    def _add_estimates(self, estimates: Estimates) -> None:
+        self._estimates = estimates
+        self._draw()
+
+    def _draw(self) -> None:
+        snapshot, estimates = self._snapshot, self._estimates
+        objectives = {objective.name: objective for objective in snapshot.objectives}
+        if self.pair.value is None:
+            self.chart.draw(best_so_far_chart(snapshot, estimates))
+        else:
+            self.chart.draw(pareto_chart(snapshot, estimates, *(objectives[name] for name in self.pair.value)))
+        if self.parallel and len(objectives) > 2:
+            self.parallel.draw(parallel_chart(snapshot, estimates))

@@ -1,0 +1,29 @@
+"""The Insight part: four questions about a campaign, answered in plain words and lab units."""
+
+from __future__ import annotations
+
+import ipywidgets as w
+
+from hitlbo.panels.controls import column, section_title
+from hitlbo.panels.insight.effects import what_matters
+from hitlbo.panels.insight.questions import believe_the_model, go_on_or_stop, worth_the_cheap_source
+from hitlbo.panels.session import Session
+from hitlbo.report import answers
+
+_QUESTIONS = {
+    answers.GO_ON: go_on_or_stop,
+    answers.MATTERS: what_matters,
+    answers.BELIEVE: believe_the_model,
+    answers.WORTH_IT: worth_the_cheap_source,
+}
+
+
+def insight_part(session: Session) -> w.Widget:
+    """The four questions, one below the other. Answers arrive in that order as they are worked out."""
+    return column(
+        [
+            column([section_title(question), answer(session)], "hitlbo-question")
+            for question, answer in _QUESTIONS.items()
+        ],
+        "hitlbo-part",
+    )

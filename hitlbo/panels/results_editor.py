@@ -1,0 +1,110 @@
+"""Corrects, excludes or repeats one run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets as w
+
+from hitlbo.panels.controls import button, row, section_title, show, styled, text_field
+from hitlbo.panels.session import Session
+from hitlbo.report.snapshot import Snapshot, reading
+from hitlbo.report.text import cell, heading, titled
+
+
+class RunEditor(w.VBox):
+    """Hidden until `edit` is called. Fields hold text, which the Optimizer reads as it reads a sheet's cells."""
+
+    def __init__(self, session: Session, on_close: Callable[[], None]) -> None:
+        self._session, self._optimizer, self._on_close = session, session.optimizer, on_close
+        self.run_id: int | None = None
+        self.fields: dict[str, w.Text] = {}
+        self._recorded: dict[str, tuple[str, str]] = {}
+        self.reason = text_field("Reason", placeholder="kept in the history")
+        self.save = button("Save correction", session.guard(self._correct), primary=True)
+        self.exclude = button("Exclude", session.guard(self._exclude), tooltip="Keep it, but do not learn from it")
+        self.include = button("Include again", session.guard(self._include))
+        self.repeat = button("Run it again", session.guard(self._repeat), tooltip="Queue the same conditions")
+        self.reopen = button("It did not fail", session.guard(self._reopen), tooltip="Make the run pending again")
+        actions = [self.save, self.exclude, self.include, self.reopen, self.repeat]
+        self._actions = row([self.reason, *actions, button("Close", session.guard(self._close))])
+        super().__init__()
+        styled(self, "hitlbo-editor")
+        session.on_change(self._follow)
+
+    def edit(self, run_id: int | None) -> None:
+        """Open the editor on a run, or close it with None."""
+        self.run_id, self._recorded = run_id, {}
+        self.reason.value, self.repeat.disabled = "", False
+        self._follow()
+        if run_id in self._optimizer.results["id"].tolist():
+            self.fields[self._optimizer.objectives[0].name].focus()
+
+    def _follow(self) -> None:
+        snapshot = None if self.run_id is None else Snapshot.of(self._optimizer)
+        run = snapshot.run(self.run_id) if snapshot else None
+        if snapshot is None or run is None or run["status"] == "pending":
+            self.run_id = None
+        else:
+            self._fill(_labels_and_texts(snapshot, run))
+            # Buttons keep their places, so that the second half of a double click cannot land on the opposite action.
+            self.exclude.disabled = run["status"] == "excluded"
+            self.include.disabled = run["status"] != "excluded"
+            show(self.reopen, run["status"] in ("failed", "infeasible"))
+        show(self, self.run_id is not None)
+
+    def _fill(self, recorded: dict[str, tuple[str, str]]) -> None:
+        """Show the recorded values. What is being typed stays, unless the record of that very field has changed."""
+        before, self._recorded = self._recorded, recorded
+        if [label for label, _ in before.values()] != [label for label, _ in recorded.values()]:
+            self.fields = {name: text_field(label, text) for name, (label, text) in recorded.items()}
+            self.children = [section_title(f"Run {self.run_id}"), row(self.fields.values()), self._actions]
+            return
+        for name, (_, text) in recorded.items():
+            if text != before[name][1]:
+                self.fields[name].value = text
+
+    def _correct(self) -> None:
+        typed = {name: field.value.strip() for name, field in self.fields.items()}
+        changes = {name: text or None for name, text in typed.items() if text != self._recorded[name][1].strip()}
+        if not changes:
+            self._session.banner.say(f"Run {self.run_id} is recorded as shown.", "info")
+            return
+        self._optimizer.correct(self.run_id, changes, self.reason.value, again=True)
+        self._session.banner.say(
+            f"Corrected {', '.join(changes)} of run {self.run_id}. The old value is in the history."
+        )
+
+    def _exclude(self) -> None:
+        self._optimizer.exclude(self.run_id, self.reason.value, again=True)
+        self._session.banner.say(f"Excluded run {self.run_id}. It stays on record, but the model no longer uses it.")
+
+    def _include(self) -> None:
+        self._optimizer.include(self.run_id, again=True)
+        self._session.banner.say(f"Run {self.run_id} counts again.")
+
+    def _reopen(self) -> None:
+        if self.run_id is not None:
+            self._optimizer.correct(self.run_id, {"status": "pending"}, self.reason.value, again=True)
+            self._session.banner.say(f"Run {self.run_id} is waiting for its result again.")
+
+    def _repeat(self) -> None:
+        # A double click arrives twice, even once the button is disabled.
+        if not self.repeat.disabled:
+            self._optimizer.repeat(self.run_id, again=True)
+            self.repeat.disabled = True
+            self._session.banner.say(f"Queued run {self.run_id} again. It is among the pending runs.")
+
+    def _close(self) -> None:
+        self.edit(None)
+        self._on_close()
+
+
+def _labels_and_texts(snapshot: Snapshot, run: dict[str, Any]) -> dict[str, tuple[str, str]]:
+    """The label and recorded text of each field: the measurements, the conditions as run, and the note."""
+    measured = {
+        m.name: (heading(m.name, snapshot.unit(m, run["source"])), reading(run, m.name)) for m in snapshot.measures
+    }
+    conditions = {p.name: (titled(p), cell(run[p.name])) for p in snapshot.parameters}
+    return measured | conditions | {"note": ("Note", cell(run["note"]))}

@@ -1,0 +1,44 @@
+"""Every event of the campaign, and a way to undo one."""
+
+from __future__ import annotations
+
+import ipywidgets as w
+
+from hitlbo.panels.controls import button, choice, row, set_options
+from hitlbo.panels.results_pager import Pager
+from hitlbo.panels.session import Session
+from hitlbo.report.tables import history_html
+from hitlbo.report.text import shorten
+
+
+class History(w.VBox):
+    """The events, newest first, a page at a time."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self.table = w.HTML()
+        self.pager = Pager(session.guard(self._draw))
+        self.event = choice("Event to undo", [])
+        self.undo = button("Undo", session.guard(self._undo))
+        super().__init__([self.table, self.pager, row([self.event, self.undo])])
+        session.on_change(self._draw)
+
+    def _draw(self) -> None:
+        events = self.pager.page(self._session.optimizer.history.iloc[::-1])
+        self.table.value = history_html(events)
+        # Nothing is chosen at first or after an undo, so that a double click cannot undo two events.
+        options = [
+            (shorten(f"{event.event}: {event.kind} {event.runs}", 50), event.event)
+            for event in events.itertuples()
+            if not event.undone and event.kind != "defined"
+        ]
+        set_options(self.event, [("Choose one…", None), *options])
+
+    def _undo(self) -> None:
+        event = self.event.value
+        if event is None:
+            self._session.banner.add("To undo an event, choose it beside the button first.", "info")
+            return
+        self._session.optimizer.undo(event, again=True)
+        self.event.index = 0
+        self._session.banner.say(f"Undid event {event}. It stays in the history.")

@@ -1,0 +1,43 @@
+"""Previous and Next buttons for a table that is too long to show at once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import ipywidgets as w
+import pandas as pd
+
+from hitlbo.panels.controls import button, show, styled
+
+
+class Pager(w.HBox):
+    """Hidden while everything fits on one page. `on_turn` is called to draw the new page."""
+
+    size = 12
+
+    def __init__(self, on_turn: Callable[[], None]) -> None:
+        self._on_turn, self._number = on_turn, 0
+        self.previous = button("Previous", lambda: self._turn(-1))
+        self.next = button("Next", lambda: self._turn(1))
+        self.place = w.HTML()
+        super().__init__([self.previous, self.next, self.place])
+        styled(self, "hl-row")
+
+    def page(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The rows of the present page."""
+        last = max(len(rows) - 1, 0) // self.size
+        self._number = min(max(self._number, 0), last)
+        start = self._number * self.size
+        shown = rows.iloc[start : start + self.size]
+        self.previous.disabled, self.next.disabled = self._number == 0, self._number == last
+        self.place.value = f"{start + 1} to {start + len(shown)} of {len(rows)}"
+        show(self, last > 0)
+        return shown
+
+    def rewind(self) -> None:
+        """Go back to the first page."""
+        self._number = 0
+
+    def _turn(self, pages: int) -> None:
+        self._number += pages
+        self._on_turn()

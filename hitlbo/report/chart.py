@@ -1,0 +1,131 @@
+"""What a chart shows, apart from how it is drawn. The report draws it as SVG and the panels draw it with bqplot."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hitlbo.report.axes import Axis, Floats
+
+# After Okabe and Ito's palette for colour-blind readers, at a lightness that shows on white and on black.
+BLUE, ORANGE, GREEN, PINK, GREY = "#2b83c6", "#d55e00", "#009e73", "#c9679c", "#8a8a8a"
+
+Shape = Literal["circle", "square", "diamond", "triangle-up", "cross", "plus"]
+
+
+@dataclass(frozen=True)
+class Style:
+    """How one layer looks. Layers of one chart differ in shape or dashes as well as in colour."""
+
+    kind: Literal["points", "lines", "band", "labels"]
+    colour: str
+    shape: Shape = "circle"
+    area: int = 50
+    hollow: bool = False
+    width: float = 2.0
+    dashed: bool = False
+    stepped: bool = False
+    opacity: float = 1.0
+
+
+# In drawing order: what can be clicked comes last, so that it lies on top.
+STYLES = {
+    "band": Style("band", BLUE, opacity=0.2),
+    "guide": Style("lines", GREY, width=1.2, dashed=True),
+    "threads": Style("lines", BLUE, width=1, opacity=0.35),
+    "errors": Style("lines", BLUE, width=1.2, opacity=0.7),
+    "ranges": Style("lines", ORANGE, width=5, opacity=0.3),
+    "front": Style("lines", ORANGE, width=1.5),
+    "record": Style("lines", ORANGE, stepped=True),
+    "curve": Style("lines", BLUE),
+    "truth": Style("lines", ORANGE, dashed=True),
+    "predicted": Style("points", GREY, "plus", area=36),
+    "cheap_placed": Style("points", GREEN, "triangle-up", area=40, hollow=True),
+    "cheap": Style("points", GREEN, "triangle-up", area=40, opacity=0.7),
+    "pending": Style("points", PINK, "diamond", hollow=True),
+    "partial": Style("points", BLUE, "square", hollow=True),
+    "outside": Style("points", GREY, "cross"),
+    "bound": Style("points", BLUE, "square"),
+    "measured": Style("points", BLUE, opacity=0.85),
+    "best": Style("points", ORANGE, area=150, hollow=True),
+    "values": Style("labels", GREY),
+}
+
+
+@dataclass(frozen=True)
+class Layer:
+    """Finite coordinates for one of the STYLES. Lines hold one row per line. A blank legend is left out."""
+
+    legend: str
+    x: Floats
+    y: Floats
+    ids: tuple[int, ...] = ()
+    texts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Axes and layers. `empty` stands in for missing data, and `caption` says how to read the chart."""
+
+    title: str
+    x: Axis
+    y: Axis
+    layers: dict[str, Layer] = field(default_factory=dict)
+    empty: str = ""
+    caption: str = ""
+
+    @property
+    def drawn(self) -> list[tuple[Style, Layer]]:
+        """The layers that hold something, in drawing order."""
+        present = [(style, self.layers[role]) for role, style in STYLES.items() if role in self.layers]
+        return [(style, layer) for style, layer in present if layer.x.size]
+
+    @property
+    def margins(self) -> dict[str, int]:
+        """The pixels around the plot that its title, ticks and labels need."""
+        slant = 3 * self.x.longest_tick if self.x.crowded else 0
+        return {"top": 30, "right": 20, "bottom": 44 + slant, "left": 34 + 7 * max(self.y.longest_tick, 2)}
+
+
+def points(legend: str, x: ArrayLike, y: ArrayLike, ids: ArrayLike | None = None) -> Layer:
+    """Points, less those with a missing coordinate. `ids` are the runs they stand for."""
+    xs, ys = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
+    known = np.isfinite(xs) & np.isfinite(ys)
+    return Layer(legend, xs[known], ys[known], () if ids is None else tuple(np.asarray(ids)[known].tolist()))
+
+
+def line(legend: str, x: ArrayLike, y: ArrayLike) -> Layer:
+    """One line through the points that have both coordinates."""
+    known = points(legend, x, y)
+    return Layer(legend, known.x[None, :], known.y[None, :])
+
+
+def lines(legend: str, x: ArrayLike, y: ArrayLike) -> Layer:
+    """One line per row, less the rows with a missing coordinate."""
+    xs, ys = np.broadcast_arrays(np.asarray(x, dtype=float), np.asarray(y, dtype=float))
+    known = (np.isfinite(xs) & np.isfinite(ys)).all(axis=1)
+    return Layer(legend, xs[known], ys[known])
+
+
+def bars(legend: str, x: Floats, y: Floats, *, across: ArrayLike = np.nan, up: ArrayLike = np.nan) -> Layer:
+    """Error bars that reach this far to each side of the points."""
+    sideways, upright = (np.broadcast_to(reach, x.shape) for reach in (across, up))
+    xs = np.concatenate([np.column_stack([x - sideways, x + sideways]), np.column_stack([x, x])])
+    ys = np.concatenate([np.column_stack([y, y]), np.column_stack([y - upright, y + upright])])
+    return lines(legend, xs, ys)
+
+
+def band(legend: str, x: ArrayLike, low: ArrayLike, high: ArrayLike) -> Layer:
+    """The outline of the area between two curves."""
+    below, above = points(legend, x, low), points(legend, x, high)
+    return line(legend, np.concatenate([below.x, above.x[::-1]]), np.concatenate([below.y, above.y[::-1]]))
+
+
+def extent(layers: Iterable[Layer]) -> tuple[Floats, Floats]:
+    """Every x and every y of the layers."""
+    xs, ys = zip(*((layer.x.ravel(), layer.y.ravel()) for layer in layers), strict=True)
+    return np.concatenate(xs), np.concatenate(ys)
