@@ -1,0 +1,1 @@
+"""Typed text and spreadsheets in, work sheets out."""

@@ -1,0 +1,232 @@
+"""The one parser of typed numbers, for spreadsheet cells and panel fields alike."""
+
+import datetime
+import math
+import numbers
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+import pandas as pd
+
+from hitlbo.errors import HitlboError
+from hitlbo.sheets.units import is_unit, same_unit
+
+Bound = Literal["<", ">"]
+BOUNDS: dict[str, Bound] = {"<": "<", "<=": "<", "≤": "<", "⩽": "<", ">": ">", ">=": ">", "≥": ">", "⩾": ">"}
+
+
+class Cell(NamedTuple):
+    """A measurement as typed: 61.5, 61.5 ± 1.2 or <5."""
+
+    value: float
+    error: float | None = None
+    bound: Bound | None = None
+
+
+@dataclass(frozen=True)
+class Percent:
+    """A workbook's number that Excel shows as a percentage: it stores 61.5% as 0.615."""
+
+    stored: float
+
+    def __str__(self) -> str:
+        return f"{self.stored * 100:.15g}%"
+
+
+class Formula(str):
+    """A workbook's formula that no spreadsheet program has calculated yet."""
+
+
+@dataclass(frozen=True)
+class Notation:
+    """What a table's unambiguous numbers show about how it writes the others."""
+
+    decimal_marks: frozenset[str] = frozenset()
+    groups_thousands: bool = False
+
+
+UNKNOWN_NOTATION = Notation()
+
+# Not NFKC, which would turn 10³ into 103 and the footnote in 85¹ into a digit.
+_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
+    ord(letter): ord(plain) for letters, plain in (("−–—‐‑‒", "-"), ("’", "'")) for letter in letters
+}
+_INVISIBLE = re.compile("[\x00\u200b\u200e\u200f\u2060\ufeff]")
+_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
+_NUMBER = re.compile(
+    r"(?P<currency>[$€£])? ?(?P<sign>[-+]?) ?"
+    r"(?P<digits>[.,]?[0-9]+(?:[.,][0-9]+|[ '][0-9]{3}(?![0-9]))*\.?)"
+    r"(?:[eE](?P<exponent>[-+]?[0-9]+)| ?[x×*·] ?10(?:\^(?P<power>[-+]?[0-9]+)|(?P<raised>[⁻⁺]?[⁰¹²³⁴-⁹]+)))?"
+    r" ?(?P<unit>.*)"
+)
+_DIGITS = {
+    mark: re.compile(rf"(?P<whole>[1-9][0-9]{{0,2}}(?:[{group} '][0-9]{{3}})+|[0-9]*)(?:[{mark}](?P<part>[0-9]*))?")
+    for mark, group in (".,", ",.")
+}
+_BOUND = re.compile("<=|>=|[<>≤≥⩽⩾]")
+_PLUS_MINUS = re.compile(r"±|\+ ?/? ?-")
+_BRACKETED = re.compile(r"\(([^()]*±[^()]*)\)(.*)")
+_NO_VALUE = re.compile(r"n[./]? ?[adm]\.?|nan|<na>|none|null|tb[cd]|pending|missing|-+|\?+|#[a-z/0]+[!?]|#n/[av]|#nv")
+_DATE = re.compile(
+    r"[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{2,4}|[0-9]{1,2}[-. ]+(jan|feb|mar|apr|ma[yi]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])"
+)
+_LONGEST_NUMBER = 100
+
+
+def is_blank(raw: object) -> bool:
+    """Whether the cell is empty, in any of the ways that Python, pandas and spreadsheets have."""
+    if isinstance(raw, str):
+        return not raw.strip()
+    return raw is None or raw is pd.NA or raw is pd.NaT or (isinstance(raw, numbers.Real) and raw != raw)
+
+
+def says_no_value(raw: object) -> bool:
+    """Whether the cell holds a word or a spreadsheet error in place of a value: n.d., n/a, a dash, #DIV/0!."""
+    return isinstance(raw, str) and _NO_VALUE.fullmatch(plain_text(raw).lower()) is not None
+
+
+def looks_numeric(raw: object) -> bool:
+    """Whether the cell is a number, or text that holds only a number and perhaps a familiar unit."""
+    if not isinstance(raw, str):
+        return isinstance(raw, numbers.Real | Decimal | Percent) and not isinstance(raw, bool)
+    match = _NUMBER.fullmatch(plain_text(raw)[:_LONGEST_NUMBER])
+    return match is not None and bool(_readings(match["digits"])) and (not match["unit"] or is_unit(match["unit"]))
+
+
+def as_text(raw: object) -> str:
+    """The cell as a spreadsheet shows it, so that 3.0 is "3" and a date has no midnight after it."""
+    if isinstance(raw, float):
+        return f"{raw:.15g}"
+    return str(raw).removesuffix(" 00:00:00") if isinstance(raw, datetime.date) else str(raw)
+
+
+def plain_text(text: str) -> str:
+    """The text without what the eye cannot tell apart: odd spaces and dashes, invisible and full-width characters."""
+    return " ".join(_INVISIBLE.sub("", text).translate(_PLAIN).split())
+
+
+def quoted(raw: object) -> str:
+    """The cell for a message, cut short if it is long."""
+    text = as_text(raw)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def notation_of(cells: Iterable[object]) -> Notation:
+    """Learn the decimal mark from the numbers typed as text that can be read in only one way."""
+    marks, groups = set(), False
+    for text in {cell for cell in cells if isinstance(cell, str) and len(cell) <= _LONGEST_NUMBER}:
+        match = _NUMBER.fullmatch(plain_text(text).lstrip("".join(BOUNDS)))
+        if match and len(readings := _readings(match["digits"])) == 1:
+            (mark,) = readings
+            marks.add(mark)
+            groups |= ".,".replace(mark, "") in match["digits"]
+    return Notation(frozenset(marks), groups)
+
+
+def parse_number(text: object, *, unit: str | None = None, name: str | None = None) -> float:
+    """Read one plain number, such as "12,5" or "80 °C". A refusal starts with `name`, if given."""
+    try:
+        return plain_number(parse_cell(text, unit)[0], text)
+    except HitlboError as error:
+        raise HitlboError(f"{name}: {error}" if name else str(error)) from None
+
+
+def plain_number(cell: Cell, raw: object) -> float:
+    """The value of a cell in which a bound or an error bar makes no sense."""
+    if cell.bound or cell.error is not None:
+        raise HitlboError(f"{quoted(raw)} must be one plain number, with no <, > or ±.")
+    return cell.value
+
+
+def parse_cell(raw: object, unit: str | None = None, notation: Notation = UNKNOWN_NOTATION) -> tuple[Cell, str | None]:
+    """Read a measurement, and give the unit that was typed with it. One that differs from `unit` is refused."""
+    if isinstance(raw, Formula):
+        raise HitlboError(f"the formula {quoted(raw)} was never calculated. Open the workbook in Excel and save it.")
+    if isinstance(raw, str | Percent):
+        return _parse_text(str(raw), unit, notation)
+    if isinstance(raw, datetime.date | datetime.time | datetime.timedelta):
+        raise _date_error(raw)
+    if not looks_numeric(raw):
+        raise HitlboError(f"{quoted(raw)} is not a number. Give one such as 12.5.")
+    return Cell(_finite(raw)), None
+
+
+def _finite(number: object) -> float:
+    try:
+        value = float(number)  # type: ignore[arg-type]
+    except (OverflowError, ValueError):
+        value = math.inf
+    if not math.isfinite(value):
+        raise HitlboError(f"{value} is not a finite number. Give a number, or leave the cell blank.")
+    return value
+
+
+def _date_error(raw: object) -> HitlboError:
+    return HitlboError(
+        f"{quoted(raw)} is a date or a time, not a number. Excel turns entries such as 1.5 or 1-5 into dates: "
+        "set the cell's format to General and type the number again."
+    )
+
+
+def _parse_text(typed: str, unit: str | None, notation: Notation) -> tuple[Cell, str | None]:
+    text = plain_text(typed)
+    if _DATE.match(text.lower()) and not looks_numeric(text):
+        raise _date_error(typed)
+    sign = _BOUND.match(text)
+    text = _PLUS_MINUS.sub("±", text[sign.end() :] if sign else text)
+    if bracketed := _BRACKETED.fullmatch(text):
+        text = bracketed[1] + bracketed[2]
+    parts = [_parse_part(part.strip(), typed, unit, notation) for part in text.split("±", 1)]
+    value, stated = parts[0]
+    if len(parts) == 1:
+        return Cell(value, None, BOUNDS[sign[0]] if sign else None), stated
+    error, error_unit = parts[1]
+    if sign or error < 0:
+        raise HitlboError(f"{quoted(typed)} is not a value with an error bar. Write it as in 61.5 ± 1.2.")
+    if error_unit and not unit and not (same_unit(stated, error_unit) if stated else error_unit != "%"):
+        raise HitlboError(f"the error in {quoted(typed)} must be in the unit of the value. Write it as in 61.5 ± 1.2.")
+    return Cell(value, error), stated or error_unit
+
+
+def _parse_part(text: str, typed: str, unit: str | None, notation: Notation) -> tuple[float, str | None]:
+    match = _NUMBER.fullmatch(text) if len(text) <= _LONGEST_NUMBER else None
+    readings = _readings(match["digits"]) if match else {}
+    stated = match and (match["unit"] or match["currency"])
+    expected = bool(stated and unit and same_unit(stated, unit))
+    if not match or not readings or (stated and not expected and not is_unit(stated)):
+        raise HitlboError(
+            f"{quoted(typed)} is not a number{f' in {unit}' if unit else ''}. "
+            "Give one such as 12.5, and put any remark in the note."
+        )
+    if stated and unit and not expected:
+        raise HitlboError(f"{quoted(typed)} is in {stated}, not {unit}. Give the value in {unit}.")
+    exponent = match["exponent"] or match["power"] or (match["raised"] or "0").translate(_SUPERSCRIPTS)
+    return _finite(f"{match['sign']}{_settle(readings, typed, notation)}e{exponent}"), stated
+
+
+def _readings(digits: str) -> dict[str, str]:
+    """The digits in Python's spelling, for each decimal mark under which they make sense."""
+    matches = {mark: pattern.fullmatch(digits) for mark, pattern in _DIGITS.items()}
+    return {
+        mark: re.sub("[^0-9]", "", match["whole"]) + (f".{match['part']}" if match["part"] else "")
+        for mark, match in matches.items()
+        if match
+    }
+
+
+def _settle(readings: dict[str, str], typed: str, notation: Notation) -> str:
+    """Choose between the two readings of 1,234 or of 1.234."""
+    if len(set(readings.values())) == 1:
+        return next(iter(readings.values()))
+    has_point = "." in readings["."]
+    if notation.decimal_marks == {","}:
+        # People who write decimal commas also type decimal points, so only a 1.234,5 elsewhere makes 1.234 thousands.
+        if not has_point or notation.groups_thousands:
+            return readings[","]
+    elif has_point or notation.decimal_marks == {"."}:
+        return readings["."]
+    whole, fraction = sorted(readings.values(), key=len)
+    raise HitlboError(f"{quoted(typed)} is ambiguous: it may mean {whole} or {fraction}. Write {whole} or {fraction}0.")

@@ -1,0 +1,71 @@
+"""A path, an upload or pasted text to grids."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any
+
+from hitlbo.errors import HitlboError
+from hitlbo.limits import MAX_SHEET_BYTES
+from hitlbo.sheets.delimited import read_delimited
+from hitlbo.sheets.grid import Grid, too_large
+
+_ZIP_START = b"PK\x03\x04"
+_OLD_OFFICE_START = b"\xd0\xcf\x11\xe0"
+
+
+def is_file(table: object) -> bool:
+    """Whether this is a path or an open file, rather than rows held in Python."""
+    return isinstance(table, str | os.PathLike) or callable(getattr(type(table), "read", None))
+
+
+def read_grids(file: Any, sheet: str | int | None, rate: Callable[[Grid], int]) -> list[Grid]:
+    """The sheets of a workbook, or the one grid of a text file. Content tells them apart: extensions often lie."""
+    content = _read_path(file) if isinstance(file, str | os.PathLike) else _read_open(file)
+    if len(content) > MAX_SHEET_BYTES:
+        raise too_large("The file", MAX_SHEET_BYTES // 2**20, "MB")
+    if isinstance(content, str):
+        return [read_delimited(content, rate)]
+    if content.startswith(_ZIP_START):
+        from hitlbo.sheets.workbook import read_workbook
+
+        return read_workbook(content, sheet)
+    if content.startswith(_OLD_OFFICE_START):
+        raise HitlboError(
+            "The file is an old .xls workbook, or has a password. Open it in Excel and save it as .xlsx, without one."
+        )
+    return [read_delimited(_decode(content), rate)]
+
+
+def _read_path(path: str | os.PathLike[str]) -> bytes:
+    if isinstance(path, str) and "\n" in path:
+        raise HitlboError("Text is taken as the path of a file. To give a table as text, wrap it in io.StringIO(...).")
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            return file.read(MAX_SHEET_BYTES + 1)
+    except FileNotFoundError:
+        raise HitlboError(f"There is no file {Path(path).absolute()}. Check its name and folder.") from None
+    except (OSError, ValueError, RuntimeError) as error:
+        raise HitlboError(
+            f"Cannot read {path} ({getattr(error, 'strerror', error)}). "
+            "Give the path of a CSV or xlsx file, and close it in other programs."
+        ) from None
+
+
+def _read_open(file: IO[Any]) -> str | bytes:
+    try:
+        # From the start, so that one upload can be previewed and then told.
+        if file.seekable():
+            file.seek(0)
+        return file.read(MAX_SHEET_BYTES + 1)
+    except (OSError, ValueError) as error:
+        raise HitlboError(f"Cannot read the open file ({error}). Give its path instead.") from None
+
+
+def _decode(data: bytes) -> str:
+    import charset_normalizer
+
+    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if text is None:
+        raise HitlboError("The file's encoding cannot be read as text. In Excel, save it as .xlsx or CSV UTF-8.")
+    return str(text)

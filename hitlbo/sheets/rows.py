@@ -1,0 +1,193 @@
+"""Anything that `tell` takes, to rows in the campaign's own names, units and levels."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hitlbo.errors import HitlboError
+from hitlbo.limits import MAX_RESULTS
+from hitlbo.problem import Definition
+from hitlbo.problem.names import listing
+from hitlbo.sheets.cells import is_blank, notation_of, quoted
+from hitlbo.sheets.files import is_file
+from hitlbo.sheets.grid import Grid, Line, too_large
+from hitlbo.sheets.headers import Headings, states_unit
+from hitlbo.sheets.layout import Column, Layout, check_keys, check_renames, lay_out, near_misses
+from hitlbo.sheets.row import CellReader, Row
+from hitlbo.sheets.search import drop_footers, find_results
+from hitlbo.sheets.tables import Block, check_widths, frame_block, take_units
+from hitlbo.sheets.units import is_unit
+
+__all__ = ["Row", "Table", "read_rows"]
+
+_READING_ORDER = ("detail", "carried", "condition", "reading", "error", "bound")
+_MOST_EXPLAINED = 100
+
+
+@dataclass
+class Table:
+    """The rows that say something, the headings of the columns that were not read, and what deserves a look."""
+
+    rows: list[Row]
+    ignored: list[str]
+    warnings: list[str]
+
+
+def read_rows(
+    results: Any,
+    definition: Definition,
+    *,
+    sheet: str | int | None = None,
+    columns: Mapping[str, str | None] | None = None,
+    source_of: Callable[[int], str | None] = lambda _: None,
+    retired: Mapping[str, Collection[Any]] | None = None,
+) -> Table:
+    """Read a dict, a Series, a list of them, a DataFrame, a path or an open file. One refusal lists every bad row.
+
+    `source_of` gives the source of an issued id, on which units and valid ranges depend. `retired` holds the dropped
+    levels of each parameter, and under "source" the dropped sources, which are still accepted.
+    """
+    reading = _Reading(Headings(definition, columns), CellReader(definition, source_of, retired or {}))
+    if isinstance(results, pd.DataFrame):
+        reading.add_table(frame_block(results))
+    elif is_file(results):
+        reading.add_table(find_results(results, sheet, reading.headings))
+    else:
+        reading.add_records(_records(results))
+    return reading.finish()
+
+
+def _records(results: Any) -> list[Any]:
+    if isinstance(results, Mapping) and results and all(map(_is_column, results.values())):
+        if len({len(column) for column in results.values()}) > 1:
+            raise HitlboError("The lists in the dict differ in length. Give each a value, or None, for every run.")
+        results = (dict(zip(results, cells, strict=True)) for cells in zip(*results.values(), strict=True))
+    one = isinstance(results, Mapping | pd.Series | bytes) or not isinstance(results, Iterable)
+    records = [results] if one else list(islice(results, MAX_RESULTS + 1))
+    for record in records:
+        if not isinstance(record, Mapping | pd.Series):
+            raise HitlboError(
+                f"Cannot read {record!r:.60} as a run. Give a dict such as {{'id': 1, 'yield': 61.5}}, "
+                "a list of them, a DataFrame, or the path of a CSV or xlsx file."
+            )
+    return records
+
+
+def _is_column(value: object) -> bool:
+    return isinstance(value, list | range | pd.Series) or (isinstance(value, np.ndarray) and value.ndim == 1)
+
+
+class _Reading:
+    """Gathers the rows of one call, and everything that is wrong with them."""
+
+    def __init__(self, headings: Headings, reader: CellReader) -> None:
+        self.headings = headings
+        self.reader = reader
+        self.rows: list[Row] = []
+        self.layouts: list[Layout] = []
+        self.problems: list[tuple[int, str]] = []
+
+    def add_table(self, block: Block) -> None:
+        layout = lay_out(block.titles, block.lines, self.headings)
+        numeric = [column.position for column in layout.columns if self.headings.takes_numbers(column.field)]
+        declared = {unit for column in layout.columns for unit in self.headings.units(column.field)}
+        for position, unit in take_units(block, numeric, lambda text: text in declared or is_unit(text)).items():
+            layout.columns = [
+                column._replace(stated=(*column.stated, unit)) if column.position == position else column
+                for column in layout.columns
+            ]
+        layout.warnings += drop_footers(block, layout, self.reader) + near_misses(layout, block.lines, self.headings)
+        _check_count(block.lines)
+        self._accept(layout)
+        self.reader.notation = notation_of(line.at(position) for line in block.lines for position in numeric)
+        if not self.reader.notation.decimal_marks:
+            others = (line.at(position) for line in block.lines for position in layout.ignored)
+            self.reader.notation = notation_of(others)
+        overflowing = check_widths(block)
+        for line in block.lines:
+            if line.number in overflowing:
+                self.problems.append((line.number, f"Row {line.number}: {overflowing[line.number]}"))
+            else:
+                self._add_row(line, layout, block.grid)
+
+    def add_records(self, records: Sequence[Any]) -> None:
+        """Each dict stands alone: what was typed in one field says nothing about the decimal mark in another."""
+        _check_count(records)
+        for number, record in enumerate(records, start=1):
+            pairs = list(record.items())
+            line = Line(number, [value for _, value in pairs])
+            try:
+                layout = lay_out([key for key, _ in pairs], [line], self.headings)
+                if isinstance(record, Mapping):
+                    check_keys(layout, self.headings)
+                layout.warnings += near_misses(layout, [line], self.headings)
+                self._accept(layout)
+            except HitlboError as error:
+                self.problems.append((number, f"Row {number}: {error}"))
+            else:
+                self._add_row(line, layout, Grid([line]))
+
+    def finish(self) -> Table:
+        if self.problems:
+            raise HitlboError(_refusal(self.problems))
+        if self.layouts:
+            check_renames(self.layouts, self.headings)
+        ignored = [title for layout in self.layouts for title in layout.ignored.values()]
+        warnings = [warning for layout in self.layouts for warning in layout.warnings] + self.reader.warnings
+        return Table(self.rows, list(dict.fromkeys(ignored)), list(dict.fromkeys(warnings)))
+
+    def _accept(self, layout: Layout) -> None:
+        if wrong := [problem for column in layout.columns if (problem := self._unit_problem(column))]:
+            raise HitlboError("\n".join(wrong))
+        layout.columns.sort(key=lambda column: _READING_ORDER.index(column.field.role))
+        self.layouts.append(layout)
+
+    def _unit_problem(self, column: Column) -> str | None:
+        units, name = self.headings.units(column.field) if column.stated else [], column.field.name
+        for stated in column.stated if units else ():
+            if not any(states_unit(stated, unit) for unit in units):
+                if is_unit(stated):
+                    return (
+                        f"Column {quoted(column.title)} is in {stated}, but the campaign has {name} in {units[0]}. "
+                        f"Convert the values to {units[0]} and change the heading."
+                    )
+                return (
+                    f"Column {quoted(column.title)} says {stated!r}, but the campaign has {name} in {units[0]}. "
+                    f"If the values are in {units[0]}, head the column '{name} ({units[0]})'."
+                )
+        return None
+
+    def _add_row(self, line: Line, layout: Layout, grid: Grid) -> None:
+        row = Row(f"row {line.number}")
+        filled = [(column, raw) for column in layout.columns if not is_blank(raw := line.at(column.position))]
+        refused = set()
+        for column, raw in filled:
+            if column.field.name in refused:
+                continue
+            try:
+                if column.field.role == "reading" and (line.number, column.position) in grid.merged:
+                    raise HitlboError("the cell is merged with the one above. Give each run a result of its own.")
+                self.reader.read(row, column, raw)
+            except HitlboError as error:
+                refused.add(column.field.name)
+                self.problems.append((line.number, f"Row {line.number}, {' '.join(column.title.split())}: {error}"))
+        if filled:
+            self.rows.append(row)
+
+
+def _check_count(rows: Sequence[object]) -> None:
+    if len(rows) > MAX_RESULTS:
+        raise too_large("The table", MAX_RESULTS, "rows")
+
+
+def _refusal(problems: list[tuple[int, str]]) -> str:
+    if len(problems) == 1:
+        return problems[0][1]
+    explained = "\n".join(message for _, message in problems[:_MOST_EXPLAINED])
+    others = dict.fromkeys(number for number, _ in problems[_MOST_EXPLAINED:])
+    rest = f"\nThere are more in rows {listing(others, most=len(others))}." if others else ""
+    return f"{len(problems)} entries need correcting first:\n{explained}{rest}"

@@ -1,0 +1,133 @@
+"""Finding the table in a sheet: its header, its row of units, and where the runs end."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import pandas as pd
+
+from hitlbo.errors import HitlboError
+from hitlbo.limits import MAX_SHEET_CELLS, MAX_SHEET_COLUMNS
+from hitlbo.sheets.cells import as_text, is_blank, looks_numeric, plain_text, says_no_value
+from hitlbo.sheets.grid import Grid, Line, too_large
+from hitlbo.sheets.headers import unbracket
+
+HeaderScore = Callable[[Sequence[object]], int]
+
+_LINES_SEARCHED = 100
+_SUMMARY = re.compile(
+    r"(grand |sub)?(totals?|sum|means?|averages?|avg|median|min(imum)?|max(imum)?|[rs]sd|sd|sem|st(d|andard)?\.? ?"
+    r"dev(iation)?|std|count|summe|gesamt|mittelwert|moyenne|somme|promedio)\b[^A-Za-z]*(\(.*\)|yield|sd)?:?",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Block:
+    """A header and the rows under it."""
+
+    titles: list[object]
+    lines: list[Line]
+    grid: Grid
+    score: int = 0
+
+
+def find_block(grid: Grid, score: HeaderScore) -> Block:
+    """The table under the first of the rows that look most like a header."""
+    top = grid.lines[:_LINES_SEARCHED]
+    if not top:
+        return Block([], [], grid)
+    scores = [score(line.cells) for line in top]
+    best = scores.index(max(scores))
+    options = [(scores[best], best, top[best].cells)]
+    # A header may take two rows, with some names in the upper one and the rest under a group's name.
+    for lower in range(max(best, 1), min(best + 2, len(top))):
+        pairs = zip_longest(top[lower - 1].cells, top[lower].cells)
+        titles = [above if is_blank(below) else below for above, below in pairs]
+        options.append((score(titles), lower, titles))
+    points, last, titles = max(options, key=lambda option: option[0])
+    repeats = (titles, top[best].cells)
+    lines = [line for line in grid.lines[last + 1 :] if line.cells not in repeats]
+    # A workbook's rows stop at their last value, so its header may be the shortest of them.
+    width = 0 if grid.separator else max((len(line.cells) for line in lines), default=0)
+    return Block(titles + [None] * (width - len(titles)), lines, grid, points)
+
+
+def frame_block(frame: pd.DataFrame) -> Block:
+    """A DataFrame's rows, numbered from 1. An index that has a name counts as a column."""
+    if frame.size > MAX_SHEET_CELLS or frame.shape[1] > MAX_SHEET_COLUMNS:
+        raise too_large("The table", MAX_SHEET_CELLS, f"cells or {MAX_SHEET_COLUMNS:,} columns")
+    named = [level for level, name in enumerate(frame.index.names) if name is not None and name not in frame.columns]
+    if named:
+        frame = frame.reset_index(level=named, allow_duplicates=True)
+    titles = [title[-1] or title[0] if isinstance(title, tuple) and title else title for title in frame.columns]
+    lines = [Line(number, cells) for number, cells in enumerate(frame.to_numpy(dtype=object).tolist(), start=1)]
+    return Block(titles, lines, Grid(lines))
+
+
+def take_units(block: Block, positions: Sequence[int], is_known: Callable[[str], bool]) -> dict[int, str]:
+    """Remove the first row if, in these columns of numbers, it holds a unit and no number. Gives its units."""
+    if not block.lines:
+        return {}
+    cells = {position: block.lines[0].at(position) for position in positions}
+    if not all(is_blank(cell) or (isinstance(cell, str) and not looks_numeric(cell)) for cell in cells.values()):
+        return {}
+    texts = {
+        position: unbracket(plain_text(cell))
+        for position, cell in cells.items()
+        if isinstance(cell, str) and cell != block.titles[position]
+    }
+    units = {position: text for position, text in texts.items() if text and not says_no_value(text)}
+    if not any(map(is_known, units.values())):
+        return {}
+    del block.lines[0]
+    return units
+
+
+def first_filled(line: Line) -> int:
+    """The position of a row's first value."""
+    return next((position for position, cell in enumerate(line.cells) if not is_blank(cell)), 0)
+
+
+def starts_as_summary(line: Line) -> bool:
+    """Whether the row begins with a word such as Mean or Total."""
+    cell = line.at(first_filled(line))
+    return isinstance(cell, str) and _SUMMARY.fullmatch(plain_text(cell[:100])) is not None
+
+
+def is_remark(line: Line) -> bool:
+    """Whether the row is one piece of prose, such as a footnote, and not a row typed with another separator."""
+    filled = [cell for cell in line.cells if not is_blank(cell)]
+    if len(filled) != 1 or not isinstance(filled[0], str) or looks_numeric(filled[0]):
+        return False
+    return not any(map(looks_numeric, re.split("[\t;,|]", filled[0][:1000])))
+
+
+def check_widths(block: Block) -> dict[int, str]:
+    """What is wrong with each row of a text file that has more cells than its header, and so has slid sideways."""
+    separator = block.grid.separator
+    widths = {len(line.cells) for line in block.lines}
+    problems = {}
+    for line in block.lines if separator else ():
+        extra = line.cells[len(block.titles) :]
+        # With commas, a blank last cell may have been pushed out by a decimal comma.
+        if not all(map(is_blank, extra)) or (extra and separator == "," and len(widths) > 1):
+            shown = separator.join(map(as_text, line.cells))
+            problems[line.number] = (
+                f"{shown[:80]!r} has {len(line.cells)} cells, but the header has {len(block.titles)}. "
+                f"Put quotation marks around a value that holds {separator!r}, or give each column a heading."
+            )
+    return problems
+
+
+def choose_block(fitting: Sequence[Block], blocks: Sequence[Block]) -> Block:
+    """The one sheet that fits, or else the one that comes closest."""
+    if len(fitting) > 1:
+        names = [block.grid.name for block in fitting]
+        raise HitlboError(
+            f"Sheets {' and '.join(map(repr, names))} each hold a table that fits. Pick one, as in sheet={names[0]!r}."
+        )
+    if not any(block.titles for block in blocks):
+        raise HitlboError("The file is empty. Give a table with a header row and a row for each run.")
+    return fitting[0] if fitting else max(blocks, key=lambda block: (block.score, len(block.lines)))

@@ -1,0 +1,138 @@
+"""An xlsx workbook to grids, at a cost that depends on its cells and never on the size that it declares."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+from xml.etree.ElementTree import iterparse
+
+import openpyxl
+from openpyxl.utils import coordinate_to_tuple, range_boundaries
+
+from hitlbo.errors import HitlboError
+from hitlbo.limits import MAX_SHEET_CELLS, MAX_SHEET_COLUMNS, MAX_UNPACKED_BYTES
+from hitlbo.sheets.cells import Formula, Percent, is_blank
+from hitlbo.sheets.escaping import decode_controls
+from hitlbo.sheets.grid import Grid, Line, too_large
+
+# A number takes four XML tags: <c><v></v></c>.
+_TAGS_PER_CELL = 4
+# Blank cells are nearly free, and one stray format in Excel's last row makes a million of them.
+_MAX_BLANKS = 20 * MAX_SHEET_CELLS
+_LAST_ROW = 2**20
+_LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
+
+
+def read_workbook(data: bytes, sheet: str | int | None) -> list[Grid]:
+    """The sheet named (or numbered from 0), or else every visible one."""
+    try:
+        _check_size(data)
+        with warnings.catch_warnings():
+            # They are about parts that openpyxl would drop on saving, and nothing is saved here.
+            warnings.filterwarnings("ignore", module="openpyxl")
+            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+            return [_grid(worksheet) for worksheet in _choose(book.worksheets, sheet)]
+    except HitlboError:
+        raise
+    except Exception as error:  # A damaged workbook can make zipfile, the XML parser and openpyxl raise anything.
+        raise HitlboError(
+            "The file is damaged, or is not an .xlsx workbook. Open it in Excel and save it as .xlsx or CSV."
+        ) from error
+
+
+def _check_size(data: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        # zipfile never unpacks more than the size that an entry declares.
+        if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise too_large("The workbook, unpacked,", MAX_UNPACKED_BYTES // 2**20, "MB")
+        tags = sum(archive.read(entry).count(b"<") for entry in archive.infolist() if entry.filename.endswith(".xml"))
+    if tags > _TAGS_PER_CELL * MAX_SHEET_CELLS:
+        raise too_large("The workbook", MAX_SHEET_CELLS, "cells")
+
+
+def _choose(worksheets: list[Any], sheet: str | int | None) -> list[Any]:
+    if sheet is None:
+        return [worksheet for worksheet in worksheets if worksheet.sheet_state == "visible"]
+    # Excel allows no two sheets whose names differ only by case.
+    chosen = [worksheet for worksheet in worksheets if worksheet.title.strip().lower() == str(sheet).strip().lower()]
+    if not chosen and isinstance(sheet, int) and 0 <= sheet < len(worksheets):
+        return [worksheets[sheet]]
+    if not chosen:
+        titles = ", ".join(repr(worksheet.title) for worksheet in worksheets)
+        raise HitlboError(f"The workbook has no sheet {sheet!r}. Choose one of {titles}.")
+    return chosen[:1]
+
+
+def _grid(worksheet: Any) -> Grid:
+    formulas, merges = _survey(worksheet)
+    grid = Grid(list(_lines(worksheet, formulas)), name=worksheet.title)
+    _fill_merged(grid, merges)
+    return grid
+
+
+def _survey(worksheet: Any) -> tuple[dict[int, dict[int, Formula]], list[str]]:
+    """Formulas with no stored result, by row and column, and the merged ranges.
+
+    openpyxl's streaming mode reports neither, and its other mode makes an object for each cell of a merged range.
+    """
+    formulas: dict[int, dict[int, Formula]] = {}
+    merges = []
+    with worksheet._get_source() as source:
+        for _, element in iterparse(source):
+            space, _, tag = element.tag.rpartition("}")
+            if tag == "mergeCell":
+                merges.append(element.attrib["ref"])
+            elif tag == "c" and (formula := element.findtext(space + "}f")) is not None:
+                # A formula that gave empty text is typed "str".
+                if not element.findtext(space + "}v") and element.get("t") != "str" and "r" in element.attrib:
+                    row, column = coordinate_to_tuple(element.attrib["r"])
+                    formulas.setdefault(row, {})[column - 1] = Formula("=" + formula)
+            elif tag == "row":
+                element.clear()
+    return formulas, merges
+
+
+def _lines(worksheet: Any, formulas: dict[int, dict[int, Formula]]) -> Iterator[Line]:
+    worksheet.reset_dimensions()
+    seen = 0
+    for number, row in enumerate(worksheet.iter_rows(), start=1):
+        seen += len(row)
+        if seen > _MAX_BLANKS or number > _LAST_ROW:
+            raise too_large(f"Sheet {worksheet.title!r}, with its formatted blanks,", MAX_SHEET_CELLS, "cells")
+        if not row:
+            continue
+        filled = {index: _value(cell) for index, cell in enumerate(row) if cell.value is not None}
+        filled |= formulas.get(number, {})
+        if filled and max(filled) >= MAX_SHEET_COLUMNS:
+            raise too_large(f"Sheet {worksheet.title!r}", MAX_SHEET_COLUMNS, "columns")
+        if not all(map(is_blank, filled.values())):
+            yield Line(number, [filled.get(index) for index in range(max(filled) + 1)])
+
+
+def _value(cell: Any) -> object:
+    if isinstance(cell.value, str):
+        return decode_controls(cell.value)
+    if cell.data_type == "n" and "%" in _LITERAL_IN_FORMAT.sub("", cell.number_format):
+        return Percent(float(cell.value))
+    return cell.value
+
+
+def _fill_merged(grid: Grid, merges: list[str]) -> None:
+    """Give a cell that is merged downwards to each row that it spans, as the eye reads it."""
+    position = {line.number: index for index, line in enumerate(grid.lines)}
+    for merge in merges:
+        left, top, _, bottom = range_boundaries(merge)
+        if top not in position or left > len(grid.lines[position[top]].cells):
+            continue
+        value = grid.lines[position[top]].cells[left - 1]
+        for index in range(position[top] + 1, len(grid.lines)):
+            number, cells = grid.lines[index]
+            if number > bottom or (number, left - 1) in grid.merged:
+                break
+            cells.extend([None] * (left - len(cells)))
+            cells[left - 1] = value
+            grid.merged.add((number, left - 1))
+        if len(grid.merged) > MAX_SHEET_CELLS:
+            raise too_large(f"Sheet {grid.name!r}", MAX_SHEET_CELLS, "cells")
