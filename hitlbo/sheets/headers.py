@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from hitlbo.errors import HitlboError
 from hitlbo.problem import Categorical, Definition
-from hitlbo.problem.names import PLANNED_SUFFIX, RESERVED, offer
+from hitlbo.problem.names import OBJECTIVE_SUFFIXES, PLANNED_SUFFIX, RESERVED, offer
 from hitlbo.sheets.cells import as_text, is_blank, plain_text
 from hitlbo.sheets.units import is_unit, same_unit
 from hitlbo.sheets.vocabulary import Vocabulary
@@ -84,10 +84,13 @@ def states_unit(stated: str, unit: str) -> bool:
 class Headings:
     """The headings that a campaign understands, with the renames of `columns=`."""
 
-    def __init__(self, definition: Definition, renames: Mapping[str, str | None] | None) -> None:
+    def __init__(
+        self, definition: Definition, renames: Mapping[str, str | None] | None, aliases: Mapping[str, str | None]
+    ) -> None:
         self.definition = definition
         self.fields = _fields(definition)
-        self._names = Vocabulary(self.fields)
+        self._accepted = _former_fields(aliases, self.fields) | self.fields
+        self._names = Vocabulary(self._accepted)
         self._seen: dict[str, Heading | None] = {}
         if renames is not None and not isinstance(renames, Mapping):
             raise HitlboError(f"columns must be a dict such as {{'Yield /%': 'yield'}}, not {renames!r:.80}.")
@@ -141,11 +144,11 @@ class Headings:
 
     def _match(self, text: str) -> Heading | None:
         if (name := self._names.find(text)) is not None:
-            return Heading(self.fields[name], Fit.NAMED, text.strip())
+            return Heading(self._accepted[name], Fit.NAMED, text.strip())
         for split in splits(text):
             name = self._names.find(split.name)
-            if name is not None and (fit := self._fit(self.fields[name], split)) is not None:
-                return Heading(self.fields[name], fit, split.name, split.rest)
+            if name is not None and (fit := self._fit(self._accepted[name], split)) is not None:
+                return Heading(self._accepted[name], fit, split.name, split.rest)
         return None
 
     def _fit(self, field: Field, split: Split) -> Fit | None:
@@ -174,3 +177,14 @@ def _fields(definition: Definition) -> dict[str, Field]:
         fields[f"{name}_bound"] = Field("bound", name)
         fields |= {name + suffix: Field("derived", name + suffix) for suffix in ("_mean", "_sd")}
     return fields
+
+
+def _former_fields(aliases: Mapping[str, str | None], fields: Mapping[str, Field]) -> dict[str, Field]:
+    former = {}
+    for old, new in aliases.items():
+        for suffix in ("", PLANNED_SUFFIX, *OBJECTIVE_SUFFIXES):
+            if new is None:
+                former[old + suffix] = Field("derived", old + suffix)
+            elif new + suffix in fields:
+                former[old + suffix] = fields[new + suffix]
+    return former

@@ -41,19 +41,28 @@ class Row:
     conditions: dict[str, Any] = field(default_factory=dict)
     readings: dict[str, Cell] = field(default_factory=dict)
     labels: dict[str, Any] = field(default_factory=dict)
+    unread: bool = False
+    """Whether an objective's cell held n.d., #DIV/0! or the like: the run was done, but gave no number."""
 
 
 class CellReader:
     """Puts the cells of one table into rows. Each method refuses a cell with a HitlboError that gives the cause."""
 
     def __init__(
-        self, definition: Definition, source_of: Callable[[int], str | None], retired: Mapping[str, Collection[Any]]
+        self,
+        definition: Definition,
+        source_of: Callable[[int], str | None],
+        retired: Mapping[str, Collection[Any]],
+        aliases: Mapping[str, str | None],
     ) -> None:
         self.definition = definition
         self.notation = cells.UNKNOWN_NOTATION
         self.warnings: list[str] = []
         self._source_of = source_of
         self._retired = retired
+        sources = {name: name for name in (*definition.source, *retired.get("source", ()))}
+        renamed = {old: new for old, new in aliases.items() if new is not None and new in sources}
+        self._meanings = {"status": _STATUSES, "source": renamed | sources}
         self._vocabularies: dict[str, Vocabulary] = {}
         self._units_typed: dict[tuple[str, str | None], str] = {}
 
@@ -72,6 +81,8 @@ class CellReader:
             row.conditions[name] = self._condition(column, raw)
         elif role == "reading":
             row.readings[name] = self._reading(row, column, raw)
+        elif role == "error" and name not in row.readings:
+            self.warnings.append(f"{row.where.capitalize()}, {column.title}: ignored, as the row has no {name}.")
         else:
             row.readings[name] = self._qualified(row, column, raw)
 
@@ -82,6 +93,7 @@ class CellReader:
         return is_categorical and self._vocabulary(name).find(raw) is not None
 
     def _leave_blank(self, row: Row, column: Column, raw: object) -> None:
+        row.unread |= column.field.role == "reading"
         advice = ""
         if column.field.role == "reading" and re.fullmatch(r"n\W*d\W*", as_text(raw).strip().lower()):
             advice = " If it means not detected, give the detection limit as a bound, such as <0.5."
@@ -90,9 +102,8 @@ class CellReader:
     def _vocabulary(self, name: str) -> Vocabulary:
         if name not in self._vocabularies:
             parameter = self.definition.parameter.get(name)
-            current = parameter.levels if isinstance(parameter, Categorical) else self.definition.source
-            words = _STATUSES if name == "status" else (*current, *self._retired.get(name, ()))
-            self._vocabularies[name] = Vocabulary(words)
+            levels = parameter.levels if isinstance(parameter, Categorical) else ()
+            self._vocabularies[name] = Vocabulary(self._meanings.get(name) or (*levels, *self._retired.get(name, ())))
         return self._vocabularies[name]
 
     def _detail(self, name: str, raw: object) -> int | str:
@@ -100,13 +111,13 @@ class CellReader:
         if name == "id":
             whole = _WHOLE.fullmatch(cells.plain_text(text))
             return int(whole[1]) if whole else text.strip()
-        if name not in ("source", "status"):
+        if name not in self._meanings:
             return text if name == "note" else text.strip()
         try:
             word = self._vocabulary(name).resolve(raw, f"a {name} of this campaign")
         except HitlboError as error:
             raise HitlboError(f"{error} If the column means something else, give it another heading.") from None
-        return _STATUSES[word] if name == "status" else word
+        return self._meanings[name][word]
 
     def _condition(self, column: Column, raw: object) -> Any:
         parameter = self.definition.parameter[column.field.name]
@@ -166,7 +177,10 @@ class CellReader:
     ) -> Cell:
         """With no declared unit, the heading or else the first cell that gives one sets it for the column."""
         if unit and (wrong := [stated for stated in column.stated if not states_unit(stated, unit)]):
-            raise HitlboError(f"the column is in {wrong[0]}, but {source} reads in {unit}. Give the value in {unit}.")
+            raise HitlboError(
+                f"{quoted(raw)} is under the unit {wrong[0]}, but source {source!r} reads in {unit}. "
+                f"Give the value in {unit}, and take the unit out of the heading."
+            )
         key = (column.field.name, source)
         known = unit or next(filter(is_unit, column.stated), None)
         cell, typed = cells.parse_cell(raw, known or self._units_typed.get(key), self.notation)

@@ -45,13 +45,16 @@ def read_rows(
     columns: Mapping[str, str | None] | None = None,
     source_of: Callable[[int], str | None] = lambda _: None,
     retired: Mapping[str, Collection[Any]] | None = None,
+    aliases: Mapping[str, str | None] | None = None,
 ) -> Table:
     """Read a dict, a Series, a list of them, a DataFrame, a path or an open file. One refusal lists every bad row.
 
     `source_of` gives the source of an issued id, on which units and valid ranges depend. `retired` holds the dropped
-    levels of each parameter, and under "source" the dropped sources, which are still accepted.
+    levels of each parameter, and under "source" the dropped sources, which are still accepted. `aliases` maps
+    the former name of a parameter, an objective or a source to its present one, or to None to skip its column.
     """
-    reading = _Reading(Headings(definition, columns), CellReader(definition, source_of, retired or {}))
+    headings = Headings(definition, columns, aliases or {})
+    reading = _Reading(headings, CellReader(definition, source_of, retired or {}, aliases or {}))
     if isinstance(results, pd.DataFrame):
         reading.add_table(frame_block(results))
     elif is_file(results):
@@ -147,7 +150,11 @@ class _Reading:
         self.layouts.append(layout)
 
     def _unit_problem(self, column: Column) -> str | None:
-        units, name = self.headings.units(column.field) if column.stated else [], column.field.name
+        """With several sources an objective has no one unit, and each of its cells is checked instead."""
+        role, name = column.field
+        if not column.stated or (role != "condition" and len(self.headings.definition.sources) > 1):
+            return None
+        units = self.headings.units(column.field)
         for stated in column.stated if units else ():
             if not any(states_unit(stated, unit) for unit in units):
                 if is_unit(stated):

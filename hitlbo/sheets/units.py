@@ -61,6 +61,8 @@ _SAME_AMOUNT = {
     "%mol": "mol%",
 }
 _WORD = re.compile(r"°?[^\W\d_]+|[%°$€£]")
+# A digit in a unit is an exponent, or comes after a slash as in mg/100 g.
+_NOT_IN_UNITS = re.compile(r"[^\w\s%°$€£/.·⋅*^()-]|(?:^|[\s(.*])-?\s*\d|^-")
 _LOOK_ALIKES = str.maketrans("º˚−–", "°°--")
 _DEGREES = re.compile(r"(?:°|deg(?:rees?)?\.?)[\s_]*(c(?:elsius)?|f(?:ahrenheit)?|k(?:elvin)?)\b", re.IGNORECASE)
 _RECIPROCAL = re.compile(r"([^\W\d_]+)\^?-1\b")
@@ -68,8 +70,9 @@ _RECIPROCAL = re.compile(r"([^\W\d_]+)\^?-1\b")
 
 def is_unit(text: str) -> bool:
     """Whether the text is made of familiar units, which tells "mg/mL" from a remark such as "by HPLC"."""
-    words = _WORD.findall(_tidy(text))
-    return bool(words) and not text.strip()[0].isdigit() and all(word.casefold() in _FOLDED for word in words)
+    tidy = _tidy(text)
+    words = _WORD.findall(tidy)
+    return bool(words) and not _NOT_IN_UNITS.search(tidy) and all(word.casefold() in _FOLDED for word in words)
 
 
 def same_unit(first: str, second: str) -> bool:

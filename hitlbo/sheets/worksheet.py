@@ -1,0 +1,94 @@
+"""The look of the xlsx work sheet."""
+
+import io
+from typing import Any
+
+import openpyxl
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.datavalidation import DataValidation
+
+from hitlbo.errors import HitlboError
+from hitlbo.problem import Definition
+from hitlbo.sheets.cells import as_text, quoted
+from hitlbo.sheets.escaping import encode_controls
+from hitlbo.sheets.headers import states_unit
+
+_HEADER_FILL = PatternFill("solid", fgColor="DDE5EE")
+_TO_FILL = PatternFill("solid", fgColor="FFF8DC")
+_BOX = Border(*[Side("thin", color="B0B0B0")] * 4)
+_NARROWEST, _WIDEST, _NOTE_WIDTH = 6, 50, 30
+_LONGEST_TEXT = 32_767
+_OUTCOMES = '"done,failed,infeasible,cancelled"'
+
+
+def workbook_bytes(names: list[str], rows: list[list[Any]], definition: Definition) -> bytes:
+    """A sheet with units in its header and a shaded box for each result that is still to come."""
+    book = openpyxl.Workbook()
+    sheet = book.active
+    sheet.title = "Runs"
+    runs = [dict(zip(names, row, strict=True)) for row in rows]
+    sources = list(dict.fromkeys(run.get("source") or definition.primary.name for run in runs))
+    for position, name in enumerate(names, start=1):
+        title = _title(name, sources or [definition.primary.name], definition)
+        header = _put(sheet, 1, position, title)
+        header.font, header.fill, header.border = Font(bold=True), _HEADER_FILL, _BOX
+        header.alignment = Alignment(vertical="center", wrap_text=True)
+        for number, run in enumerate(runs, start=2):
+            cell = _put(sheet, number, position, run[name])
+            if _is_awaited(name, run, definition):
+                cell.fill, cell.border = _TO_FILL, _BOX
+            elif name == "note" and run[name] is None:
+                cell.number_format = "@"  # So that a note typed here, such as "-ve control", is no formula.
+        longest = max(len(as_text(cell)) for cell in (title, *(run[name] for run in runs)))
+        narrowest = _NOTE_WIDTH if name == "note" else _NARROWEST
+        sheet.column_dimensions[get_column_letter(position)].width = min(max(longest + 3, narrowest), _WIDEST)
+    if "status" in names and runs:
+        letter = get_column_letter(names.index("status") + 1)
+        sheet.add_data_validation(DataValidation("list", _OUTCOMES, sqref=f"{letter}2:{letter}{len(runs) + 1}"))
+    _set_up_page(sheet)
+    content = io.BytesIO()
+    book.save(content)
+    return content.getvalue()
+
+
+def _title(name: str, sources: list[str], definition: Definition) -> str:
+    unit = getattr(definition.parameter.get(name), "unit", None)
+    if name in definition.objective:
+        units = {source: definition.unit_of(name, source) for source in sources}
+        known = {source: unit for source, unit in units.items() if unit}
+        unit = units[sources[0]]
+        if len(set(units.values())) > 1:
+            each = "; ".join(f"{source}: {unit}" for source, unit in known.items())
+            unit = each if all(states_unit(each, unit) for unit in known.values()) else None
+    return f"{name} ({unit})" if unit else name
+
+
+def _is_awaited(name: str, run: dict[str, Any], definition: Definition) -> bool:
+    if run[name] is not None or run.get("status") not in (None, "pending", "partial"):
+        return False
+    return name in definition.measured_by(run.get("source") or definition.primary.name)
+
+
+def _put(sheet: Any, row: int, column: int, value: object) -> Any:
+    if not isinstance(value, str):
+        return sheet.cell(row, column, value)
+    text = encode_controls(value)
+    if len(text) > _LONGEST_TEXT:
+        raise HitlboError(f"{quoted(value)} is longer than the {_LONGEST_TEXT:,} letters of an Excel cell. Export CSV.")
+    cell = sheet.cell(row, column, text)
+    # openpyxl takes "=1+1" for a formula and "#N/A" for an error. quotePrefix keeps it text when edited in Excel, too.
+    cell.data_type = "s"
+    if text.startswith(tuple("=+-@")):
+        cell.quotePrefix = True
+    return cell
+
+
+def _set_up_page(sheet: Any) -> None:
+    """The header and the ids stay in view, on the screen and on each printed page."""
+    sheet.freeze_panes = "B2"
+    sheet.print_title_rows = "1:1"
+    sheet.print_options.gridLines = True
+    sheet.page_setup.orientation = "landscape"
+    sheet.page_setup.fitToHeight = 0
+    sheet.sheet_properties.pageSetUpPr.fitToPage = True
