@@ -41,6 +41,7 @@ class ResultsTable(w.VBox):
         self._tools = row([self.search, self.order])
         grid = styled(w.HBox([w.VBox(self.buttons), self.table]), "hitlbo-grid")
         super().__init__([self._tools, grid, self.pager, self.editor])
+        self.add_class("hl-column")
         session.on_change(self._follow)
         for control in (self.search, self.order):
             control.observe(session.guard(self._start_over), "value")

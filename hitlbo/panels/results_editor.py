@@ -30,7 +30,7 @@ class RunEditor(w.VBox):
         actions = [self.save, self.exclude, self.include, self.reopen, self.repeat]
         self._actions = row([self.reason, *actions, button("Close", session.guard(self._close))])
         super().__init__()
-        styled(self, "hitlbo-editor")
+        styled(self, "hitlbo-editor", "hl-card", "hl-column")
         session.on_change(self._follow)
 
     def edit(self, run_id: int | None) -> None:

@@ -21,6 +21,7 @@ class History(w.VBox):
         self.event = choice("Event to undo", [])
         self.undo = button("Undo", session.guard(self._undo))
         super().__init__([self.table, self.pager, row([self.event, self.undo])])
+        self.add_class("hl-column")
         session.on_change(self._draw)
 
     def _draw(self) -> None:

@@ -21,7 +21,7 @@ class Pager(w.HBox):
         self.next = button("Next", lambda: self._turn(1))
         self.place = w.HTML()
         super().__init__([self.previous, self.next, self.place])
-        styled(self, "hl-row")
+        styled(self, "hl-row", "hl-centred")
 
     def page(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The rows of the present page."""

@@ -79,8 +79,6 @@ def cell_axis(parameter: Numeric | Categorical, values: Sequence[Any]) -> tuple[
     """For a map: the axis, the edges of a cell around each distinct setting, and the cell of each of the values."""
     axis, places = parameter_axis(parameter, values)
     centres, cells = np.unique(places, return_inverse=True)
-    if len(centres) == 1:
-        return axis, np.array([axis.low, axis.high]), cells
     beyond = np.pad(centres, 1, mode="reflect", reflect_type="odd")
     edges = (beyond[:-1] + beyond[1:]) / 2
     ticks = {tick: text for tick, text in axis.ticks.items() if edges[0] <= tick <= edges[-1]}
@@ -90,10 +88,9 @@ def cell_axis(parameter: Numeric | Categorical, values: Sequence[Any]) -> tuple[
 def _padded(low: float, high: float, whole: bool) -> tuple[float, float]:
     size = max(abs(low), abs(high))
     # Values that agree to ten digits are one value: ticks between them could not be told apart.
-    if high - low > 1e-10 * size:
-        margin = PADDING * (high - low)
-    else:
-        margin = 1.0 if whole or not size else 0.1 * size
+    varied = high - low > 1e-10 * size
+    around_one_value = 1.0 if whole or not size else 0.1 * size
+    margin = PADDING * (high - low) if varied else around_one_value
     return low - margin, high + margin
 
 

@@ -31,14 +31,14 @@ class LiveMap(LiveChart):
             row=np.arange(3.0),
             scales=scales | {"color": bq.ColorScale(colors=COLOURS, min=0, max=1)},
             stroke=None,
-            null_color=None,
+            null_color="transparent",
         )
         self.figure.marks = [self.cells]
 
     def draw_effects(
         self, effects: pd.DataFrame, x: Numeric | Categorical, y: Numeric | Categorical, measure: Objective | Limit
     ) -> None:
-        """Show `Optimizer.effects` for two parameters. Settings that it leaves out stay blank."""
+        """Show `Optimizer.effects` for two parameters of two or more values. Settings that it leaves out stay blank."""
         across, column_edges, columns = cell_axis(x, effects[x.name].tolist())
         up, row_edges, rows = cell_axis(y, effects[y.name].tolist())
         means = numbers(effects, f"{measure.name}_mean")
@@ -47,7 +47,8 @@ class LiveMap(LiveChart):
         shades[rows, columns] = (means - low) / (high - low) if high > low else 0.5
         self.draw(Chart(f"Predicted {measure.name}", across, up))
         with self.cells.hold_sync():
-            self.cells.column, self.cells.row, self.cells.color = column_edges, row_edges, shades
+            # The edges are checked against the colours, so those go first.
+            self.cells.color, self.cells.column, self.cells.row = shades, column_edges, row_edges
         start, end = (number_to_scale(value, high - low) for value in (low, high))
         bar = f'<i class="hitlbo-colours" style="background:linear-gradient(to right,{",".join(COLOURS)})"></i>'
         self.key.value = f'<div class="hitlbo-legend">{escape(titled(measure))}<span>{start}{bar}{end}</span></div>'

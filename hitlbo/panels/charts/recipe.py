@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ipywidgets as w
 
-from hitlbo.panels.controls import button, show
+from hitlbo.panels.controls import button, show, styled
 from hitlbo.panels.session import Session
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.tables import recipe_html
@@ -19,7 +19,7 @@ class RecipeCard(w.HBox):
         self._optimizer = session.optimizer
         self._run_id: int | None = None
         super().__init__([self.text, button("Close", lambda: self.pick(None))])
-        self.add_class("hitlbo-card")
+        styled(self, "hitlbo-card", "hl-card")
         session.on_change(lambda: self._pick(self._run_id))
 
     def _pick(self, run_id: int | None) -> None:

@@ -21,9 +21,6 @@ _QUESTIONS = {
 def insight_part(session: Session) -> w.Widget:
     """The four questions, one below the other. Answers arrive in that order as they are worked out."""
     return column(
-        [
-            column([section_title(question), answer(session)], "hitlbo-question")
-            for question, answer in _QUESTIONS.items()
-        ],
+        [column([section_title(question), answer(session)], "hl-card") for question, answer in _QUESTIONS.items()],
         "hitlbo-part",
     )

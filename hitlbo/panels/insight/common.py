@@ -7,7 +7,7 @@ from typing import Any
 
 import ipywidgets as w
 
-from hitlbo.panels.controls import choice, set_options, show, styled
+from hitlbo.panels.controls import choice, column, set_options, show, styled
 from hitlbo.panels.session import Session
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.tables import paragraph
@@ -22,7 +22,7 @@ def awaited() -> w.HTML:
 
 def halves(left: Iterable[w.Widget], right: Iterable[w.Widget]) -> w.HBox:
     """Two columns, which stack on a narrow page."""
-    return styled(w.HBox([w.VBox(list(left)), w.VBox(list(right))]), "hitlbo-halves")
+    return styled(w.HBox([column(left), column(right)]), "hitlbo-halves")
 
 
 def following_choice(session: Session, label: str, options: Callable[[Snapshot], Options]) -> w.Dropdown:

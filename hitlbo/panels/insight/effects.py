@@ -9,7 +9,7 @@ import pandas as pd
 
 from hitlbo.panels.charts.figure import LiveChart
 from hitlbo.panels.charts.heatmap import LiveMap
-from hitlbo.panels.controls import hint, row, show
+from hitlbo.panels.controls import column, hint, row, show
 from hitlbo.panels.insight.common import Options, awaited, following_choice, halves, measure_choice, rerun_on_choice
 from hitlbo.panels.insight.what_if import WhatIf
 from hitlbo.panels.session import Session
@@ -45,9 +45,10 @@ class Effects(w.VBox):
         self.second = following_choice(session, "Map it against", lambda s: _options(s, "The next most important"))
         self.importance, self.curve, self.map = awaited(), LiveChart(), LiveMap()
         held = hint("Parameters that a chart does not show are held as in the best run.")
-        self._charts = w.VBox([row([self.first, self.second]), halves([self.curve], [self.map]), held])
+        self._charts = column([row([self.first, self.second]), halves([self.curve], [self.map]), held])
         show(self._charts, False)
         super().__init__([halves([self.measure, self.importance], [WhatIf(session)]), self._charts])
+        self.add_class("hl-column")
         rerun_on_choice(session.on_model(self._compute, self._present), self.measure, self.first, self.second)
 
     def _compute(self) -> _Answer:
@@ -68,9 +69,10 @@ class Effects(w.VBox):
     def _present(self, answer: _Answer) -> None:
         self.importance.value = answers.importance_html(answer.importance, answer.measure.name)
         show(self._charts, not answer.curve.empty)
-        show(self.map, not answer.grid.empty)
+        mappable = not answer.grid.empty and all(answer.grid[s.name].nunique() > 1 for s in answer.settings)
+        show(self.map, mappable)
         self.curve.draw(effect_chart(answer.curve, answer.settings[0], answer.measure))
-        if not answer.grid.empty:
+        if mappable:
             self.map.draw_effects(answer.grid, answer.settings[0], answer.settings[1], answer.measure)
 
 

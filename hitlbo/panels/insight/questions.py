@@ -8,7 +8,7 @@ import ipywidgets as w
 
 from hitlbo.panels.charts.figure import LiveChart
 from hitlbo.panels.charts.recipe import RecipeCard
-from hitlbo.panels.controls import choice, show
+from hitlbo.panels.controls import choice, column, show
 from hitlbo.panels.insight.common import awaited, following_choice, halves, measure_choice, rerun_on_choice
 from hitlbo.panels.session import Session
 from hitlbo.report import answers
@@ -31,7 +31,7 @@ def go_on_or_stop(session: Session) -> w.Widget:
         return answers.outlook_html(Snapshot.of(optimizer), optimizer.outlook(runs), runs)
 
     rerun_on_choice(session.on_model(compute, lambda html: setattr(answer, "value", html)), size)
-    return w.VBox([size, answer])
+    return column([size, answer])
 
 
 def believe_the_model(session: Session) -> w.Widget:

@@ -28,6 +28,7 @@ class WhatIf(w.VBox):
         self.answer, self._row = awaited(), row([])
         title = w.HTML("<b>What if I ran this?</b> Change a value and press Enter. Nothing is recorded.")
         super().__init__([title, self._row, self.answer])
+        self.add_class("hl-column")
         self._rerun = session.on_model(self._predict, lambda html: setattr(self.answer, "value", html))
         session.on_model(self._starting_point, self._make_fields)
 

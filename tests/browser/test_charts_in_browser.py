@@ -1,0 +1,27 @@
+from playwright.sync_api import expect
+
+from tests.report.campaigns import IMPURITY, YIELD, campaign, tell_values
+
+
+def test_click_a_point_for_its_recipe_then_correct_it_from_the_table(open_app, tmp_path):
+    path = tmp_path / "coupling.hitlbo"
+    optimizer = campaign([YIELD, IMPURITY], path=path)
+    tell_values(optimizer, {"yield": 58, "impurity": 20, "note": "<b>x</b> at $ per $"})
+    page = open_app(path)
+
+    dots = page.locator(".pareto .dot:visible")
+    expect(dots).to_have_count(2)  # The run, and the ring that marks it as the best.
+    dots.last.click()
+    recipe = page.locator(".pareto .hitlbo-recipe")
+    expect(recipe).to_contain_text("temperature 30 °C")
+    expect(recipe).to_contain_text("<b>x</b> at $ per $")
+
+    page.get_by_role("tab", name="Results").click()
+    page.get_by_role("button", name="Edit 1").click()
+    editor = page.locator(".hitlbo-editor")
+    editor.get_by_label("yield (%)").fill("85,5")
+    editor.get_by_label("Reason").fill("digits swapped")
+    editor.get_by_role("button", name="Save correction").click()
+    expect(page.locator(".hitlbo-grid").get_by_role("cell", name="85.5")).to_be_visible()
+    expect(page.get_by_role("cell", name="digits swapped")).to_be_visible()
+    assert optimizer.results["yield"].tolist() == [85.5]

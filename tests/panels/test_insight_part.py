@@ -1,0 +1,106 @@
+from html import escape
+
+import ipywidgets as w
+import numpy as np
+import pytest
+
+import hitlbo as h
+from hitlbo.panels.charts.figure import LiveChart
+from hitlbo.panels.insight import insight_part
+from hitlbo.panels.insight.effects import Effects
+from hitlbo.panels.insight.questions import believe_the_model, go_on_or_stop, worth_the_cheap_source
+from hitlbo.panels.insight.what_if import WhatIf
+from hitlbo.panels.session import Session
+from hitlbo.report.text import likely
+from tests.report.campaigns import IMPURITY, SOURCES, YIELD, awkward_campaign, campaign, simulated
+
+
+def within(widget, kind):
+    found = [widget] if isinstance(widget, kind) else []
+    return found + [inner for child in getattr(widget, "children", ()) for inner in within(child, kind)]
+
+
+def words(widget):
+    return " ".join(html.value for html in within(widget, w.HTML))
+
+
+@pytest.fixture(scope="module")
+def optimizer():
+    sources = [SOURCES[0], h.Source("plate", cost=0.1, units={"yield": "mAU"}, measures=["yield"])]
+    optimizer = campaign([YIELD, IMPURITY], 20, sources=sources)
+    screen = simulated(20)[["temperature", "loading", "solvent", "yield"]].head(10)
+    optimizer.tell(screen.assign(source="plate", **{"yield": screen["yield"] * 30}))
+    return optimizer
+
+
+@pytest.fixture
+def session(optimizer):
+    session = Session(optimizer)
+    yield session
+    assert session.banner.messages == []
+
+
+@pytest.mark.parametrize("results", [0, 1])
+@pytest.mark.parametrize("sources", [None, SOURCES])
+def test_with_too_few_results_it_says_so(results, sources):
+    session = Session(campaign([YIELD], results, sources=sources))
+    text = words(insight_part(session))
+    assert session.banner.messages == []
+    assert "too few results yet to say what matters" in text
+    assert ("has no cheap source" in text) == (sources is None)
+
+
+def test_the_outlook_is_for_the_chosen_batch(session, optimizer):
+    part = go_on_or_stop(session)
+    within(part, w.Dropdown)[0].value = 8
+    assert escape(optimizer.outlook(8)["verdict"].iloc[0]) in words(part)
+    assert "8 more runs" in words(part)
+
+
+def test_predictions_are_set_against_measurements(session, optimizer):
+    part = believe_the_model(session)
+    within(part, w.Dropdown)[0].value = IMPURITY
+    checks = optimizer.cross_validate().query("objective == 'impurity'")
+    dots = within(part, LiveChart)[0].marks["measured"]
+    assert (dots.x.tolist(), dots.y.tolist()) == (checks["measured"].tolist(), checks["predicted"].tolist())
+    assert all(escape(verdict) in words(part) for verdict in optimizer.reliability()["verdict"])
+
+
+def test_a_cheap_source_is_drawn_in_its_own_unit(session, optimizer):
+    part = worth_the_cheap_source(session)
+    [view] = within(part, LiveChart)
+    assert [axis.label for axis in view.figure.axes] == ["yield on plate (mAU)", "yield on flask (%)"]
+    assert view.marks["measured"].x == pytest.approx(30 * simulated(20)["yield"].head(10).to_numpy())
+    assert escape(optimizer.trust()["verdict"].iloc[0]) in words(part)
+
+
+def test_effects_start_with_what_matters_most_and_follow_the_choice(session, optimizer):
+    part = Effects(session)
+    assert part.curve.marks["curve"].y.tolist() == optimizer.effects(["temperature"])["yield_mean"].tolist()
+    part.first.value = "solvent"
+    assert list(part.curve.figure.axes[0].tick_labels.values()) == ["DMF", "THF", "water"]
+    assert part.curve.marks["measured"].y.tolist() == optimizer.effects(["solvent"])["yield_mean"].tolist()
+    assert part.curve.marks["curve"].y.size == 0
+    grid = optimizer.effects(["solvent", "temperature"])
+    means = grid.pivot_table("yield_mean", "temperature", "solvent")[["DMF", "THF", "water"]].to_numpy()
+    assert part.map.cells.color == pytest.approx((means - means.min()) / np.ptp(means))
+
+
+def test_what_if_predicts_a_typed_recipe_and_records_nothing(session, optimizer):
+    part, events = WhatIf(session), len(optimizer.history)
+    recipe = {"temperature": 62.5, "loading": 2, "solvent": "water"}
+    for name, value in (recipe | {"temperature": "62,5", "loading": "2"}).items():
+        part.fields[name].value = value
+    [expected] = optimizer.predict([recipe]).to_dict("records")
+    assert likely(expected["yield_mean"], expected["yield_sd"]) in part.answer.value
+    part.fields["temperature"].value = "hot"
+    assert "hot" in part.answer.value
+    assert len(optimizer.history) == events
+
+
+def test_names_stay_text():
+    session = Session(awkward_campaign())
+    text = words(insight_part(session))
+    assert session.banner.messages == []
+    assert "&lt;b&gt;x&lt;/b&gt;" in text
+    assert not any(tag in text for tag in ("<script", "<em", "<u>", "<b>x"))

@@ -1,0 +1,72 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import hitlbo as h
+from hitlbo.report.axes import cell_axis, level_axis, number_axis, parameter_axis
+from hitlbo.report.text import likely, listed, number
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (0.1 + 0.2, "0.3"),
+        (85.0, "85"),
+        (-0.0, "0"),
+        (12.625, "12.625"),
+        (1.5e-9, "1.5e-9"),
+        (2e9, "2e9"),
+        (math.nan, ""),
+    ],
+)
+def test_numbers_are_written_as_people_write_them(value, text):
+    assert number(value) == text
+
+
+def test_an_estimate_keeps_only_the_digits_that_its_range_supports():
+    assert likely(61.5432, 2) == "61.5 (58.3 to 64.8)"
+    assert likely(6.15432e-9, 2e-10) == "6.15e-9 (5.83e-9 to 6.48e-9)"
+
+
+def test_lists_read_as_sentences():
+    assert [listed(["a", "b", "c"][:n]) for n in range(4)] == ["", "a", "a and b", "a, b and c"]
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.integers(-(10**6), 10**6), min_size=1, max_size=4), st.integers(-15, 12), st.sampled_from([0, 1e8]))
+def test_an_axis_holds_its_values_and_labels_its_ticks_truthfully(digits, power, offset):
+    values = (np.array(digits) + offset) * 10.0**power
+    axis = number_axis("x", [*values, math.nan, math.inf])
+    assert axis.low < values.min() <= values.max() < axis.high
+    assert 2 <= len(axis.ticks) <= 8
+    assert [float(text) for text in axis.ticks.values()] == list(axis.ticks)
+    slack = 1e-6 * (axis.high - axis.low)
+    assert all(axis.low - slack <= tick <= axis.high + slack for tick in axis.ticks)
+
+
+def test_runs_are_never_numbered_in_fractions():
+    assert list(number_axis("Run", [1, 2], whole=True).ticks.values()) == ["1", "2"]
+
+
+@pytest.mark.parametrize(("low", "high"), [(2, 5), (0.1, 10), (1e-9, 1e-3)])
+def test_a_log_axis_is_labelled_in_lab_units(low, high):
+    axis, places = parameter_axis(h.Continuous("c", low, high, log=True, unit="M"), [low, high])
+    assert axis.label == "c (M)"
+    assert 10**places == pytest.approx([low, high])
+    assert len(axis.ticks) >= 3
+    assert [float(text) for text in axis.ticks.values()] == pytest.approx([10**tick for tick in axis.ticks], abs=0)
+
+
+def test_of_many_levels_only_some_are_named():
+    axis = level_axis("ligand", [f"L{k}" for k in range(500)])
+    assert len(axis.ticks) <= 24
+    assert all(text == f"L{tick:.0f}" for tick, text in axis.ticks.items())
+
+
+def test_the_cells_of_a_map_meet_half_way_between_settings():
+    _, edges, cells = cell_axis(h.Discrete("c", [1, 2, 6]), [6, 1, 2, 1])
+    assert edges.tolist() == [0.5, 1.5, 4, 8]
+    assert cells.tolist() == [2, 0, 1, 0]

@@ -1,0 +1,107 @@
+import re
+from xml.etree import ElementTree
+
+import pytest
+from bs4 import BeautifulSoup
+
+import hitlbo as h
+from hitlbo.report import render
+from tests.report.campaigns import AWKWARD, IMPURITY, PH, SOURCES, YIELD, awkward_campaign, campaign, tell_values
+
+
+def parsed(optimizer):
+    return BeautifulSoup(render(optimizer), "html.parser")
+
+
+def section(page, title):
+    return page.find("h2", string=title).parent
+
+
+def rows(part):
+    headings = [cell.text for cell in part.select("th")]
+    return [dict(zip(headings, (cell.text for cell in row), strict=True)) for row in part.select("tbody tr")]
+
+
+@pytest.mark.parametrize("results", [0, 1, 12])
+@pytest.mark.parametrize("objectives", [[YIELD], [YIELD, IMPURITY], [YIELD, IMPURITY, PH]], ids=len)
+def test_the_report_is_whole_and_needs_nothing_else(objectives, results):
+    html = render(campaign(objectives, results))
+    page = BeautifulSoup(html, "html.parser")
+    assert {"Best runs", "Definition", "Methods", "Results", "History"} <= {title.text for title in page("h2")}
+    assert len(rows(section(page, "Results"))) == results
+    assert not page.select("script, link, img, iframe, [href], [src]")
+    assert not re.search(r"url\(|@import|\b(nan|inf|None)\b", html)
+    drawings = [ElementTree.fromstring(svg) for svg in re.findall(r"<svg viewBox.*?</svg>", html)]
+    assert bool(drawings) == bool(results)
+
+
+def test_export_writes_it_in_utf8(tmp_path):
+    campaign([YIELD], 3).export(tmp_path / "report.html")
+    assert "temperature (°C)" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_better_run_is_drawn_higher_and_a_later_one_further_right():
+    optimizer = campaign([YIELD])
+    tell_values(optimizer, {"yield": 10}, {"yield": 30}, {"yield": 20})
+    chart = section(parsed(optimizer), "Progress").find("svg")
+    dots = {dot.text: dot["transform"] for dot in chart("path") if dot.title}
+    (x1, y1), (x2, y2), (x3, y3) = (map(float, re.findall(r"[\d.]+", dots[f"Run {k}"])[:2]) for k in (1, 2, 3))
+    assert x1 < x2 < x3
+    assert y2 < y1
+    assert y3 == pytest.approx((y1 + y2) / 2, abs=0.1)
+
+
+def test_results_show_bounds_errors_units_and_amendments():
+    sources = [SOURCES[0], h.Source("plate", cost=0.1, units={"yield": "mAU"})]
+    optimizer = campaign([YIELD], sources=sources)
+    tell_values(optimizer, {"yield": "<5"}, {"yield": "61.5 ± 1.2"}, {"yield": 0.4, "source": "plate"}, {"yield": 58})
+    optimizer.correct(4, {"yield": 85}, "digits swapped")
+    optimizer.exclude(1, "wet flask")
+    page = parsed(optimizer)
+    results = rows(section(page, "Results"))
+    assert [row["yield (%)"] for row in results] == ["<5", "61.5 ± 1.2", "0.4 mAU", "85"]
+    assert results[0]["status"] == "excluded"
+    assert {"digits swapped", "wet flask"} <= {row["reason"] for row in rows(section(page, "History"))}
+    assert rows(section(page, "Best runs"))[0]["run"] == str(optimizer.best()["id"].iloc[0])
+
+
+def test_the_definition_is_in_words():
+    rules = [h.Forbidden({"solvent": "water", "temperature": (100, None)}), h.Linear({"loading": 2}, upper=15)]
+    text = section(parsed(campaign([PH, h.Limit("impurity", upper=40)], constraints=rules)), "Definition").text
+    for words in (
+        "from 0.1 to 10, on a log scale",
+        "as close as possible to 7",
+        "must be at most 40",
+        "never solvent water with temperature at least 100",
+        "2 × loading must be at most 15",
+    ):
+        assert words in text
+
+
+@pytest.mark.parametrize(
+    ("objectives", "more", "cited"),
+    [
+        ([YIELD, h.Limit("impurity", upper=40)], {}, []),
+        ([YIELD, IMPURITY], {}, ["Shah"]),
+        ([YIELD], {"sources": SOURCES}, ["Mikkola"]),
+        ([YIELD, IMPURITY], {"sources": SOURCES, "method": h.Method(gate="off")}, ["Shah"]),
+    ],
+)
+def test_the_methods_cite_only_what_was_used(objectives, more, cited):
+    text = section(parsed(campaign(objectives, **more)), "Methods").text
+    assert [author for author in ("Shah", "Mikkola") if author in text] == cited
+
+
+def test_names_and_notes_stay_text():
+    page = parsed(awkward_campaign())
+    assert not page.select("script, u, em")
+    assert not page("b", string="x")
+    assert all(text in section(page, "Results").text for text in AWKWARD)
+
+
+def test_a_revised_campaign_is_reported_with_its_old_runs():
+    optimizer = campaign([YIELD, IMPURITY], 10, sources=SOURCES)
+    tell_values(optimizer, {"yield": 50, "source": "plate"}, {"yield": 40})
+    parameters = [*optimizer.parameters[:2], h.Categorical("solvent", ["DMF", "water"]), h.Context("lot")]
+    optimizer.revise(parameters=parameters, objectives=[YIELD, PH], sources=SOURCES[:1])
+    assert len(rows(section(parsed(optimizer), "Results"))) == 12
