@@ -2,7 +2,7 @@
 
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from html import escape
 from typing import Any, Literal
@@ -37,6 +37,9 @@ class Banner(w.HTML):
 
     def clear_errors(self) -> None:
         self._draw([message for message in self.messages if message[0] != "error"])
+
+    def reword(self, change: Callable[[str], str]) -> None:
+        self._draw([(tone, change(text)) for tone, text in self.messages])
 
     @contextmanager
     def catching(self) -> Iterator[None]:

@@ -38,22 +38,32 @@ def button(text: str, handler: Callable[[], object], *, primary: bool = False, t
     return widget
 
 
-def labelled(widget: W, label: str, *, visible: bool = True) -> W:
-    """Name a field, above it or for screen readers alone. The label shows literally, whatever it holds."""
+def labelled(widget: W, label: str, *, visible: bool = True, context: str = "") -> W:
+    """Name a field, literally. Only screen readers get the `context`, and a label that is not `visible`."""
     # A description is typeset as mathematics after a dollar sign or a backslash, except inside <code>.
-    widget.description_allow_html = "$" in label or "\\" in label
-    widget.description = f"<code>{escape(label)}</code>" if widget.description_allow_html else label
-    widget.tooltip = label
+    widget.description_allow_html = bool(context) or "$" in label or "\\" in label
+    hidden = f"<i>{escape(context)}: </i>" if context else ""
+    widget.description = f"<code>{hidden}{escape(label)}</code>" if widget.description_allow_html else label
     return styled(widget, "hl-field" if visible else "hl-bare")
 
 
-def text_field(label: str, value: str = "", *, placeholder: str = "", visible: bool = True) -> w.Text:
+def text_field(label: str, value: str = "", *, placeholder: str = "", **labelling: Any) -> w.Text:
     """A field for text or a number. Number widgets misread "12,5", and continuous updates drop keystrokes."""
-    return labelled(w.Text(value, placeholder=placeholder, continuous_update=False), label, visible=visible)
+    field = w.Text(value, placeholder=placeholder, continuous_update=False, tooltip=label)
+    return labelled(field, label, **labelling)
 
 
-def choice(label: str, options: Iterable[Any], *, visible: bool = True) -> w.Dropdown:
-    return labelled(w.Dropdown(options=list(options)), label, visible=visible)
+def choice(label: str, options: Iterable[Any], **labelling: Any) -> w.Dropdown:
+    return labelled(w.Dropdown(options=list(options), tooltip=label), label, **labelling)
+
+
+def tick_box(label: str, value: bool = False) -> w.Checkbox:
+    return styled(w.Checkbox(value, description=label, indent=False), "hl-tick")
+
+
+def on_enter(field: w.Text, handler: Callable[[], object]) -> None:
+    """Observing the value would not do: it also changes when the field is left for another."""
+    field.on_msg(lambda _, content, __: handler() if content.get("event") == "submit" else None)
 
 
 def set_options(dropdown: w.Dropdown, options: list[tuple[str, Any]]) -> None:
@@ -66,3 +76,11 @@ def set_options(dropdown: w.Dropdown, options: list[tuple[str, Any]]) -> None:
 
 def show(widget: w.DOMWidget, visible: bool) -> None:
     widget.layout.display = None if visible else "none"
+
+
+def disclosure(text: str, content: w.DOMWidget) -> w.ToggleButton:
+    """A button that shows and hides `content`, which starts hidden."""
+    toggle = styled(w.ToggleButton(description=text), "hl-quiet")
+    toggle.observe(lambda change: show(content, change["new"]), "value")
+    show(content, False)
+    return toggle

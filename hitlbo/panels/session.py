@@ -29,15 +29,18 @@ def in_background(work: Action) -> None:
 class Session:
     """Keeps widgets in step with a campaign. Whatever touches them holds `lock`, on whichever thread it runs."""
 
-    def __init__(self, optimizer: Optimizer, lab: Lab | None = None, banner: Banner | None = None) -> None:
+    # One lock for all, since a write made in one panel redraws the others.
+    lock = threading.RLock()
+
+    def __init__(self, optimizer: Optimizer, lab: Lab | None = None) -> None:
         self.optimizer = optimizer
         self.lab = lab
-        self.banner = banner or Banner()
-        self.lock = threading.RLock()
+        self.banner = Banner()
         self._followers: list[Action] = []
         self._jobs: list[Action] = []
         self._due: set[Action] = set()
         self._working = False
+        self._family = [self]
         self._holds = 0
         self._stale = False
         optimizer.observe(self.refresh)
@@ -51,10 +54,13 @@ class Session:
         def guarded(*args: Any, **kwargs: Any) -> None:
             with self.lock:
                 self.banner.clear_errors()
-                self.hold()
+                family = list(self._family)
+                for session in family:
+                    session.hold()
                 with self.banner.catching():
                     handler(*args, **kwargs)
-                self.release()
+                for session in reversed(family):  # the part in use before the charts, which take longer
+                    session.release()
 
         return guarded
 
@@ -98,8 +104,16 @@ class Session:
             if self._stale:
                 self.refresh()
 
+    def branch(self) -> Session:
+        """A session on the same campaign with a banner of its own, for another part of the same panel."""
+        branch = Session(self.optimizer, self.lab)
+        self._family.append(branch)
+        branch._family = self._family
+        return branch
+
     def close(self) -> None:
-        self.optimizer.unobserve(self.refresh)
+        for session in self._family:
+            self.optimizer.unobserve(session.refresh)
 
     def _schedule(self, jobs: list[Action]) -> None:
         with self.lock:

@@ -1,37 +1,24 @@
 """A browser, and servers for it to visit. Every page is checked for requests that leave this computer."""
 
 import os
-import re
-import shutil
-import subprocess
-import sys
-import time
+from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import Error, expect, sync_playwright
+from launching import NO_BROWSER, PATIENCE, launch, serving
+from playwright.sync_api import expect, sync_playwright
 
-PATIENCE = 90  # seconds; only a failing test waits this long
 expect.set_options(timeout=PATIENCE * 1000)
 
 
 @pytest.fixture(scope="module")
 def browser():
-    on_path = filter(None, map(shutil.which, ["chromium", "chromium-browser"]))
-    choices = [*({"executable_path": path} for path in on_path), {}, {"channel": "chrome"}, {"channel": "msedge"}]
     with sync_playwright() as playwright:
-        for choice in choices:
-            try:
-                found = playwright.chromium.launch(
-                    args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"], **choice
-                )
-            except Error:
-                continue
-            yield found
-            found.close()
-            return
-    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-    give_up("No Chromium, Chrome or Edge was found. `python -m playwright install chromium` fetches one.")
+        found = launch(playwright)
+        if found is None:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(NO_BROWSER)
+        yield found
+        found.close()
 
 
 @pytest.fixture
@@ -47,40 +34,9 @@ def page(browser):
 
 @pytest.fixture
 def start(tmp_path):
-    """start("module", *arguments) runs a server in tmp_path, and gives its process with the `address` it printed."""
-    processes = []
-
-    def start_server(*command):
-        log = tmp_path / f"server{len(processes)}.log"
-        settings = {
-            name: str(tmp_path / "jupyter") for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR")
-        }
-        with log.open("wb") as output:
-            process = subprocess.Popen(
-                [sys.executable, "-m", *map(str, command), "--no-browser"],
-                cwd=tmp_path,
-                env=os.environ | settings,
-                stdout=output,
-                stderr=subprocess.STDOUT,
-            )
-        processes.append(process)
-        process.log = log
-        process.address = wait_for_address(process)
-        return process
-
-    yield start_server
-    for process in processes:
-        process.terminate()
-        process.wait(PATIENCE)
-
-
-def wait_for_address(process):
-    deadline = time.monotonic() + PATIENCE
-    while process.poll() is None and time.monotonic() < deadline:
-        if found := re.search(rb"(http://127\.0\.0\.1:\d+/\S*token=\w+)\s", process.log.read_bytes()):
-            return found[1].decode()
-        time.sleep(0.1)
-    pytest.fail(f"The server printed no address:\n{process.log.read_text(encoding='utf-8', errors='replace')}")
+    """start("module", *arguments) runs a server in tmp_path until the test ends."""
+    with ExitStack() as servers:
+        yield lambda *command: servers.enter_context(serving(tmp_path, *command))
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""The form that declares a campaign, or revises a running one."""

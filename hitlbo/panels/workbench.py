@@ -1,0 +1,104 @@
+"""The whole workbench, or one part of it."""
+
+from __future__ import annotations
+
+import os
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import ipywidgets as w
+
+from hitlbo.optimizer import Optimizer
+from hitlbo.panels import charts, controls
+from hitlbo.panels.banner import Banner
+from hitlbo.panels.bench import bench_part
+from hitlbo.panels.header import Header
+from hitlbo.panels.insight import insight_part
+from hitlbo.panels.results import results_part
+from hitlbo.panels.session import Session
+from hitlbo.panels.setup.creation import Creation
+from hitlbo.panels.setup.revision import Revision
+from hitlbo.panels.tabs import LazyTabs, Part, with_banner
+from hitlbo.problem.names import resolve
+
+if TYPE_CHECKING:
+    from hitlbo.labs import Lab
+
+STYLE = (files("hitlbo.panels") / "style.css").read_text(encoding="utf-8") + charts.STYLE
+
+
+class Panel(w.VBox):
+    """A styled box. `optimizer` is its campaign, or None while the set-up form has yet to create one."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._session: Session | None = None
+        self._style = controls.styled(w.HTML(f"<style>{STYLE}</style>"), "hl-style")
+        self.add_class("hitlbo")
+
+    @property
+    def optimizer(self) -> Optimizer | None:
+        return self._session.optimizer if self._session else None
+
+    def close(self) -> None:
+        """Remove the panel from the page, and stop following the campaign."""
+        if self._session:
+            self._session.close()
+        super().close()
+
+    def _show(self, session: Session, part: Part) -> None:
+        self._session = session
+        self.children = [self._style, *with_banner(part, session)]
+
+    def _ask(self, path: Path | None) -> None:
+        def created(optimizer: Optimizer, banner: Banner) -> None:
+            session = Session(optimizer)
+            self._show(session, _workbench)
+            for tone, text in banner.messages:
+                session.banner.add(text, tone)
+
+        title = controls.styled(w.HTML("<h2>Set up a campaign</h2>"), "hl-header")
+        self.children = [self._style, title, Creation(path, created)]
+
+
+def build(optimizer: Optimizer, part: str | None = None, lab: Lab | None = None) -> Panel:
+    """The workbench of a campaign, or the named part alone. With a simulated `lab` it can also measure runs."""
+    chosen = _workbench if part is None else PARTS[resolve(part, PARTS, "a part of the panel")]
+    panel = Panel()
+    panel._show(Session(optimizer, lab), chosen)
+    return panel
+
+
+def setup_form(path: str | os.PathLike[str] | None = None) -> Panel:
+    """A form that creates a campaign and then turns into its workbench. A file that exists opens at once."""
+    file = None if path is None else Path(path).expanduser()
+    if file and file.exists():
+        return build(Optimizer.open(file))
+    panel = Panel()
+    panel._ask(file)
+    return panel
+
+
+def _workbench(session: Session) -> w.Widget:
+    parts: dict[str, Part] = {"Bench": _loop, "Results": results_part, "Insight": insight_part, "Set-up": Revision}
+    return controls.column([Header(session), session.banner, LazyTabs(session, parts)], "hl-workbench")
+
+
+def _charts(session: Session) -> w.Widget:
+    return controls.row([charts.pareto_part(session), charts.regret_part(session)], "hl-charts")
+
+
+def _loop(session: Session) -> w.Widget:
+    return controls.column([_charts(session), bench_part(session)])
+
+
+PARTS: dict[str, Part] = {
+    "bench": bench_part,
+    "charts": _charts,
+    "pareto": charts.pareto_part,
+    "regret": charts.regret_part,
+    "results": results_part,
+    "insight": insight_part,
+    "setup": Revision,
+}
