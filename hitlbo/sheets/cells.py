@@ -68,7 +68,7 @@ _DIGITS = {
 }
 _BOUND = re.compile("<=|>=|[<>≤≥⩽⩾]")
 _PLUS_MINUS = re.compile(r"±|\+ ?/? ?-")
-_BRACKETED = re.compile(r"\(([^()]*±[^()]*)\)(.*)")
+_BRACKETED = re.compile(r"\(([^()±]*)±([^()]*)\)(.*)")
 _NO_VALUE = re.compile(r"n[./]? ?[adm]\.?|nan|<na>|none|null|tb[cd]|pending|missing|-+|\?+|#[a-z/0]+[!?]|#n/[av]|#nv")
 _DATE = re.compile(
     r"[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{2,4}|[0-9]{1,2}[-. ]+(jan|feb|mar|apr|ma[yi]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])"
@@ -178,7 +178,7 @@ def _parse_text(typed: str, unit: str | None, notation: Notation) -> tuple[Cell,
     sign = _BOUND.match(text)
     text = _PLUS_MINUS.sub("±", text[sign.end() :] if sign else text)
     if bracketed := _BRACKETED.fullmatch(text):
-        text = bracketed[1] + bracketed[2]
+        text = bracketed.expand(r"\1\3±\2\3")
     parts = [_parse_part(part.strip(), typed, unit, notation) for part in text.split("±", 1)]
     value, stated = parts[0]
     if len(parts) == 1:

@@ -27,6 +27,10 @@ class Grid:
     merged: set[tuple[int, int]] = field(default_factory=set)  # (row number, column index) filled from the cell above
 
 
+class NoTableError(HitlboError):
+    """The file holds nothing that looks like the table wanted."""
+
+
 def too_large(what: str, limit: int, unit: str) -> HitlboError:
     """The refusal of input past one of the stated limits."""
     return HitlboError(f"{what} is over the limit of {limit:,} {unit}. Copy only the runs into a new file.")

@@ -26,6 +26,7 @@ __all__ = ["Row", "Table", "read_rows"]
 
 _READING_ORDER = ("detail", "carried", "condition", "reading", "error", "bound")
 _MOST_EXPLAINED = 100
+_BLANK_TO_PANDAS = ("None", "NA", "N/A", "null")
 
 
 @dataclass
@@ -68,7 +69,8 @@ def _records(results: Any) -> list[Any]:
     if isinstance(results, Mapping) and results and all(map(_is_column, results.values())):
         if len({len(column) for column in results.values()}) > 1:
             raise HitlboError("The lists in the dict differ in length. Give each a value, or None, for every run.")
-        results = (dict(zip(results, cells, strict=True)) for cells in zip(*results.values(), strict=True))
+        keys = list(results)
+        results = (dict(zip(keys, cells, strict=True)) for cells in zip(*results.values(), strict=True))
     one = isinstance(results, Mapping | pd.Series | bytes) or not isinstance(results, Iterable)
     records = [results] if one else list(islice(results, MAX_RESULTS + 1))
     for record in records:
@@ -184,6 +186,23 @@ class _Reading:
                 self.problems.append((line.number, f"Row {line.number}, {' '.join(column.title.split())}: {error}"))
         if filled:
             self.rows.append(row)
+        if row.conditions:
+            self._check_lost_levels(row, line, layout)
+
+    def _check_lost_levels(self, row: Row, line: Line, layout: Layout) -> None:
+        """pandas reads levels such as None and NA as blanks. A run with an id has its plan to fall back on."""
+        for column in layout.columns:
+            raw = line.at(column.position)
+            words = _BLANK_TO_PANDAS if isinstance(raw, float) and is_blank(raw) else ()
+            if lost := [word for word in words if self.reader.is_level(column, word)]:
+                message = (
+                    f"Row {line.number}, {column.title}: the cell is blank. If pandas read the level {lost[0]!r} "
+                    "as a blank, give the file's path instead, or read it with keep_default_na=False."
+                )
+                if isinstance(row.id, int):
+                    self.reader.warnings.append(message)
+                else:
+                    self.problems.append((line.number, message))
 
 
 def _check_count(rows: Sequence[object]) -> None:

@@ -7,7 +7,7 @@ from hitlbo.errors import HitlboError
 from hitlbo.problem.names import listing
 from hitlbo.sheets.cells import is_blank, quoted
 from hitlbo.sheets.files import read_grids
-from hitlbo.sheets.grid import Line
+from hitlbo.sheets.grid import Line, NoTableError
 from hitlbo.sheets.headers import Field, Headings
 from hitlbo.sheets.layout import Layout, check_renames, lay_out, near_misses
 from hitlbo.sheets.row import CellReader
@@ -25,7 +25,7 @@ def find_results(file: Any, sheet: str | int | None, headings: Headings) -> Bloc
     block = choose_block([block for block in blocks if _fits(block, headings)], blocks)
     if not block.score:
         names = listing(("id", *headings.definition.parameter, *headings.definition.objective))
-        raise HitlboError(
+        raise NoTableError(
             f"No header row was found: the table starts with {listing(map(quoted, block.titles), most=6)}. "
             f"Add a row that names the columns ({names}), separated by commas, semicolons or tabs."
         )

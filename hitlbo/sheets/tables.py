@@ -10,7 +10,7 @@ import pandas as pd
 from hitlbo.errors import HitlboError
 from hitlbo.limits import MAX_SHEET_CELLS, MAX_SHEET_COLUMNS
 from hitlbo.sheets.cells import as_text, is_blank, looks_numeric, plain_text, says_no_value
-from hitlbo.sheets.grid import Grid, Line, too_large
+from hitlbo.sheets.grid import Grid, Line, NoTableError, too_large
 from hitlbo.sheets.headers import unbracket
 
 HeaderScore = Callable[[Sequence[object]], int]
@@ -129,5 +129,5 @@ def choose_block(fitting: Sequence[Block], blocks: Sequence[Block]) -> Block:
             f"Sheets {' and '.join(map(repr, names))} each hold a table that fits. Pick one, as in sheet={names[0]!r}."
         )
     if not any(block.titles for block in blocks):
-        raise HitlboError("The file is empty. Give a table with a header row and a row for each run.")
+        raise NoTableError("The file is empty. Give a table with a header row and a row for each run.")
     return fitting[0] if fitting else max(blocks, key=lambda block: (block.score, len(block.lines)))

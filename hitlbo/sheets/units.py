@@ -62,10 +62,10 @@ _SAME_AMOUNT = {
 }
 _WORD = re.compile(r"°?[^\W\d_]+|[%°$€£]")
 # A digit in a unit is an exponent, or comes after a slash as in mg/100 g.
-_NOT_IN_UNITS = re.compile(r"[^\w\s%°$€£/.·⋅*^()-]|(?:^|[\s(.*])-?\s*\d|^-")
+_NOT_IN_UNITS = re.compile(r"[^\w\s%°$€£/.·⋅*^()-]|(?:^|[\s(.*])-?\s*\d|[^\W\d](?![234](?!\d))\d|^-")
 _LOOK_ALIKES = str.maketrans("º˚−–", "°°--")
 _DEGREES = re.compile(r"(?:°|deg(?:rees?)?\.?)[\s_]*(c(?:elsius)?|f(?:ahrenheit)?|k(?:elvin)?)\b", re.IGNORECASE)
-_RECIPROCAL = re.compile(r"([^\W\d_]+)\^?-1\b")
+_RECIPROCAL = re.compile(r"([^\W\d_]+)\^?-(?:1|([234]))\b")
 
 
 def is_unit(text: str) -> bool:
@@ -91,7 +91,7 @@ def _is_percentage(unit: str) -> bool:
 def _tidy(text: str) -> str:
     text = unicodedata.normalize("NFKC", text.translate(_LOOK_ALIKES)).translate(_LOOK_ALIKES)
     text = _DEGREES.sub(lambda match: match[1][0].upper(), text)
-    return _RECIPROCAL.sub(r"/\1", re.sub(r"[\s_]per[\s_]", "/", text))
+    return _RECIPROCAL.sub(r"/\1\2", re.sub(r"[\s_]per[\s_]", "/", text))
 
 
 @lru_cache(maxsize=1024)

@@ -17,11 +17,11 @@ from hitlbo.sheets.cells import Formula, Percent, is_blank
 from hitlbo.sheets.escaping import decode_controls
 from hitlbo.sheets.grid import Grid, Line, too_large
 
-# A number takes four XML tags: <c><v></v></c>.
-_TAGS_PER_CELL = 4
-# Blank cells are nearly free, and one stray format in Excel's last row makes a million of them.
-_MAX_BLANKS = 20 * MAX_SHEET_CELLS
-_LAST_ROW = 2**20
+# A number takes four XML tags, <c><v></v></c>, and its row a share of two more.
+_TAGS_PER_CELL = 5
+# openpyxl pads each row with blanks up to its last formatted cell.
+_MAX_BLANKS = 4 * MAX_SHEET_CELLS
+_LAST_ROW, _LAST_COLUMN = 2**20, 2**14
 _LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
 
 
@@ -47,8 +47,9 @@ def _check_size(data: bytes) -> None:
         # zipfile never unpacks more than the size that an entry declares.
         if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise too_large("The workbook, unpacked,", MAX_UNPACKED_BYTES // 2**20, "MB")
-        tags = sum(archive.read(entry).count(b"<") for entry in archive.infolist() if entry.filename.endswith(".xml"))
-    if tags > _TAGS_PER_CELL * MAX_SHEET_CELLS:
+        parts = [archive.read(entry) for entry in archive.infolist() if entry.filename.endswith(".xml")]
+    cells, tags = (sum(part.count(start) for part in parts) for start in (b"<c ", b"<"))
+    if cells > MAX_SHEET_CELLS or tags > _TAGS_PER_CELL * MAX_SHEET_CELLS:
         raise too_large("The workbook", MAX_SHEET_CELLS, "cells")
 
 
@@ -79,9 +80,13 @@ def _survey(worksheet: Any) -> tuple[dict[int, dict[int, Formula]], list[str]]:
     """
     formulas: dict[int, dict[int, Formula]] = {}
     merges = []
+    width = 0
     with worksheet._get_source() as source:
         for _, element in iterparse(source):
             space, _, tag = element.tag.rpartition("}")
+            width = 0 if tag == "row" else width + (tag == "c")
+            if width > _LAST_COLUMN:
+                raise too_large(f"Sheet {worksheet.title!r}", MAX_SHEET_COLUMNS, "columns")
             if tag == "mergeCell":
                 merges.append(element.attrib["ref"])
             elif tag == "c" and (formula := element.findtext(space + "}f")) is not None:
