@@ -1,0 +1,62 @@
+"""hitlbo: the optimiser a wet-lab scientist keeps open beside the bench."""
+
+import importlib
+import os
+from typing import Any
+
+from hitlbo.campaign.receipt import Receipt
+from hitlbo.errors import HitlboError, HitlboWarning
+from hitlbo.optimizer import Optimizer
+from hitlbo.problem import (
+    Categorical,
+    Context,
+    Continuous,
+    Discrete,
+    Forbidden,
+    Integer,
+    Limit,
+    Linear,
+    Method,
+    Mixture,
+    Objective,
+    Source,
+)
+from hitlbo.sheets.proposal import propose
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Categorical",
+    "Context",
+    "Continuous",
+    "Discrete",
+    "Forbidden",
+    "HitlboError",
+    "HitlboWarning",
+    "Integer",
+    "Limit",
+    "Linear",
+    "Method",
+    "Mixture",
+    "Objective",
+    "Optimizer",
+    "Receipt",
+    "Source",
+    "labs",
+    "propose",
+    "setup",
+]
+
+
+def setup(path: str | os.PathLike[str] | None = None) -> Any:
+    """A form that sets up a campaign without code, and saves it at `path`."""
+    from hitlbo.panels import setup_form
+
+    return setup_form(path)
+
+
+def __getattr__(name: str) -> Any:
+    """`hitlbo.labs` is loaded on first use."""
+    if name == "labs":
+        return importlib.import_module("hitlbo.labs")
+    raise AttributeError(f"module 'hitlbo' has no attribute {name!r}")

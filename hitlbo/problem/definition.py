@@ -61,6 +61,21 @@ class Definition:
         """The names of the parameters that can be set: all but the contexts."""
         return tuple(parameter.name for parameter in self.parameters if not isinstance(parameter, Context))
 
+    @cached_property
+    def row_at(self) -> dict[tuple[Any, ...], int]:
+        """The position in `table` of the first row with each combination of settings."""
+        rows = list(zip(*((self.table or {}).get(name, ()) for name in self.settings), strict=True))
+        return {rows[position]: position for position in reversed(range(len(rows)))}
+
+    @cached_property
+    def rows_labelled(self) -> dict[str, dict[str, list[int]]]:
+        """For each label column, the positions in `table` of each label, as text."""
+        positions: dict[str, dict[str, list[int]]] = {label: {} for label in self.labels}
+        for label in self.labels:
+            for position, value in enumerate((self.table or {})[label]):
+                positions[label].setdefault(check.show(value).strip(), []).append(position)
+        return positions
+
     def measured_by(self, source: str) -> tuple[str, ...]:
         """The names of the objectives that a source reports."""
         return (self.source[source].measures if source in self.source else None) or tuple(self.objective)

@@ -1,0 +1,73 @@
+"""What deserves a warning in results that are recorded all the same."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from hitlbo.campaign.events import Event
+from hitlbo.campaign.receipt import Line
+from hitlbo.campaign.runs import Run
+from hitlbo.problem import Categorical, Context, Definition
+from hitlbo.problem.names import listing
+from hitlbo.problem.parameters import covers
+from hitlbo.problem.values import show
+
+
+def outside_the_space(lines: Sequence[Line], definition: Definition) -> list[str]:
+    """One warning for each range or rule that these runs break, naming the rows."""
+    breaches = defaultdict(list)
+    for where, _, run in lines:
+        for rule, how in _breaches(run, definition):
+            breaches[rule].append(f"{where} ({how})")
+    return [
+        f"Outside {rule}: {listing(rows)}. Such results are recorded and learned from, but never suggested."
+        for rule, rows in breaches.items()
+    ]
+
+
+def _breaches(run: Run, definition: Definition) -> Iterator[tuple[str, str]]:
+    for parameter in definition.parameters:
+        value = run.conditions.get(parameter.name)
+        if isinstance(parameter, Context) or covers(parameter, value):
+            continue
+        if isinstance(parameter, Categorical):
+            yield f"the levels of {parameter.name}", show(value)
+        else:
+            yield f"the range of {parameter.name}, {show(parameter.low)} to {show(parameter.high)}", show(value)
+    for rule in definition.constraints:
+        if how := rule.breach(run.conditions):
+            yield f"the rule {rule!r}", how
+
+
+def repeated_values(told: Collection[int], runs: Mapping[int, Run], asks: Sequence[Event]) -> list[str]:
+    """Running `ask` and `tell` again without a batch name puts the old numbers on new conditions."""
+    warnings = []
+    wanted, first = set(told), min(told, default=0)
+    for position in reversed(range(len(asks))):
+        ask = asks[position]
+        if not wanted or ask.changes[-1]["id"] < first:
+            break
+        batch = [runs[id] for id in ask.ids]
+        twin = (
+            next((old for old in asks[:position] if _echoes(batch, old, runs)), None) if wanted & set(ask.ids) else None
+        )
+        if twin:
+            warnings.append(
+                f"The values for id {listing(run.id for run in batch if run.readings)} are identical to those of an "
+                f"earlier batch (id {listing(twin.ids)}), which had other conditions. If a cell ran twice, call undo(). "
+                'To prevent this, name each batch: ask(batch="round 1").'
+            )
+    return warnings
+
+
+def _echoes(batch: list[Run], earlier: Event, runs: Mapping[int, Run]) -> bool:
+    if len(earlier.changes) != len(batch):
+        return False
+    values, moved = [], False
+    for run, change in zip(batch, earlier.changes, strict=True):
+        old = runs[change["id"]]
+        if not run.readings.items() <= old.readings.items():
+            return False
+        values += [reading.value for reading in run.readings.values()]
+        moved |= bool(run.readings) and run.conditions != old.conditions
+    # Yields of 0, and the scores of a coarse scale, recur by chance.
+    return moved and (len(set(values)) > 1 or (len(batch) == 1 and abs(values[0]) not in (*range(11), 100)))

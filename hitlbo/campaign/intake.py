@@ -1,0 +1,87 @@
+"""A call of `tell`, from what was given to the receipt."""
+
+import io
+from collections.abc import Iterator, Sized
+from itertools import islice
+from typing import Any
+
+from hitlbo import limits
+from hitlbo.campaign.cautions import outside_the_space, repeated_values
+from hitlbo.campaign.events import Draft, Event
+from hitlbo.campaign.reading import read_table
+from hitlbo.campaign.receipt import ALREADY, Line, Receipt
+from hitlbo.campaign.record import Record, already_recorded
+from hitlbo.campaign.reruns import fingerprint
+from hitlbo.campaign.state import State
+from hitlbo.campaign.surprises import find_surprises
+from hitlbo.campaign.telling import Options, Telling
+from hitlbo.errors import HitlboError
+from hitlbo.problem.names import listing
+from hitlbo.sheets.files import _read_open, _read_path, is_file
+
+
+def tell(record: Record, results: Any, options: Options) -> Receipt:
+    results, call = _take(results, options)
+    with record.writing(call) as write:
+        earlier = None if options.again else record.reruns.recognise(call, write.state)
+        if earlier:
+            receipt = _nothing_new(earlier, write.state)
+        else:
+            receipt, write.draft = _decide(results, write.state, options)
+        write.warnings = receipt.warnings
+    return receipt
+
+
+def preview(record: Record, results: Any, options: Options) -> Receipt:
+    results, call = _take(results, options)
+    with record.reading() as state:
+        earlier = None if options.again else record.reruns.earlier(call, state)
+        return _nothing_new(earlier, state) if earlier else _decide(results, state, options)[0]
+
+
+def _take(results: Any, options: Options) -> tuple[Any, str]:
+    """The results in a form that can be read twice, and the call's fingerprint. A file counts by its content."""
+    if is_file(results):
+        content = _read_open(results) if hasattr(results, "read") else _read_path(results)
+        results = io.StringIO(content) if isinstance(content, str) else io.BytesIO(content)
+    else:
+        results = list(islice(results, limits.MAX_RESULTS + 1)) if isinstance(results, Iterator) else results
+        # The reader refuses a table that is too long, and need not wait for its fingerprint.
+        content = None if isinstance(results, Sized) and len(results) > limits.MAX_RESULTS else results
+    return results, fingerprint("tell", content, options.replicate, options.sheet, options.columns)
+
+
+def _nothing_new(earlier: Event, state: State) -> Receipt:
+    rows = earlier.payload["rows"]
+    lines = [Line(where, ALREADY, state.runs[id]) for where, id in rows if id in state.runs]
+    warnings = [already_recorded(earlier)] if earlier.number in state.undone else []
+    return Receipt(lines, earlier.payload["ignored"], warnings)
+
+
+def _decide(results: Any, state: State, options: Options) -> tuple[Receipt, Draft | None]:
+    table = read_table(results, state, options.sheet, options.columns)
+    telling = Telling(table.rows, state, options)
+    lines, changes, runs = telling.lines, telling.changes, telling.matcher.runs
+    if table.ignored and len(runs) > len(state.runs) and not any(line.run.has_result for line in lines):
+        objective = next(iter(state.definition.objective))
+        raise HitlboError(
+            f"No row has a result, and these columns were not understood: {listing(map(repr, table.ignored))}. "
+            f"If one holds {objective}, pass columns={{its heading: {objective!r}}}. If none does, remove them."
+        )
+    told = [(change["id"], name) for change in changes for name in change.get("readings", ())]
+    moved = {change["id"] for change in changes if "conditions" in change}
+    surprises = find_surprises(told, runs, state.definition)
+    warnings = [
+        *table.warnings,
+        *telling.warnings,
+        *outside_the_space([line for line in lines if line.run.id in moved], state.definition),
+        *map(str, surprises),
+        *repeated_values([id for id, _ in told if id in state.runs], runs, state.asks),
+    ]
+    payload = {
+        "runs": changes,
+        "replicate": bool(options.replicate),
+        "rows": [(line.where, line.run.id) for line in lines],
+        "ignored": table.ignored,
+    }
+    return Receipt(lines, table.ignored, warnings, surprises), Draft("measured", payload) if changes else None

@@ -1,0 +1,192 @@
+"""The rules of `tell`: what becomes of each row of a table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from hitlbo.campaign.answering import additions, check_measured, check_same_run, marks, refusal
+from hitlbo.campaign.candidates import identify
+from hitlbo.campaign.entries import Entry, encode_reading
+from hitlbo.campaign.events import Change
+from hitlbo.campaign.matching import Matcher, readings_of
+from hitlbo.campaign.receipt import ALREADY, BLANK, Line
+from hitlbo.campaign.state import State
+from hitlbo.errors import HitlboError
+from hitlbo.problem.names import listing
+from hitlbo.problem.values import flag
+from hitlbo.sheets.row import Row
+
+NEW = "new run"
+
+
+@dataclass(frozen=True)
+class Options:
+    """The keyword arguments of `tell`."""
+
+    replicate: bool
+    prior: bool
+    as_run: bool
+    sheet: Any
+    columns: Any
+    again: bool
+
+    def __post_init__(self) -> None:
+        for name in ("replicate", "prior", "as_run", "again"):
+            flag(getattr(self, name), f"{name}=")
+
+
+class Telling:
+    """One table, decided row by row. It raises one refusal for all bad rows, or else holds the changes to record."""
+
+    def __init__(self, rows: list[Row], state: State, options: Options) -> None:
+        self.state = state
+        self.options = options
+        self.matcher = Matcher(state)
+        self.changes: list[Change] = []
+        self.warnings: list[str] = []
+        self._lines: dict[int, Line] = {}
+        self._problems: dict[int, str] = {}
+        self._waiting = dict(enumerate(rows))
+        # Every row looks for its equal before any row takes a run that merely has room for it.
+        self._offer(self._by_id)
+        self._offer(self._by_equality, first=lambda row: -len(row.readings))
+        self._offer(self._by_conditions)
+        if self._problems:
+            problems = [self._problems[position] for position in sorted(self._problems)]
+            heading = [f"{len(problems)} rows need correcting first, so nothing was recorded:"] * (len(problems) > 1)
+            raise HitlboError("\n".join(heading + problems))
+        state.check_room(len(self.matcher.runs) - len(state.runs))
+
+    @property
+    def lines(self) -> list[Line]:
+        return [line._replace(run=self.matcher.runs[line.run.id]) for _, line in sorted(self._lines.items())]
+
+    def _offer(self, rule: Callable[[Row], Line | None], first: Callable[[Row], int] = lambda row: 0) -> None:
+        for position, row in sorted(self._waiting.items(), key=lambda pair: first(pair[1])):
+            try:
+                line = rule(row)
+            except HitlboError as error:
+                self._problems[position] = str(error)
+            else:
+                if line is None:
+                    continue
+                self._lines[position] = line
+            del self._waiting[position]
+
+    def _by_id(self, row: Row) -> Line | None:
+        identify(row, self.state.definition)
+        run = self._issued(row) or self._labelled(row)
+        if run is None:
+            row.label = row.label or (None if row.id is None else str(row.id))
+            return None
+        if not self.options.as_run:
+            check_same_run(row, run, self.matcher)
+        elsewhere = row.source not in (None, run.source)
+        occupied = run.outcome not in (None, "attempted") or row.readings.keys() & run.readings.keys()
+        if self.options.replicate and row.readings and (occupied or (elsewhere and run.has_result)):
+            return self._replicate(row, run)
+        return self._update(row, run)
+
+    def _issued(self, row: Row) -> Entry | None:
+        """The run with the row's id, unless the conditions show that the number is the lab's own, from an import."""
+        if not isinstance(row.id, int) or row.id not in self.state.runs:
+            return None
+        run = self.matcher.runs[row.id]
+        if row.conditions and not self.matcher.is_at(run, row.conditions):
+            twins = map(self.state.runs.__getitem__, self.state.ids_at(self.state.fills | row.conditions))
+            if any(twin.label == str(row.id) and twin.id != row.id for twin in twins):
+                return None
+        return run
+
+    def _labelled(self, row: Row) -> Entry | None:
+        """The one run with the row's label, for a row that gives no settings."""
+        label = row.label or (None if row.id is None else str(row.id))
+        if label is None or row.conditions.keys() & set(self.state.definition.settings):
+            return None
+        ids = [run.id for run in self.state.runs.values() if run.label == label]
+        return self.matcher.runs[ids[0]] if len(ids) == 1 else None
+
+    def _by_equality(self, row: Row) -> Line | None:
+        among = (
+            sorted(self.state.replicates & set(self.state.ids_at(row.conditions))) if self.options.replicate else None
+        )
+        run = self.matcher.equal(row, among)
+        return run and self._update(row, run)
+
+    def _by_conditions(self, row: Row) -> Line:
+        matcher = self.matcher
+        if not self.options.replicate and (run := matcher.with_blanks(row) or matcher.same_label(row)):
+            return self._update(row, run)
+        self._check_complete(row)
+        run = matcher.pending(row)
+        if run is None:
+            return self._create(row, NEW)
+        if row.id is not None and run.label != row.label:
+            raise refusal(
+                row,
+                f"id {row.id!r} was never issued, and the conditions are those of pending id {run.id}. "
+                f"If that is the run, write {run.id}. Your own name for it goes in a column called label.",
+            )
+        return self._update(row, run)
+
+    def _check_complete(self, row: Row) -> None:
+        missing = [name for name in self.state.definition.settings if name not in row.conditions]
+        if not missing:
+            return
+        pending = listing(run.id for run in self.state.runs.values() if run.status == "pending") or "none"
+        cause = "there is no id" if row.id is None else f"id {row.id!r} was never issued"
+        raise refusal(
+            row,
+            f"{cause}, and no value for {listing(missing)}. "
+            f"Give the id of a pending run ({pending}), or every parameter of a run of your own.",
+        )
+
+    def _replicate(self, row: Row, original: Entry) -> Line:
+        conditions = {name: value for name, value in original.conditions.items() if value is not None}
+        copy = replace(row, conditions=conditions | row.conditions, source=row.source or original.source)
+        ids = sorted(self.state.replicates & set(self.state.ids_at(copy.conditions)))
+        if run := self.matcher.equal(copy, ids):
+            return self._update(copy, run)
+        if readings_of(row).items() <= original.readings.items():
+            self.warnings.append(
+                f"The replicate in {row.where} equals id {original.id}. If that is a slip, call undo()."
+            )
+        return self._create(copy, "replicate")
+
+    def _update(self, row: Row, run: Entry) -> Line:
+        change = additions(row, run, self.matcher)
+        self.matcher.claim(run, row)
+        if row.label and run.label not in (None, row.label) and change:
+            self.warnings.append(f"Id {run.id} keeps its label {run.label!r}, though {row.where} gives {row.label!r}.")
+        if not change:
+            return Line(row.where, BLANK if run.status == "pending" else ALREADY, run)
+        if "source" in change:
+            self.warnings.append(f"Id {run.id} was planned on {run.source}, and is recorded on {row.source} as told.")
+        if self.options.prior and not run.has_result:
+            change["prior"] = True
+        after = self._record({"id": run.id} | change)
+        return Line(
+            row.where, "answered a pending run" if after.has_result and not run.has_result else "filled in", after
+        )
+
+    def _create(self, row: Row, outcome: str) -> Line:
+        definition = self.state.definition
+        source = row.source or definition.primary.name
+        check_measured(row, source, row.readings, definition)
+        details = {
+            "readings": {name: encode_reading(reading) for name, reading in readings_of(row).items()},
+            "label": row.label,
+            "batch": row.batch,
+            "note": row.note,
+            "prior": bool(self.options.prior) or not self.state.asks,
+            "outcome": "attempted" if not row.readings and (row.unread or row.status in ("partial", "done")) else None,
+        }
+        conditions = dict.fromkeys(definition.parameter) | row.conditions
+        change = {"id": self.matcher.issued + 1, "source": source, "conditions": conditions}
+        run = self._record(change | {name: value for name, value in details.items() if value} | marks(row))
+        self.matcher.claim(run, row)
+        return Line(row.where, "new pending run" if run.status == "pending" else outcome, run)
+
+    def _record(self, change: Change) -> Entry:
+        self.changes.append(change)
+        return self.matcher.apply(change)
