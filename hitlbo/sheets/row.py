@@ -1,7 +1,7 @@
 """One row of a table, with each cell understood."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +10,7 @@ from hitlbo.problem import Categorical, Context, Definition, Discrete, Integer, 
 from hitlbo.problem.values import show, within
 from hitlbo.sheets import cells
 from hitlbo.sheets.cells import Cell, as_text, quoted
+from hitlbo.sheets.grid import Line
 from hitlbo.sheets.headers import states_unit
 from hitlbo.sheets.layout import Column
 from hitlbo.sheets.units import is_unit
@@ -56,7 +57,8 @@ class CellReader:
         aliases: Mapping[str, str | None],
     ) -> None:
         self.definition = definition
-        self.notation = cells.UNKNOWN_NOTATION
+        self._notation = cells.UNKNOWN_NOTATION
+        self._percent_columns: set[int] = set()
         self.warnings: list[str] = []
         self._source_of = source_of
         self._retired = retired
@@ -65,6 +67,15 @@ class CellReader:
         self._meanings = {"status": _STATUSES, "source": renamed | sources}
         self._vocabularies: dict[str, Vocabulary] = {}
         self._units_typed: dict[tuple[str, str | None], str] = {}
+
+    def survey(self, lines: Sequence[Line], numeric: Collection[int], ignored: Collection[int]) -> None:
+        """Learn how a table writes its numbers: from the columns read or, if those do not show it, from the others."""
+        for positions in (numeric, ignored):
+            if not self._notation.decimal_marks:
+                self._notation = cells.notation_of(line.at(position) for line in lines for position in positions)
+        self._percent_columns = {
+            position for position in numeric if any(isinstance(line.at(position), cells.Percent) for line in lines)
+        }
 
     def read(self, row: Row, column: Column, raw: object) -> None:
         """Enter a cell that is not blank. A row's details come first, then its readings, then their errors."""
@@ -183,7 +194,13 @@ class CellReader:
             )
         key = (column.field.name, source)
         known = unit or next(filter(is_unit, column.stated), None)
-        cell, typed = cells.parse_cell(raw, known or self._units_typed.get(key), self.notation)
+        cell, typed = cells.parse_cell(raw, known or self._units_typed.get(key), self._notation)
+        among_percents = column.position in self._percent_columns and "%" in (known or "")
+        if among_percents and not typed and not cell.bound and 0 < cell.value <= 1:
+            raise HitlboError(
+                f"{quoted(raw)} is among percentage cells, and may mean {show(cell.value)}% or "
+                f"{show(cell.value * 100)}%. Type it with a % sign."
+            )
         if not typed or known:
             return cell
         if typed == "%" and highest is not None and 0 < highest <= 1:

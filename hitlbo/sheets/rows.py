@@ -12,7 +12,7 @@ from hitlbo.errors import HitlboError
 from hitlbo.limits import MAX_RESULTS
 from hitlbo.problem import Definition
 from hitlbo.problem.names import listing
-from hitlbo.sheets.cells import is_blank, notation_of, quoted
+from hitlbo.sheets.cells import is_blank, quoted
 from hitlbo.sheets.files import is_file
 from hitlbo.sheets.grid import Grid, Line, too_large
 from hitlbo.sheets.headers import Headings, states_unit
@@ -59,7 +59,9 @@ def read_rows(
     if isinstance(results, pd.DataFrame):
         reading.add_table(frame_block(results))
     elif is_file(results):
-        reading.add_table(find_results(results, sheet, reading.headings))
+        reading.add_table(find_results(results, sheet, headings))
+        if not reading.rows:
+            reading.reader.warnings.append("The file has a header, but no runs under it.")
     else:
         reading.add_records(_records(results))
     return reading.finish()
@@ -108,16 +110,14 @@ class _Reading:
         layout.warnings += drop_footers(block, layout, self.reader) + near_misses(layout, block.lines, self.headings)
         _check_count(block.lines)
         self._accept(layout)
-        self.reader.notation = notation_of(line.at(position) for line in block.lines for position in numeric)
-        if not self.reader.notation.decimal_marks:
-            others = (line.at(position) for line in block.lines for position in layout.ignored)
-            self.reader.notation = notation_of(others)
+        self.reader.survey(block.lines, numeric, layout.ignored)
         overflowing = check_widths(block)
         for line in block.lines:
             if line.number in overflowing:
                 self.problems.append((line.number, f"Row {line.number}: {overflowing[line.number]}"))
             else:
                 self._add_row(line, layout, block.grid)
+        layout.warnings += _fraction_warnings(self.rows, self.headings.definition)
 
     def add_records(self, records: Sequence[Any]) -> None:
         """Each dict stands alone: what was typed in one field says nothing about the decimal mark in another."""
@@ -203,6 +203,18 @@ class _Reading:
                     self.reader.warnings.append(message)
                 else:
                     self.problems.append((line.number, message))
+
+
+def _fraction_warnings(rows: Sequence[Row], definition: Definition) -> list[str]:
+    """Old yields often arrive as fractions: that is how pandas reads a workbook's percentage cells."""
+    old = [row for row in rows if not isinstance(row.id, int) and row.source in (None, definition.primary.name)]
+    warnings = []
+    for name, objective in definition.objective.items():
+        if objective.unit == "%" and getattr(objective, "goal", None) == "max":
+            values = [row.readings[name].value for row in old if name in row.readings]
+            if sum(value > 0 for value in values) >= 3 and max(values) <= 1:
+                warnings.append(f"Every {name} is 1% or less. If the table holds fractions, multiply them by 100.")
+    return warnings
 
 
 def _check_count(rows: Sequence[object]) -> None:

@@ -5,11 +5,11 @@ from typing import Any
 
 from hitlbo.errors import HitlboError
 from hitlbo.problem.names import listing
-from hitlbo.sheets.cells import is_blank, quoted
+from hitlbo.sheets.cells import is_blank, plain_text, quoted
 from hitlbo.sheets.files import read_grids
 from hitlbo.sheets.grid import Line, NoTableError
 from hitlbo.sheets.headers import Field, Headings
-from hitlbo.sheets.layout import Layout, check_renames, lay_out, near_misses
+from hitlbo.sheets.layout import Column, Layout, check_renames, lay_out, near_misses
 from hitlbo.sheets.row import CellReader
 from hitlbo.sheets.tables import Block, choose_block, find_block, first_filled, is_remark, starts_as_summary
 
@@ -38,9 +38,13 @@ def find_results(file: Any, sheet: str | int | None, headings: Headings) -> Bloc
 
 
 def drop_footers(block: Block, layout: Layout, reader: CellReader) -> list[str]:
-    """Remove the rows that are means, totals or footnotes, and give a warning for each."""
+    """Remove the rows that say nothing and, with a warning for each, the means, totals and footnotes."""
     read = {column.position: column for column in layout.columns}
     conditions = [position for position, column in read.items() if column.field.role == "condition"]
+
+    def is_empty(column: Column, raw: object) -> bool:
+        is_dash = isinstance(raw, str) and plain_text(raw) == "-"
+        return is_blank(raw) or (is_dash and not reader.is_level(column, raw))
 
     def is_footer(line: Line, at_end: bool) -> bool:
         position = first_filled(line)
@@ -55,9 +59,11 @@ def drop_footers(block: Block, layout: Layout, reader: CellReader) -> list[str]:
     runs: list[Line] = []
     warnings = []
     for line in reversed(block.lines):
+        if all(is_empty(column, line.at(position)) for position, column in read.items()):
+            continue
         if is_footer(line, at_end=not runs):
             warnings.append(f"Row {line.number} ({quoted(line.at(first_filled(line)))}) is not a run, and was skipped.")
-        elif any(not is_blank(line.at(position)) for position in read):
+        else:
             runs.append(line)
     block.lines = runs[::-1]
     return warnings[::-1]

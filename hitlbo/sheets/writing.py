@@ -63,7 +63,9 @@ def replace_file(path: Path, content: bytes) -> None:
 
 def _csv_bytes(names: list[str], rows: list[list[object]]) -> bytes:
     text = io.StringIO()
-    csv.writer(text).writerows([_csv_cell(cell) for cell in row] for row in (names, *rows))
+    writer = csv.writer(text)
+    writer.writerow(map(escape, names))
+    writer.writerows(map(_csv_cell, row) for row in rows)
     # Without the byte-order mark, Excel reads °C as Â°C.
     return text.getvalue().encode("utf-8-sig")
 

@@ -126,3 +126,7 @@ def test_a_sheet_written_before_a_revision():
 @pytest.mark.parametrize("given", [None, 61.5, [61.5, 2], [[1, 61.5]], np.ones((2, 2)), {"id": [1, 2], "yield": [3]}])
 def test_what_is_not_a_table_is_refused(given):
     assert "Give" in refusal(given)
+
+
+def test_percentages_that_all_look_like_fractions_draw_a_warning():
+    assert "fractions" in read(FRAME.assign(**{"yield": [0.485, 0.07, 0.9]})).warnings[0]

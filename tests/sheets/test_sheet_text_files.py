@@ -24,6 +24,7 @@ SAVED = {
     "group names above": "Conditions,,,Results\n" + CLEAN,
     "names in two rows": "temperature,solvent,additive,Results\n,,,yield\n" + BODY,
     "units row": f"{HEAD}\n(degC),-,,%\n{BODY}",
+    "dashes for units": f"{HEAD}\n-,-,-,-\n{BODY}",
     "commas in headings": GERMAN.replace("ture", "ture, °C").replace("yield", "yield, %"),
     "units after a slash": CLEAN.replace("ture", "ture /°C").replace("yield", "Yield/%"),
     "units after an underscore": CLEAN.replace("ture", "ture_C").replace("yield", "yield_pct"),
@@ -131,3 +132,7 @@ def test_a_rename_beats_other_columns_but_does_not_excuse_a_unit():
 
 def test_an_ignored_column_that_looks_like_a_missing_one_draws_a_warning():
     assert "columns={'Temp (°C)': 'temperature'}" in read("id,Temp (°C),yield\n1,83,50\n").warnings[0]
+
+
+def test_a_header_alone_draws_a_warning():
+    assert read(HEAD).warnings == ["The file has a header, but no runs under it."]

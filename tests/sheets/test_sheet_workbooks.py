@@ -76,3 +76,13 @@ def test_a_header_merged_over_a_row_of_units():
 
 def test_dimensions_that_understate_the_sheet_lose_no_row():
     assert runs_of(read(with_xml(workbook(), lambda xml: xml.replace(b'"A1:D4"', b'"A1:B2"')))) == RUNS
+
+
+def test_a_plain_fraction_among_percentage_cells_is_ambiguous():
+    def first_as_percent(sheet):
+        sheet["B2"].number_format = "0%"
+
+    rows = [["id", "yield"], [1, 0.4], [2, "0.6%"], [3, "<0.5"], [4, 61.5], [5, 0]]
+    table = read(workbook(first_as_percent, Runs=rows))
+    assert [row.readings["yield"].value for row in table.rows] == [40, 0.6, 0.5, 61.5, 0]
+    assert "0.615% or 61.5%" in refusal(workbook(first_as_percent, Runs=[*rows, [6, 0.615]]))
