@@ -4,6 +4,7 @@ Each player runs in a process of its own, one after another, with its own choice
 """
 
 import argparse
+import gc
 import math
 import multiprocessing
 import time
@@ -56,6 +57,7 @@ def time_ask(name: str, case: Case, seed: int, warm: bool) -> Timing:
     if warm:
         runs.append(lab.measure(player.ask(1)))
         player.tell(runs[1])
+    gc.collect()  # or a collection of what the imports left may land in the timing
     cpu, wall = time.process_time(), time.perf_counter()
     runs.append(player.ask(case.batch))
     cpu, wall = time.process_time() - cpu, time.perf_counter() - wall

@@ -1,23 +1,19 @@
 """A simulated lab: a campaign's declaration, with the instruments that answer it and the truth behind them."""
 
-from __future__ import annotations
-
 import zlib
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hitlbo.errors import HitlboError
 from hitlbo.labs.scoring import volume
+from hitlbo.optimizer import Optimizer
 from hitlbo.problem import Constraint, Limit, Objective, Parameter, Source
 from hitlbo.problem.values import positive, whole
-
-if TYPE_CHECKING:
-    from hitlbo.optimizer import Optimizer
 
 Conditions = Mapping[str, Any]
 Truth = Callable[[Conditions], Any]
@@ -65,8 +61,6 @@ class Lab:
 
     def optimizer(self, **overrides: Any) -> Optimizer:
         """A campaign on this problem. Keywords replace arguments of `Optimizer`, such as `budget` or `path`."""
-        from hitlbo.optimizer import Optimizer
-
         names = ("parameters", "objectives", "sources", "constraints", "candidates", "labels", "budget", "seed")
         return Optimizer(**{name: getattr(self, name) for name in names} | overrides)
 

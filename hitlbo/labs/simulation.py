@@ -1,16 +1,15 @@
 """A whole campaign against a simulated lab."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, Any
+import warnings
+from typing import Any
 
-from hitlbo.errors import HitlboError
+import pandas as pd
+
+from hitlbo.errors import HitlboError, HitlboWarning
 from hitlbo.labs.lab import Lab
+from hitlbo.optimizer import Optimizer
 from hitlbo.problem.values import whole
-
-if TYPE_CHECKING:
-    from hitlbo.optimizer import Optimizer
 
 
 def simulate(lab: Lab, *, batch: int = 1, progress: bool = True, **overrides: Any) -> Optimizer:
@@ -26,7 +25,7 @@ def simulate(lab: Lab, *, batch: int = 1, progress: bool = True, **overrides: An
     if optimizer.budget is None:
         raise HitlboError("A simulation without a budget would never end. Give one, such as budget=30.")
     if len(optimizer.pending):
-        optimizer.tell(lab.measure(optimizer.pending))
+        _answer(optimizer, lab, optimizer.pending)
     price = next(source.cost for source in optimizer.sources if source.primary)
     layout = "{l_bar}{bar}| {n:.1f} of {total:g} spent [{elapsed}<{remaining}]"
     with tqdm(
@@ -34,7 +33,7 @@ def simulate(lab: Lab, *, batch: int = 1, progress: bool = True, **overrides: An
     ) as bar:
         while affordable := runs_affordable(optimizer.remaining, price):
             # The silent callback keeps a slow ask from drawing a second bar.
-            optimizer.tell(lab.measure(optimizer.ask(min(batch, affordable), progress=lambda _: None)))
+            _answer(optimizer, lab, optimizer.ask(min(batch, affordable), progress=lambda _: None))
             bar.update(min(optimizer.spent, optimizer.budget) - bar.n)
     return optimizer
 
@@ -42,3 +41,9 @@ def simulate(lab: Lab, *, batch: int = 1, progress: bool = True, **overrides: An
 def runs_affordable(remaining: float, price: float) -> int:
     """How many runs are left, allowing for the rounding in a sum of costs such as 0.1."""
     return max(math.floor(remaining / price + 1e-9), 0)
+
+
+def _answer(optimizer: Optimizer, lab: Lab, runs: pd.DataFrame) -> None:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", HitlboWarning)  # a simulated result may surprise, but it is never a typo
+        optimizer.tell(lab.measure(runs))
