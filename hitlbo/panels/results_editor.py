@@ -12,13 +12,16 @@ from hitlbo.panels.session import Session
 from hitlbo.report.snapshot import Snapshot, reading
 from hitlbo.report.text import cell, heading, titled
 
+# Ids start at 1.
+NO_RUN = 0
+
 
 class RunEditor(w.VBox):
     """Hidden until `edit` is called. Fields hold text, which the Optimizer reads as it reads a sheet's cells."""
 
     def __init__(self, session: Session, on_close: Callable[[], None]) -> None:
         self._session, self._optimizer, self._on_close = session, session.optimizer, on_close
-        self.run_id: int | None = None
+        self.run_id = NO_RUN
         self.fields: dict[str, w.Text] = {}
         self._recorded: dict[str, tuple[str, str]] = {}
         self.reason = text_field("Reason", placeholder="kept in the history")
@@ -26,33 +29,33 @@ class RunEditor(w.VBox):
         self.exclude = button("Exclude", session.guard(self._exclude), tooltip="Keep it, but do not learn from it")
         self.include = button("Include again", session.guard(self._include))
         self.repeat = button("Run it again", session.guard(self._repeat), tooltip="Queue the same conditions")
-        self.reopen = button("It did not fail", session.guard(self._reopen), tooltip="Make the run pending again")
+        self.reopen = button("It did not fail", session.guard(self._reopen), tooltip="Take the failure back")
         actions = [self.save, self.exclude, self.include, self.reopen, self.repeat]
         self._actions = row([self.reason, *actions, button("Close", session.guard(self._close))])
         super().__init__()
         styled(self, "hitlbo-editor", "hl-card", "hl-column")
         session.on_change(self._follow)
 
-    def edit(self, run_id: int | None) -> None:
-        """Open the editor on a run, or close it with None."""
+    def edit(self, run_id: int) -> None:
+        """Open the editor on a run, or close it with NO_RUN."""
         self.run_id, self._recorded = run_id, {}
         self.reason.value, self.repeat.disabled = "", False
         self._follow()
-        if run_id in self._optimizer.results["id"].tolist():
+        if self.run_id != NO_RUN:
             self.fields[self._optimizer.objectives[0].name].focus()
 
     def _follow(self) -> None:
-        snapshot = None if self.run_id is None else Snapshot.of(self._optimizer)
+        snapshot = None if self.run_id == NO_RUN else Snapshot.of(self._optimizer)
         run = snapshot.run(self.run_id) if snapshot else None
         if snapshot is None or run is None or run["status"] == "pending":
-            self.run_id = None
+            self.run_id = NO_RUN
         else:
             self._fill(_labels_and_texts(snapshot, run))
             # Buttons keep their places, so that the second half of a double click cannot land on the opposite action.
             self.exclude.disabled = run["status"] == "excluded"
             self.include.disabled = run["status"] != "excluded"
             show(self.reopen, run["status"] in ("failed", "infeasible"))
-        show(self, self.run_id is not None)
+        show(self, self.run_id != NO_RUN)
 
     def _fill(self, recorded: dict[str, tuple[str, str]]) -> None:
         """Show the recorded values. What is being typed stays, unless the record of that very field has changed."""
@@ -71,7 +74,9 @@ class RunEditor(w.VBox):
         if not changes:
             self._session.banner.say(f"Run {self.run_id} is recorded as shown.", "info")
             return
-        self._optimizer.correct(self.run_id, changes, self.reason.value, again=True)
+        # A field shows the error bar too, so one that is not typed again is meant to go.
+        errors = {f"{measure.name}_error": None for measure in self._optimizer.objectives if measure.name in changes}
+        self._optimizer.correct(self.run_id, changes | errors, self.reason.value, again=True)
         self._session.banner.say(
             f"Corrected {', '.join(changes)} of run {self.run_id}. The old value is in the history."
         )
@@ -81,13 +86,13 @@ class RunEditor(w.VBox):
         self._session.banner.say(f"Excluded run {self.run_id}. It stays on record, but the model no longer uses it.")
 
     def _include(self) -> None:
-        self._optimizer.include(self.run_id, again=True)
+        self._optimizer.include(self.run_id, self.reason.value, again=True)
         self._session.banner.say(f"Run {self.run_id} counts again.")
 
     def _reopen(self) -> None:
-        if self.run_id is not None:
+        if self.run_id != NO_RUN:
             self._optimizer.correct(self.run_id, {"status": "pending"}, self.reason.value, again=True)
-            self._session.banner.say(f"Run {self.run_id} is waiting for its result again.")
+            self._session.banner.say(f"Run {self.run_id} is no longer marked as failed.")
 
     def _repeat(self) -> None:
         # A double click arrives twice, even once the button is disabled.
@@ -97,7 +102,7 @@ class RunEditor(w.VBox):
             self._session.banner.say(f"Queued run {self.run_id} again. It is among the pending runs.")
 
     def _close(self) -> None:
-        self.edit(None)
+        self.edit(NO_RUN)
         self._on_close()
 
 

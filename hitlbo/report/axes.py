@@ -49,11 +49,10 @@ def number_axis(label: str, values: ArrayLike, *, whole: bool = False) -> Axis:
     if not finite.size:
         return Axis(label, 0.0, 1.0, {0.0: "", 1.0: ""})
     low, high = _padded(float(finite.min()), float(finite.max()), whole)
-    for most in (7, 5, 3):
-        axis = Axis(label, low, high, {tick: number(tick) for tick in _round_ticks(low, high, most, whole)})
-        if not axis.crowded:
-            break
-    return axis
+    finer, coarser = (
+        Axis(label, low, high, {tick: number(tick) for tick in _round_ticks(low, high, most, whole)}) for most in (7, 5)
+    )
+    return coarser if finer.crowded else finer
 
 
 def level_axis(label: str, levels: Sequence[str], *, length: int = 16) -> Axis:

@@ -31,6 +31,11 @@ class Style:
     stepped: bool = False
     opacity: float = 1.0
 
+    @property
+    def outlined(self) -> bool:
+        """Whether it is drawn in strokes, with no fill."""
+        return self.kind == "lines" or self.hollow or self.shape == "plus"
+
 
 # In drawing order: what can be clicked comes last, so that it lies on top.
 STYLES = {

@@ -51,10 +51,10 @@ class _Plot:
     bottom: int
 
     def across(self, values: Floats | float) -> Floats:
-        return np.interp(values, (self.chart.x.low, self.chart.x.high), (self.left, self.right))
+        return np.asarray(np.interp(values, (self.chart.x.low, self.chart.x.high), (self.left, self.right)))
 
     def up(self, values: Floats | float) -> Floats:
-        return np.interp(values, (self.chart.y.low, self.chart.y.high), (self.bottom, self.top))
+        return np.asarray(np.interp(values, (self.chart.y.low, self.chart.y.high), (self.bottom, self.top)))
 
 
 def _svg(chart: Chart) -> str:
@@ -99,8 +99,7 @@ def _layer(style: Style, layer: Layer, xs: Floats, ys: Floats) -> str:
 
 
 def _group(style: Style, content: str) -> str:
-    outlined = style.kind == "lines" or style.hollow or style.shape == "plus"
-    paint = f'fill="none" stroke="{style.colour}"' if outlined else f'fill="{style.colour}"'
+    paint = f'fill="none" stroke="{style.colour}"' if style.outlined else f'fill="{style.colour}"'
     width = style.width if style.kind == "lines" else 1.5
     dashes = ' stroke-dasharray="6 4"' if style.dashed else ""
     return f'<g {paint} stroke-width="{width}" opacity="{style.opacity}"{dashes}>{content}</g>'

@@ -33,7 +33,7 @@ def pareto_chart(snapshot: Snapshot, estimates: Estimates, x: Objective, y: Obje
     layers = _run_layers(snapshot, estimates, x, y)
     best = layers["best"]
     # Seen along only two of several objectives, a front is a cloud and no line.
-    order = np.argsort(best.x) if len(snapshot.objectives) == 2 else []
+    order = np.argsort(best.x if len(snapshot.objectives) == 2 else [])
     layers["front"] = line("", best.x[order], best.y[order])
     across, up = (numbers(estimates.front, f"{objective.name}_mean") for objective in (x, y))
     sample = np.argsort(across)[:: len(across) // MOST_PREDICTED + 1]
@@ -74,7 +74,7 @@ def _run_layers(snapshot: Snapshot, estimates: Estimates, x: Coordinate, y: Obje
     best = estimates.best[estimates.best["id"].isin(runs["id"])]
 
     def placed(legend: str, rows: pd.DataFrame, *, read: bool = True) -> Layer:
-        return points(legend, *(_placed(rows, axis, estimates, read) for axis in (x, y)), rows["id"])
+        return points(legend, _placed(rows, x, estimates, read), _placed(rows, y, estimates, read), rows["id"])
 
     return {
         "measured": placed("Measured", runs[complete & ~bounded & ~outside]),

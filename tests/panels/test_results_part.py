@@ -100,7 +100,7 @@ def test_a_failure_can_be_taken_back(session, editor):
     editor.edit(run)
     editor.reopen.click()
     assert session.optimizer.pending["id"].tolist() == [run]
-    assert editor.run_id is None
+    assert editor.layout.display == "none"
 
 
 def test_a_double_click_undoes_one_event(session):

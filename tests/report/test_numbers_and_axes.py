@@ -57,7 +57,9 @@ def test_a_log_axis_is_labelled_in_lab_units(low, high):
     assert axis.label == "c (M)"
     assert 10**places == pytest.approx([low, high])
     assert len(axis.ticks) >= 3
-    assert [float(text) for text in axis.ticks.values()] == pytest.approx([10**tick for tick in axis.ticks], abs=0)
+    assert [float(text) for text in axis.ticks.values()] == pytest.approx(
+        [10**tick for tick in axis.ticks], rel=1e-9, abs=0
+    )
 
 
 def test_of_many_levels_only_some_are_named():

@@ -61,8 +61,7 @@ class LiveChart(w.VBox):
         _set_axis(up, chart.y, margins["left"] - 14, slanted=False)
 
     def _new_mark(self, role: str) -> bq.Mark:
-        style = STYLES[role]
-        mark = _MAKERS[style.kind](style, scales=self.scales, colors=[style.colour], opacities=[style.opacity])
+        mark = _mark(STYLES[role], scales=self.scales)
         mark.on_element_click(lambda _, event: self._clicked(role, event))
         return mark
 
@@ -73,15 +72,17 @@ class LiveChart(w.VBox):
             self._on_click(ids[event["data"]["index"]])
 
 
-def _points(style: Style, **common: Any) -> bq.Mark:
-    outlined = style.hollow or style.shape == "plus"
-    return bq.Scatter(marker=style.shape, default_size=style.area, fill=not outlined, apply_clip=False, **common)
-
-
-def _lines(style: Style, **common: Any) -> bq.Mark:
-    # bqplot applies `opacities` line by line, and only colours are repeated over all of them.
-    common |= {"colors": [f"{style.colour}{round(255 * style.opacity):02x}"], "opacities": []}
+def _mark(style: Style, **common: Any) -> bq.Mark:
+    if style.kind == "points":
+        look = {"marker": style.shape, "default_size": style.area, "fill": not style.outlined}
+        return bq.Scatter(colors=[style.colour], opacities=[style.opacity], apply_clip=False, **look, **common)
+    if style.kind == "labels":
+        return bq.Label(colors=[style.colour], align="middle", default_size=11, font_weight="normal", **common)
+    if style.kind == "band":
+        return bq.Lines(colors=[style.colour], fill="inside", fill_opacities=[style.opacity], stroke_width=0, **common)
+    # bqplot repeats one colour over all the lines of a mark, but not one opacity.
     return bq.Lines(
+        colors=[f"{style.colour}{round(255 * style.opacity):02x}"],
         stroke_width=style.width,
         line_style="dashed" if style.dashed else "solid",
         interpolation="step-after" if style.stepped else "linear",
@@ -89,21 +90,9 @@ def _lines(style: Style, **common: Any) -> bq.Mark:
     )
 
 
-def _band(style: Style, **common: Any) -> bq.Mark:
-    return bq.Lines(fill="inside", fill_opacities=[style.opacity], stroke_width=0, **common | {"opacities": []})
-
-
-def _labels(_: Style, **common: Any) -> bq.Mark:
-    return bq.Label(align="middle", default_size=11, font_weight="normal", apply_clip=False, **common)
-
-
-_MAKERS = {"points": _points, "lines": _lines, "band": _band, "labels": _labels}
-
-
 def _fill(mark: bq.Mark, layer: Layer | None) -> None:
-    filled = layer is not None and layer.x.size > 0
     with mark.hold_sync():
-        mark.x, mark.y = (layer.x, layer.y) if layer and filled else (np.array([]), np.array([]))
+        mark.x, mark.y = (layer.x, layer.y) if layer and layer.x.size else (np.array([]), np.array([]))
         if isinstance(mark, bq.Label):
             mark.text = list(layer.texts) if layer else []
 
