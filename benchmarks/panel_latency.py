@@ -22,7 +22,9 @@ CLICK_AND_TIME = f"""async (save, confirmation) => {{
     const before = charts.map({SHAPES});
     const start = performance.now();
     const when = async happened => {{
-        while (!happened() && performance.now() - start < {PATIENCE * 1000}) await new Promise(go => setTimeout(go, 20));
+        while (!happened() && performance.now() - start < {PATIENCE * 1000}) {{
+            await new Promise(resume => setTimeout(resume, 20));
+        }}
         return (performance.now() - start) / 1000;
     }};
     save.click();

@@ -31,8 +31,8 @@ def test_pasted_cells_are_previewed_before_they_are_saved():
 def test_a_bad_paste_cannot_be_saved_and_stays_in_its_box():
     opt, panel = opened("Spreadsheets")
     fill(panel, {PASTE: "id\tyield\n1\t5\n2\tlots"})
-    click(panel, "Save these rows")
     assert "lots" in words(panel)
+    click(panel, "Save these rows")
     assert opt.results.empty
     assert field(panel, PASTE).value.endswith("lots")
 
