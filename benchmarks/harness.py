@@ -1,6 +1,7 @@
 """Plays campaigns and keeps each in a small file, so that an interrupted benchmark goes on where it stopped."""
 
 import json
+import os
 import time
 import warnings
 from collections.abc import Iterable, Sequence
@@ -117,6 +118,11 @@ def load(folders: Iterable[Path]) -> list[Outcome]:
     """The outcomes kept in these folders. Where two hold the same game, the later folder wins."""
     files = {(file.parent.name, file.name): file for folder in folders for file in sorted(folder.glob("*/*.json"))}
     return [Outcome(**json.loads(file.read_text(encoding="utf-8"))) for file in files.values()]
+
+
+def one_thread_per_worker() -> None:
+    """Optuna's manual asks for this setting, without which it is several times slower. Call before starting workers."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 def quiet() -> None:

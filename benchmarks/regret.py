@@ -59,6 +59,7 @@ def main() -> int:
         games = harness.schedule(select(options.problems), options.players, options.seeds, options.data)
     except FileNotFoundError as error:
         command.error(f"{error.filename} is missing: give --data the folder that holds it")
+    harness.one_thread_per_worker()
     with ProcessPoolExecutor(options.workers, initializer=harness.quiet) as executor:
         failures = harness.run(games, options.data, options.out, executor)
     if outcomes := harness.load([*options.also, options.out]):

@@ -1,6 +1,7 @@
 """How long does an ask take? Times hitlbo and its peers on the same results, fit included, on six parameters.
 
-Each player runs in a process of its own, one after another, with its own choice of threads. Figures are medians.
+Each player runs in a process of its own, one after another, on one thread unless OMP_NUM_THREADS says otherwise.
+Figures are medians. Activate the environment first: BoTorch builds a faster EHVI if it finds ninja and a compiler.
 """
 
 import argparse
@@ -14,7 +15,7 @@ from typing import NamedTuple
 import pandas as pd
 from tqdm.auto import tqdm
 
-from benchmarks.harness import quiet
+from benchmarks.harness import one_thread_per_worker, quiet
 from benchmarks.markdown import against, mean_and_error, table
 from benchmarks.players import PEERS, make_player
 from benchmarks.workloads import random_results, workload
@@ -57,7 +58,7 @@ def time_ask(name: str, case: Case, seed: int, warm: bool) -> Timing:
     if warm:
         runs.append(lab.measure(player.ask(1)))
         player.tell(runs[1])
-    gc.collect()  # or a collection of what the imports left may land in the timing
+    gc.collect()  # so that no collection of earlier work lands in the timing
     cpu, wall = time.process_time(), time.perf_counter()
     runs.append(player.ask(case.batch))
     cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
@@ -111,6 +112,7 @@ def main() -> None:
     add("--cap", type=float, default=120, help="seconds after which a peer is stopped")
     add("--warm", action="store_true", help="time an ask that follows another, not the first after an import")
     options = command.parse_args()
+    one_thread_per_worker()
     measured: dict[Case, Timings] = {CASES[row - 1]: {} for row in options.rows}
     for case, name in tqdm([(case, name) for case in measured for name in options.players], unit="timing"):
         measured[case][name] = time_player(name, case, options.repeats, options.cap, options.warm)
