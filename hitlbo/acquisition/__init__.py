@@ -1,0 +1,1 @@
+"""Pure scores of Gaussian predictions. Every objective is maximised here."""

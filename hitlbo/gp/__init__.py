@@ -1,0 +1,30 @@
+"""One Gaussian process over every source and output.
+
+Glossary, for the whole package:
+    site         a row of features: the conditions of a run, scaled to about [0, 1]
+    output       an objective or a limit
+    task         one output as read by one source: source * outputs + output. Source 0 is the primary
+    measurement  a standardised value of one task at one site
+    latent       one of the independent functions g_q that the tasks mix: f_t = mean_t + sum_q W[t, q] g_q
+    loadings     the matrix W
+"""
+
+from hitlbo.gp.fitting import FIT_FAILURES, classify, fit
+from hitlbo.gp.kernel import Features
+from hitlbo.gp.measurements import Measurements
+from hitlbo.gp.posterior import Posterior
+from hitlbo.gp.priors import NOISE_FLOOR
+from hitlbo.gp.structure import Structure
+from hitlbo.gp.threads import threads_for
+
+__all__ = [
+    "FIT_FAILURES",
+    "NOISE_FLOOR",
+    "Features",
+    "Measurements",
+    "Posterior",
+    "Structure",
+    "classify",
+    "fit",
+    "threads_for",
+]

@@ -1,0 +1,90 @@
+"""Finds the most probable hyperparameters.
+
+Each output is fitted alone, which is cheap, and then all together for a few steps. The fit always starts from the
+prior's centre, so it depends on the measurements alone and cannot stay trapped where an earlier fit ended.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import minimize
+
+from hitlbo.arrays import Floats
+from hitlbo.gp import bounds
+from hitlbo.gp.likelihood import Loss
+from hitlbo.gp.measurements import Measurements
+from hitlbo.gp.posterior import Posterior
+from hitlbo.gp.structure import Structure
+
+# A step costs the cube of the measurements used, and a few hundred settle the hyperparameters.
+# The posterior always holds them all.
+_MOST_FITTED = 250
+_STEPS_ALONE = 40
+_STEPS_TOGETHER = 10
+# Stop when a step gains less log posterior than this; far less than the data can tell apart.
+_SMALLEST_GAIN = 0.003
+# In prior standard deviations. Keeps trial steps away from overflow.
+_REACH = 6.0
+
+FIT_FAILURES = (np.linalg.LinAlgError, ArithmeticError)
+
+
+def fit(structure: Structure, data: Measurements, tick: Callable[[], None] = lambda: None) -> Posterior:
+    """`tick` is called at every step, so that the caller can show progress or cancel."""
+    if not data.side.any():
+        return _fit_readings(structure, data, tick)
+    posterior = _fit_readings(structure, bounds.first_guess(data), tick)
+    posterior = _fit_readings(structure, bounds.settle(posterior, data), tick)
+    return Posterior.given(structure.features, posterior.hyper, bounds.settle(posterior, data))
+
+
+def classify(structure: Structure, sites: Floats, side: Floats, noise: float) -> Posterior:
+    """A function known only by its sign at each site. Its hyperparameters are those of a regression on the signs."""
+    signs = Measurements.on_grid(sites, np.zeros(1, dtype=np.intp), side, variance=0.1)
+    posterior = fit(structure, signs)
+    only_signs = replace(signs, value=0 * side, known_variance=np.full(len(side), noise), side=side)
+    return Posterior.given(structure.features, posterior.hyper, bounds.settle(posterior, only_signs))
+
+
+def _fit_readings(structure: Structure, data: Measurements, tick: Callable[[], None]) -> Posterior:
+    alone = structure.one_output()
+    blocks = []
+    for output in range(structure.outputs):
+        own = data.take(data.task % structure.outputs == output)
+        own = replace(own, task=own.task // structure.outputs)
+        blocks.append(_descend(alone, own, np.zeros(alone.size), _STEPS_ALONE, tick))
+    vector = structure.join(blocks)
+    if structure.couples_outputs:
+        vector = _descend(structure, data, vector, _STEPS_TOGETHER, tick)
+    return Posterior.given(structure.features, structure.unpack(vector), data)
+
+
+def _descend(structure: Structure, data: Measurements, start: Floats, steps: int, tick: Callable[[], None]) -> Floats:
+    if not len(data):
+        return start
+    loss = Loss(structure, _thinned(data, structure.outputs))
+    # L-BFGS-B's tolerance is relative to the loss; an offset makes it absolute.
+    offset = 1e4
+
+    def objective(vector: Floats) -> tuple[float, Floats]:
+        tick()
+        within = np.clip(vector, -_REACH, _REACH)
+        value, gradient = loss(within)
+        beyond = vector - within
+        return offset + value + _REACH * np.abs(beyond).sum(), np.where(beyond, _REACH * np.sign(beyond), gradient)
+
+    options = {"maxiter": steps, "maxfun": 2 * steps, "ftol": _SMALLEST_GAIN / offset, "gtol": 0.01}
+    return np.clip(minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x, -_REACH, _REACH)
+
+
+def _thinned(data: Measurements, outputs: int) -> Measurements:
+    """Whole sites, so that replicates and paired sources stay together, taken from each source in turn."""
+    if len(data) <= _MOST_FITTED:
+        return data
+    shuffled = np.random.default_rng(0).permutation(len(data.sites))
+    turn = np.full(len(data.sites), np.inf)
+    for source in np.unique(data.task // outputs):
+        sites = shuffled[np.isin(shuffled, data.site[data.task // outputs == source])]
+        turn[sites] = np.minimum(turn[sites], np.arange(len(sites)))
+    return data.take(np.lexsort((data.site, turn[data.site]))[:_MOST_FITTED])

@@ -1,0 +1,94 @@
+"""The negative log posterior of the hyperparameters, with its analytic gradient.
+
+With K the covariance of the measurements y and a = K^-1 y, the loss is (y.a + log det K + z.z) / 2 for the whitened
+vector z, and its derivative by K is G / 2, where G = K^-1 - a a' (Rasmussen and Williams, equation 5.9).
+"""
+
+import numpy as np
+from scipy.linalg.lapack import dpotrf, dpotri
+from scipy.sparse import csr_array
+
+from hitlbo.arrays import Floats
+from hitlbo.gp import priors
+from hitlbo.gp.kernel import matern, scaled_distance
+from hitlbo.gp.measurements import Measurements
+from hitlbo.gp.structure import Hyperparameters, Structure
+
+_NOT_POSITIVE_DEFINITE = 1e10
+
+
+class Loss:
+    """Kernels are evaluated once for each pair of distinct sites, however many measurements share them."""
+
+    def __init__(self, structure: Structure, data: Measurements) -> None:
+        self._structure = structure
+        self._data = data = data.take(np.argsort(data.site, kind="stable"))
+        count = len(data)
+        basis = structure.features.trend_basis(data.sites)
+        self._trend = basis @ basis.T
+        self._learned = np.isnan(data.known_variance)
+        self._constant = priors.MEAN_VARIANCE * (data.task[:, None] == data.task)
+        self._constant.flat[:: count + 1] += priors.NOISE_FLOOR + np.nan_to_num(data.known_variance)
+        self._by_task = np.eye(structure.sources * structure.outputs)[:, data.task]
+        shares_sites = len(data.sites) < count
+        self._by_site = csr_array((np.ones(count), (data.site, np.arange(count)))) if shares_sites else None
+
+    def __call__(self, vector: Floats) -> tuple[float, Floats]:
+        data, hyper = self._data, self._structure.unpack(vector)
+        loadings = hyper.loadings[data.task].T
+        noise = hyper.noise[data.task] * self._learned
+        covariance = self._constant.copy()
+        covariance.flat[:: len(data) + 1] += noise
+        kernels = []
+        for weights, trend, loading in zip(hyper.weights, hyper.trend, loadings, strict=True):
+            kernel, slope = matern(scaled_distance(data.sites, data.sites, weights))
+            kernel += trend * self._trend
+            covariance += self._spread(self._spread(kernel, loading).T, loading)
+            kernels.append((kernel, slope))
+
+        factor, failed = dpotrf(covariance.T, lower=True, overwrite_a=True)
+        if failed:
+            return _NOT_POSITIVE_DEFINITE, vector
+        half_log_determinant = np.log(factor.diagonal()).sum()
+        lower = dpotri(factor, lower=True, overwrite_c=True)[0]
+        inverse = lower + lower.T
+        inverse.flat[:: len(data) + 1] /= 2
+        alpha = inverse @ data.value
+        inverse -= alpha[:, None] * alpha
+        loss = (alpha @ data.value + vector @ vector) / 2 + half_log_determinant
+        gradient = self._gradient(inverse, hyper, kernels, noise)
+        return float(loss), self._structure.pull_back(vector, gradient) + vector
+
+    def _gradient(
+        self, residual: Floats, hyper: Hyperparameters, kernels: list[tuple[Floats, Floats]], noise: Floats
+    ) -> Hyperparameters:
+        sites = self._data.sites
+        by_weight, by_trend = np.empty_like(hyper.weights), np.empty_like(hyper.trend)
+        by_loading = np.empty((len(self._data), len(kernels)))
+        for latent, (kernel, slope) in enumerate(kernels):
+            loading = hyper.loadings[self._data.task, latent]
+            half = self._collect(residual, loading)
+            # d loss / d loading_i = sum_j G_ij loading_j k_ij
+            by_loading[:, latent] = np.einsum("ui,iu->i", half, kernel[self._data.site])
+            by_kernel = self._collect(half.T, loading)
+            by_trend[latent] = np.einsum("ij,ij->", by_kernel, self._trend) / 2
+            slope *= by_kernel
+            # sum_ij H_ij (x_i - x_j)^2 = 2 sum_i x_i (x_i sum_j H_ij - sum_j H_ij x_j)
+            by_weight[latent] = np.einsum("id,id->d", sites, slope.sum(axis=1)[:, None] * sites - slope @ sites)
+        return Hyperparameters(
+            weights=-5 / 6 * by_weight * hyper.weights,
+            trend=by_trend * hyper.trend,
+            loadings=self._by_task @ by_loading,
+            noise=self._by_task @ (residual.diagonal() * noise) / 2,
+        )
+
+    def _spread(self, by_site: Floats, loading: Floats) -> Floats:
+        """Rows for sites to rows for measurements, each times its loading."""
+        return (by_site if self._by_site is None else by_site[self._data.site]) * loading[:, None]
+
+    def _collect(self, by_measurement: Floats, loading: Floats) -> Floats:
+        """The transpose of `_spread`."""
+        if self._by_site is None:
+            return by_measurement * loading[:, None]
+        self._by_site.data = loading
+        return self._by_site @ by_measurement

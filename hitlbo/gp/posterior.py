@@ -1,0 +1,144 @@
+"""The Gaussian process given its measurements. Immutable: `condition` returns another."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import cholesky
+from scipy.linalg.blas import dtrmm
+from scipy.linalg.lapack import dtrtri
+
+from hitlbo.arrays import Floats, Indices
+from hitlbo.gp import priors
+from hitlbo.gp.kernel import Features, matern, scaled_distance
+from hitlbo.gp.measurements import Measurements
+from hitlbo.gp.structure import Hyperparameters
+
+# Sites are handled in chunks of about this many covariances, which bounds memory and stays in cache.
+_CHUNK_ENTRIES = 100_000
+_SMALLEST_CHUNK = 128
+_VARIANCE_FLOOR = 1e-12
+
+
+@dataclass(frozen=True)
+class Posterior:
+    features: Features
+    hyper: Hyperparameters
+    data: Measurements
+    whitener: Floats  # L^-1, where L L' is the covariance of the measurements
+
+    @classmethod
+    def given(cls, features: Features, hyper: Hyperparameters, data: Measurements) -> Posterior:
+        unfinished = cls(features, hyper, data, np.empty((0, 0)))
+        return replace(unfinished, whitener=_inverse_factor(unfinished._noisy_covariance()))
+
+    def condition(self, new: Measurements) -> Posterior:
+        """Adds measurements by extending the factor, at a cost quadratic in those already held."""
+        overlap = self.whitener @ self._cross_measurements(new)
+        remainder = replace(self, data=new)._noisy_covariance() - overlap.T @ overlap
+        corner = _inverse_factor(remainder)
+        held = len(self.data)
+        whitener = np.zeros((held + len(new),) * 2)
+        whitener[:held, :held] = self.whitener
+        whitener[held:, :held] = -corner @ (overlap.T @ self.whitener)
+        whitener[held:, held:] = corner
+        return replace(self, data=self.data.joined(new), whitener=whitener)
+
+    def mean(self, sites: Floats, tasks: Indices) -> Floats:
+        """site x task."""
+        return np.vstack([(self._alpha @ self._cross(chunk, tasks)).T for chunk in self._chunks(sites)])
+
+    def predict(self, sites: Floats, tasks: Indices) -> tuple[Floats, Floats]:
+        """The mean (site x task) and the covariance between tasks at each site (site x task x task), without noise."""
+        means, covariances = [], []
+        loadings = self.hyper.loadings[tasks]
+        by_latent = (loadings.T[:, :, None] * loadings.T[:, None, :]).reshape(loadings.shape[1], -1)
+        for chunk in self._chunks(sites):
+            cross = self._cross(chunk, tasks)
+            means.append((self._alpha @ cross).T)
+            explained = self._whiten(cross)
+            basis = self.features.trend_basis(chunk)
+            latent_variance = 1 + np.einsum("ij,ij->i", basis, basis)[:, None] * self.hyper.trend
+            prior = (latent_variance @ by_latent).reshape(len(chunk), len(tasks), len(tasks))
+            covariances.append(prior - np.einsum("tnm,unm->mtu", explained, explained))
+        covariance = np.concatenate(covariances)
+        own = np.arange(len(tasks))
+        covariance[:, own, own] = np.maximum(covariance[:, own, own] + priors.MEAN_VARIANCE, _VARIANCE_FLOOR)
+        return np.vstack(means), covariance
+
+    def sample(self, sites: Floats, tasks: Indices, count: int, rng: np.random.Generator) -> Floats:
+        """Joint draws of the noise-free functions: draw x site x task."""
+        wanted = Measurements.on_grid(sites, tasks, self.mean(sites, tasks), variance=0.0)
+        overlap = self.whitener @ self._cross_measurements(wanted)
+        covariance = replace(self, data=wanted)._noisy_covariance() - overlap.T @ overlap
+        draws = rng.standard_normal((count, len(wanted))) @ cholesky(covariance, check_finite=False)
+        return (wanted.value + draws).reshape(count, len(sites), len(tasks))
+
+    def held_out(self, rows: Indices) -> tuple[Floats, Floats]:
+        """The mean and covariance (noise included) of some measurements, given all the others."""
+        columns = self.whitener[:, rows]
+        covariance = np.linalg.inv(columns.T @ columns)
+        return self.data.value[rows] - covariance @ self._alpha[rows], covariance
+
+    @cached_property
+    def noise(self) -> Floats:
+        """The noise variance of each measurement."""
+        known = self.data.known_variance
+        return np.where(np.isnan(known), self.hyper.noise[self.data.task], known) + priors.NOISE_FLOOR
+
+    @cached_property
+    def _alpha(self) -> Floats:
+        return (self.whitener @ self.data.value) @ self.whitener
+
+    @cached_property
+    def _basis(self) -> Floats:
+        return self.features.trend_basis(self.data.sites)
+
+    def _chunks(self, sites: Floats) -> list[Floats]:
+        size = max(_CHUNK_ENTRIES // max(len(self.data), 1), _SMALLEST_CHUNK)
+        return [sites[start : start + size] for start in range(0, max(len(sites), 1), size)]
+
+    def _cross(self, sites: Floats, tasks: Indices) -> Floats:
+        """Prior covariances: task x measurement x site."""
+        data, hyper = self.data, self.hyper
+        latents = np.flatnonzero(hyper.loadings[tasks].any(axis=0))
+        trend = self._basis @ self.features.trend_basis(sites).T
+        by_latent = np.empty((len(latents), len(data), len(sites)))
+        for target, latent in zip(by_latent, latents, strict=True):
+            kernel = matern(scaled_distance(data.sites, sites, hyper.weights[latent]))[0]
+            kernel += hyper.trend[latent] * trend
+            np.multiply(kernel[data.site], hyper.loadings[data.task, latent, None], out=target)
+        cross = np.dot(hyper.loadings[tasks][:, latents], by_latent.reshape(len(latents), -1))
+        cross = cross.reshape(len(tasks), len(data), len(sites))
+        cross += priors.MEAN_VARIANCE * (tasks[:, None] == data.task)[:, :, None]
+        return cross
+
+    def _cross_measurements(self, other: Measurements) -> Floats:
+        """Prior covariances: own measurement x other measurement."""
+        tasks, task = np.unique(other.task, return_inverse=True)
+        result = np.empty((len(other), len(self.data)))
+        start = 0
+        for chunk in self._chunks(other.sites):
+            rows = np.flatnonzero((other.site >= start) & (other.site < start + len(chunk)))
+            result[rows] = self._cross(chunk, tasks)[task[rows], :, other.site[rows] - start]
+            start += len(chunk)
+        return result.T
+
+    def _noisy_covariance(self) -> Floats:
+        covariance = self._cross_measurements(self.data).T
+        covariance.flat[:: len(self.data) + 1] += self.noise
+        return covariance
+
+    def _whiten(self, cross: Floats) -> Floats:
+        """L^-1 times each task's matrix, in place. The transposes are the column-major views that BLAS takes."""
+        for matrix in cross if cross.size else ():
+            dtrmm(1.0, self.whitener.T, matrix.T, side=1, overwrite_b=True)
+        return cross
+
+
+def _inverse_factor(covariance: Floats) -> Floats:
+    """L^-1 for the lower Cholesky factor L, row-major, in the memory of `covariance`."""
+    upper = cholesky(covariance.T, overwrite_a=True, check_finite=False)
+    return dtrtri(upper, overwrite_c=True)[0].T

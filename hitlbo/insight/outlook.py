@@ -1,0 +1,82 @@
+"""Go on or stop? The gain to expect from another batch."""
+
+import numpy as np
+import pandas as pd
+
+from hitlbo.acquisition.cells import pareto_volume
+from hitlbo.arrays import Floats
+from hitlbo.insight.fitted import Fitted
+from hitlbo.insight.prospects import Prospects
+from hitlbo.insight.regret import volume_reference
+
+COLUMNS = ["objective", "best", "gain", "gain_high", "chance", "verdict"]
+FEWEST_RESULTS = 3
+# A gain counts from this share of the observed range, or of the Pareto volume.
+_WORTHWHILE = 0.01
+_LARGEST_BATCH = 48
+
+
+def outlook(fitted: Fitted, draws: Prospects, n: int) -> pd.DataFrame:
+    evidence, goals = fitted.evidence, fitted.goals
+    before, new = draws.of_contenders, draws.of_rivals[:, _batch(fitted, draws, min(n, _LARGEST_BATCH))]
+    outputs = goals.tasks[: goals.count]
+    measured = evidence.values[fitted.primary][:, outputs]
+    scores = goals.scores(evidence.standardise(evidence.values[fitted.primary])[:, goals.tasks])
+    span = np.maximum(np.nanmax(scores, axis=0) - np.nanmin(scores, axis=0), 1)
+    gains = np.column_stack([_gain(before, new, objective) for objective in range(goals.count)])
+    gains = np.where(np.isfinite(gains), gains, span)
+    share = gains.mean() / span[0] if goals.count == 1 else _volume_share(before, new, volume_reference(fitted))
+    scale = np.abs(evidence.scale[0, outputs])
+    return pd.DataFrame(
+        {
+            "objective": [item.name for item in goals.objectives],
+            "best": measured[np.nanargmax(scores, axis=0), np.arange(goals.count)],
+            "gain": gains.mean(axis=0) * scale,
+            "gain_high": np.maximum(np.quantile(gains, 0.95, axis=0), gains.mean(axis=0)) * scale,
+            "chance": (gains > _WORTHWHILE * span).mean(axis=0),
+            "verdict": _verdict(share, n, too_early=len(fitted.primary) < 2 * len(evidence.definition.settings) + 4),
+        }
+    )
+
+
+def _batch(fitted: Fitted, draws: Prospects, n: int) -> list[int]:
+    """The rivals that the policy would run."""
+    belief, sites = fitted.belief, fitted.space.features(draws.rivals)
+    chosen: list[int] = []
+    for _ in range(min(n, len(sites))):
+        value = belief.value(sites)
+        value[chosen] = -np.inf
+        chosen.append(int(value.argmax()))
+        belief = belief.expecting(sites[chosen[-1:]], fitted.goals.tasks, on_primary=True)
+    return chosen
+
+
+def _gain(before: Floats, new: Floats, objective: int) -> Floats:
+    """In each draw, the most that a new run adds in one objective: beyond its best, or with no loss in the others."""
+    gains = np.zeros(len(before))
+    for draw, (old, added) in enumerate(zip(before, new, strict=True)):
+        added = added[np.isfinite(added[:, 0])]
+        if not len(added):
+            continue
+        no_worse = np.delete(added[:, None] >= old, objective, axis=2).all(axis=2)
+        dominated = (old[:, None] > old).all(axis=2).any(axis=0) | np.isinf(old[:, 0])
+        steps = (added[:, None, objective] - old[:, objective])[no_worse & ~dominated]
+        gains[draw] = steps.max(initial=max(added[:, objective].max() - old[:, objective].max(), 0))
+    return gains
+
+
+def _volume_share(before: Floats, new: Floats, reference: Floats) -> float:
+    now = sum(pareto_volume(draw, reference) for draw in before)
+    then = sum(pareto_volume(draw, reference) for draw in np.concatenate([before, new], axis=1))
+    return 1 - now / then if then else 1.0
+
+
+def _verdict(share: float, n: int, too_early: bool) -> str:
+    runs = "another run" if n == 1 else f"another {n} runs"
+    if too_early:
+        return "Go on: there are too few results yet to judge what is left to gain."
+    if share >= 3 * _WORTHWHILE:
+        return f"Go on: {runs} should bring a clear gain."
+    if share >= _WORTHWHILE:
+        return f"Your call: {runs} should bring a small gain."
+    return f"You could stop: {runs} would probably bring little, within the present ranges."

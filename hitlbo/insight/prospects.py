@@ -1,0 +1,63 @@
+"""Plausible truths: joint draws at the runs that matter and at the conditions that could beat them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hitlbo.acquisition.cells import is_nondominated
+from hitlbo.acquisition.eipv import deviations
+from hitlbo.arrays import Floats, Indices
+from hitlbo.insight.fitted import Fitted
+from hitlbo.insight.leaders import climb
+
+_DRAWS = 128
+# Drawing jointly costs the cube of (points x tasks).
+_RIVAL_VALUES = 600
+_MOST_CONTENDERS = 120
+
+
+@dataclass(frozen=True)
+class Prospects:
+    """Draws are scores (draw x point x objective), and minus infinity where a draw breaks a limit."""
+
+    contenders: Indices  # the primary results that may have been among the best when they arrived
+    of_contenders: Floats
+    rivals: Floats  # points
+    of_rivals: Floats
+
+
+def prospects(fitted: Fitted) -> Prospects:
+    goals = fitted.goals
+    contenders, rivals = _contenders(fitted), _rivals(fitted)
+    draws = fitted.draws(np.vstack([fitted.evidence.points[contenders], rivals]), _DRAWS)
+    scores = np.where(goals.within_limits(draws)[..., None], goals.scores(draws), -np.inf)
+    return Prospects(contenders, scores[:, : len(contenders)], rivals, scores[:, len(contenders) :])
+
+
+def _contenders(fitted: Fitted) -> Indices:
+    """All results while they are few; then those least dominated by the results before them."""
+    if len(fitted.primary) <= _MOST_CONTENDERS:
+        return fitted.primary
+    means = fitted.means(fitted.evidence.points[fitted.primary])
+    scores = fitted.goals.scores(means) - 1e3 * ~fitted.goals.within_limits(means)[:, None]
+    behind = np.array([(scores[:row] - own).min(axis=1).max(initial=-np.inf) for row, own in enumerate(scores)])
+    behind[is_nondominated(scores)] -= 1e3
+    return fitted.primary[np.sort(np.argsort(behind)[:_MOST_CONTENDERS])]
+
+
+def _rivals(fitted: Fitted) -> Floats:
+    """The optimistic front, and a sample of other points in proportion to their chance of improving."""
+    goals, rng = fitted.goals, fitted.rng()
+
+    def optimistic(points: Floats) -> Floats:
+        mean, covariance = fitted.posterior.predict(fitted.space.features(points), goals.tasks)
+        reach = deviations(covariance)[:, : goals.count]
+        towards = np.where(np.isnan(goals.targets), reach, (goals.targets - mean[:, : goals.count]).clip(-reach, reach))
+        mean[:, : goals.count] += towards
+        return mean
+
+    tried, front = climb(fitted, optimistic)
+    most = _RIVAL_VALUES // max(len(goals.tasks), 2)
+    # Adding Gumbel noise and taking the top is sampling without replacement.
+    priority = fitted.belief.value(fitted.space.features(tried)) + rng.gumbel(size=len(tried))
+    return np.vstack([rng.permutation(front)[: most // 3], tried[np.argsort(-priority)]])[:most]

@@ -1,0 +1,98 @@
+"""What had been achieved after each result, and how much was still to be had."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from hitlbo.acquisition.cells import pareto_volume
+from hitlbo.arrays import Floats, Indices
+from hitlbo.campaign.runs import Run
+from hitlbo.insight.fitted import Fitted
+from hitlbo.insight.prospects import Prospects
+
+_FEWEST_RESULTS = 2
+_VALUES = ["achieved", "regret", "regret_low", "regret_high"]
+
+
+def progress(fitted: Fitted, runs: Sequence[Run], prospects: Callable[[], Prospects]) -> pd.DataFrame:
+    """The regret is estimated in hindsight: today's model judges how far each earlier state was from the best."""
+    finished = [run for run in runs if run.status not in ("pending", "cancelled")]
+    table = pd.DataFrame(
+        {
+            "id": np.array([run.id for run in finished], dtype=int),
+            "source": [run.source for run in finished],
+            "cost": np.cumsum([run.cost for run in finished], dtype=float).round(9),
+        }
+    )
+    values = np.full((len(finished), len(_VALUES)), np.nan)
+    evidence, goals = fitted.evidence, fitted.goals
+    if goals.count == len(evidence.objectives):
+        row_of = {run.id: row for row, run in enumerate(finished)}
+        rows = np.array([row_of[run.id] for run in evidence.results])
+        scores = _measured_scores(fitted)
+        reference = volume_reference(fitted)
+        values[rows[fitted.primary], 0] = _achieved(fitted, scores, reference)
+        if len(fitted.primary) >= _FEWEST_RESULTS:
+            draws = prospects()
+            values[rows[draws.contenders], 1:] = (
+                _regret(draws, reference) * np.abs(evidence.scale[0, : goals.count]).prod()
+            )
+    return pd.concat([table, pd.DataFrame(values, columns=_VALUES).ffill()], axis=1)
+
+
+def volume_reference(fitted: Fitted) -> Floats:
+    """One reference for the whole curve."""
+    scores = _measured_scores(fitted)
+    complete = scores[np.isfinite(scores).all(axis=1)]
+    if not len(complete):
+        complete = fitted.goals.scores(fitted.means(fitted.evidence.points[fitted.primary]))
+    return fitted.goals.reference(complete)
+
+
+def _measured_scores(fitted: Fitted) -> Floats:
+    """Of each primary result. Minus infinity for a reading that is missing, out of limits, or only "worse than"."""
+    evidence, goals = fitted.evidence, fitted.goals
+    values = evidence.standardise(evidence.values[fitted.primary])[:, goals.tasks]
+    flattering = (evidence.sides[fitted.primary] * np.sign(evidence.scale[0]))[:, goals.tasks[: goals.count]] < 0
+    counted = goals.within_limits(values)[:, None] & ~flattering & np.isfinite(goals.scores(values))
+    return np.where(counted, goals.scores(values), -np.inf)
+
+
+def _achieved(fitted: Fitted, scores: Floats, reference: Floats) -> Floats:
+    evidence = fitted.evidence
+    if len(reference) > 1:
+        return _running_volume(scores, reference) * np.abs(evidence.scale[0, : len(reference)]).prod()
+    leader = _running_leader(scores[:, 0])
+    return np.where(np.isfinite(scores[leader, 0]), evidence.values[fitted.primary[leader], 0], np.nan)
+
+
+def _regret(draws: Prospects, reference: Floats) -> Floats:
+    """contender x (mean, 5%, 95%)."""
+    everything = np.concatenate([draws.of_contenders, draws.of_rivals], axis=1)
+    if len(reference) == 1:
+        # Until a run is within the limits, the worst value stands for what has been achieved.
+        worst = everything[np.isfinite(everything)].min(initial=0)
+        reached = np.maximum.accumulate(draws.of_contenders[..., 0], axis=1).clip(worst)
+        best = everything.max(axis=1).clip(worst)
+    else:
+        reached = np.array([_running_volume(draw, reference) for draw in draws.of_contenders])
+        best = np.array([[pareto_volume(draw, reference)] for draw in everything])
+    regret = np.maximum(best - reached, 0)
+    return np.quantile(regret, [0.5, 0.05, 0.95], axis=0).T
+
+
+def _running_leader(scores: Floats) -> Indices:
+    record = np.maximum.accumulate(scores)
+    return np.searchsorted(record, record)
+
+
+def _running_volume(scores: Floats, reference: Floats) -> Floats:
+    """The Pareto volume of the first row, the first two, and so on."""
+    volumes = np.zeros(len(scores))
+    front = reference[None]
+    for row in np.flatnonzero((scores > reference).all(axis=1)):
+        if not (front >= scores[row]).all(axis=1).any():
+            front = np.vstack([front[(front > scores[row]).any(axis=1)], scores[row]])
+            volumes[row:] = pareto_volume(front, reference)
+    return volumes

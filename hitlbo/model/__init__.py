@@ -1,0 +1,6 @@
+"""A campaign's runs as a fitted model. The policy decides with it, and the insights report from it."""
+
+from hitlbo.model.evidence import Evidence
+from hitlbo.model.goals import Goals
+
+__all__ = ["Evidence", "Goals"]

@@ -1,0 +1,79 @@
+"""The first runs, before there is a model: spread out, with levels used evenly."""
+
+import numpy as np
+
+from hitlbo.arrays import Floats
+from hitlbo.model import Evidence
+from hitlbo.model.viability import Viability
+from hitlbo.policy.agenda import Agenda
+from hitlbo.policy.plan import Choice
+from hitlbo.space import Region
+
+_POOL = 256
+_FEWEST_FOR_A_MODEL = 3
+
+
+class Opening:
+    def __init__(self, evidence: Evidence, agenda: Agenda, viability: Viability, rng: np.random.Generator) -> None:
+        self._evidence, self._agenda, self._viability, self._rng = evidence, agenda, viability, rng
+        self.size = opening_size(len(evidence.definition.settings))
+        primary = evidence.values[evidence.source == 0][:, : len(evidence.objectives)]
+        distinct = [len(np.unique(column[np.isfinite(column)])) for column in primary.T]
+        # Equal results, such as all zeros, say nothing about where to go.
+        self.model_possible = max(distinct) > 1 and evidence.counts[0].max() >= _FEWEST_FOR_A_MODEL
+
+    def primary_is_open(self) -> bool:
+        return not self.model_possible or len(self._agenda.points[0]) < self.size
+
+    def unpaired(self, source: int) -> bool:
+        """Whether a cheap source still lacks the runs, shared with the primary, that show how the two relate."""
+        name = self._evidence.sources[source].name
+        declined = sum(run.source == name and run.status in ("cancelled", "failed") for run in self._evidence.runs)
+        paired = np.count_nonzero(~self._agenda.is_free(self._agenda.points[0], source))
+        return paired + declined < self.size and len(self._agenda.points[source]) + declined < 2 * self.size
+
+    def choose(self, region: Region, source: int) -> Choice | None:
+        """Conditions that another source has run and this one has not; failing that, far from all that is planned."""
+        others = [points for other, points in enumerate(self._agenda.points) if (other == 0) != (source == 0)]
+        shared = self._free(region.admitted(np.vstack(others)), source) if others else np.empty(0)
+        if len(shared):
+            why = "Repeats conditions from another source, to learn how far the two agree."
+            return Choice(self._most_spread(shared, region, source), source, why)
+        pool = self._free(region.sample(_POOL, self._rng), source)
+        if not len(pool):
+            pool = self._free(region.sample(64 * _POOL, self._rng), source)
+        if not len(pool):
+            return None
+        why = "Opening design: spreads the runs over the conditions, to get a first picture."
+        return Choice(self._most_spread(pool, region, source), source, why)
+
+    def _free(self, points: Floats, source: int) -> Floats:
+        return points[self._agenda.is_free(points, source)]
+
+    def _most_spread(self, pool: Floats, region: Region, source: int) -> Floats:
+        space = region.space
+        varied = np.array([axis.name not in region.pins for axis in space.axes])
+        unit, is_level = space.unit(pool)[:, varied], space.is_level[varied]
+        planned = space.unit(np.vstack([self._agenda.points[source], self._agenda.infeasible]))[:, varied]
+        off_centre = ((unit - np.median(unit, axis=0))[:, ~is_level] ** 2).sum(axis=1)
+        if not len(planned):
+            # People set ranges around what they expect to work, so the first run is near their middle.
+            return pool[np.argmin(off_centre + 1e-9 * self._rng.random(len(pool)))]
+        crowding, likeness = np.zeros(len(pool)), np.ones((len(pool), len(planned)))
+        for codes, used, level in zip(unit.T, planned.T, is_level, strict=True):
+            near = codes[:, None] == used if level else _nearness(codes, used)
+            crowding += near.sum(axis=1) if level else 0
+            likeness *= 1 + 0.5 * near
+        risk = -self._viability.log_chance(space.features(pool))
+        return pool[np.argmin(crowding + np.log(likeness.sum(axis=1)) + risk)]
+
+
+def opening_size(parameters: int) -> int:
+    return min(max(parameters + 1, 4), 5)
+
+
+def _nearness(codes: Floats, used: Floats) -> Floats:
+    """The wrap-around kernel (Hickernell 1998), which spreads runs evenly without pushing them into corners."""
+    # The two ends of a short list are not neighbours, so the circle gets a gap of one step.
+    gap = np.abs(codes[:, None] - used).clip(0, 1) * (1 - 1 / len(np.unique(codes)))
+    return (1 - 2 * gap) ** 2

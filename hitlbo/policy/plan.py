@@ -1,0 +1,42 @@
+"""What the policy is asked, and what it answers."""
+
+import math
+from dataclasses import dataclass, field
+
+from hitlbo.arrays import Floats
+from hitlbo.campaign.runs import Conditions
+
+
+@dataclass(frozen=True)
+class Request:
+    n: int = 1
+    source: str | None = None  # a name, "any" to mix sources, or None for one that the policy picks
+    fixed: Conditions = field(default_factory=dict)
+    shared: tuple[str, ...] = ()
+    remaining: float = math.inf
+    issued: int = 0  # the highest id so far, which with the seed sets the random numbers
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    conditions: Conditions
+    source: str
+    why: str
+    predicted: dict[str, tuple[float, float]] = field(default_factory=dict)
+    pseudo_site: Conditions | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    suggestions: list[Suggestion]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One run as the policy holds it, before it is put into lab units."""
+
+    point: Floats
+    source: int
+    why: str
+    pseudo_site: Floats | None = None

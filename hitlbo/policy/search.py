@@ -1,0 +1,86 @@
+"""Finds the point of a region with the highest score.
+
+Steps, levels and constraints make gradients useless in general, so a random pool is scored and its leaders are then
+moved by shrinking amounts, all in a few vectorised calls. A quick score does that work, and the exact one ranks the
+finalists. The pool is kept for the next run of a batch: scores mostly fall as runs are added, so only the leaders
+need scoring again.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from hitlbo.arrays import Floats, Mask
+from hitlbo.space import Region
+
+# Takes points, and whether the exact score is wanted.
+Score = Callable[[Floats, bool], Floats]
+
+_RANDOM_POINTS = 512
+_NEIGHBOURS = 96
+_FIRST_RADII = (0.25, 0.2, 0.15, 0.1, 0.07, 0.05, 0.03, 0.02, 0.01)
+_LATER_RADII = (0.15, 0.04)
+_LEADERS = 8
+_RESCORED = 64
+_FINALISTS = 16
+_KEPT = 2048
+# A table is scored whole up to this many (rows x measurements), and by a random part beyond.
+_MOST_TABLE_WORK = 2e7
+
+
+class Search:
+    """`starts` are points worth looking around, such as the best runs so far."""
+
+    def __init__(self, region: Region, starts: Floats, measurements: int, rng: np.random.Generator) -> None:
+        self.region, self._rng = region, rng
+        self._scores: Floats | None = None
+        if region.listing is not None:
+            work = measurements * max(measurements / 200, 1)
+            self.pool = region.sample(max(int(_MOST_TABLE_WORK / work), _KEPT), rng)
+        else:
+            starts = starts[rng.integers(len(starts), size=2 * _NEIGHBOURS)]
+            nearby = region.around(starts, rng.choice(_FIRST_RADII, len(starts)), rng)
+            self.pool = np.vstack([region.sample(_RANDOM_POINTS, rng), nearby])
+
+    def best(self, score: Score, is_free: Callable[[Floats], Mask]) -> tuple[Floats, float] | None:
+        """The best free point and its score, or None if none is left."""
+        radii = _FIRST_RADII if self._scores is None else _LATER_RADII
+        points, scores, fresh = self._current(score, is_free)
+        if not len(points):
+            return None
+        for radius in radii if self.region.listing is None else ():
+            leaders = points[fresh][np.argsort(-scores[fresh])[:_LEADERS]]
+            centres = leaders[(len(leaders) * self._rng.random(_NEIGHBOURS) ** 2).astype(int)]
+            new = self.region.around(centres, radius * self._rng.lognormal(0, 0.5, _NEIGHBOURS), self._rng)
+            new = new[is_free(new)]
+            points, scores = np.vstack([points, new]), np.concatenate([scores, score(new, False)])
+            fresh = np.concatenate([fresh, np.ones(len(new), dtype=bool)])
+        finalists = points[fresh][np.argsort(-scores[fresh])[:_FINALISTS]]
+        self._keep(points, scores)
+        exact = score(finalists, True)
+        return finalists[exact.argmax()], float(exact.max())
+
+    def _current(self, score: Score, is_free: Callable[[Floats], Mask]) -> tuple[Floats, Floats, Mask]:
+        """The free points of the pool, their scores, and which of those scores are up to date."""
+        free = is_free(self.pool)
+        if self._scores is None or not free.any():
+            points = self.pool[free] if free.any() else self.region.sample(64 * _RANDOM_POINTS, self._rng)
+            points = points[is_free(points)]
+            return points, score(points, False), np.ones(len(points), dtype=bool)
+        points, scores = self.pool[free], self._scores[free]
+        fresh = np.zeros(len(points), dtype=bool)
+        size = _RESCORED
+        while not fresh[scores.argmax()]:
+            stale = np.flatnonzero(~fresh)
+            leaders = stale[np.argsort(-scores[stale])[:size]]
+            scores[leaders], fresh[leaders] = score(points[leaders], False), True
+            size *= 2
+        return points, scores, fresh
+
+    def _keep(self, points: Floats, scores: Floats) -> None:
+        """The first pool stays for its breadth. Of the points found since, which crowd the winner, a sample does."""
+        if self.region.listing is None:
+            kept = np.flatnonzero((np.arange(len(points)) < len(self.pool)) | (self._rng.random(len(points)) < 0.1))
+            points, scores = points[kept], scores[kept]
+        kept = np.argsort(-scores)[:_KEPT]
+        self.pool, self._scores = points[kept], scores[kept]
