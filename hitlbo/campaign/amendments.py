@@ -1,10 +1,11 @@
 """Changes to one run. Each function gives the event to record, or None if the run is that way already."""
 
+from dataclasses import replace
 from typing import Any
 
 from hitlbo.campaign.answering import check_measured, with_note
-from hitlbo.campaign.entries import Entry, encode_reading
-from hitlbo.campaign.equality import same
+from hitlbo.campaign.cautions import outside_the_space
+from hitlbo.campaign.entries import Entry, changed, encode_reading
 from hitlbo.campaign.events import Change, Draft
 from hitlbo.campaign.matching import readings_of
 from hitlbo.campaign.reading import read_table
@@ -60,7 +61,11 @@ def correct(state: State, id: Any, values: Any, reason: str) -> Draft | None:
     change |= {name: part for name, part in parts.items() if part}
     if "readings" in change and not run.has_result:
         raise HitlboError(f"Id {run.id} is {run.status}, so it has no result to correct. Record one with tell.")
-    return _draft("corrected", run, change, reason, was=_before(run, change)) if change else None
+    if not change:
+        return None
+    moved = [(row.where, changed(run, change, state.definition))] if "conditions" in change else []
+    draft = _draft("corrected", run, change, reason, was=_before(run, change))
+    return draft._replace(warnings=outside_the_space(moved, state.definition))
 
 
 def _named(values: Any, state: State) -> dict[str, Any]:
@@ -83,7 +88,7 @@ def _read(given: dict[str, Any], run: Entry, state: State) -> Row:
         if name not in given and (f"{name}_error" in given or f"{name}_bound" in given):
             cells[name] = reading.value
     try:
-        return read_table([cells], state).rows[0]
+        return replace(read_table([cells], state).rows[0], where=f"id {run.id}")
     except HitlboError as error:
         raise HitlboError(str(error).replace("Row 1", f"Id {run.id}")) from None
 
@@ -100,13 +105,13 @@ def _conditions(given: dict[str, Any], row: Row, run: Entry, state: State) -> di
     told = {name: row.conditions.get(name) for name in state.definition.parameter if name in given}
     if blank := [name for name in state.definition.settings if name in told and told[name] is None]:
         raise HitlboError(f"Id {run.id}: {blank[0]} cannot be blank. Give the value at which it was run.")
-    return {name: value for name, value in told.items() if not same(value, run.conditions.get(name))}
+    return {name: value for name, value in told.items() if value != run.conditions.get(name)}
 
 
 def _readings(given: dict[str, Any], row: Row, run: Entry, state: State) -> dict[str, Any]:
     """A new value keeps the old error bar, and a new error bar keeps the old bound."""
-    told, new = readings_of(row), {}
-    row.where = f"id {run.id}"
+    told = readings_of(row)
+    new: dict[str, Any] = {}
     check_measured(row, row.source or run.source, told, state.definition)
     for name in state.definition.objective:
         old = encode_reading(run.readings[name]) if name in run.readings else None

@@ -1,5 +1,6 @@
 """What a told row adds to the run that it is about."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from hitlbo.campaign.entries import Entry, encode_reading
@@ -43,7 +44,7 @@ def check_same_run(row: Row, run: Entry, matcher: Matcher) -> None:
         )
 
 
-def check_measured(row: Row, source: str, names: Any, definition: Definition) -> None:
+def check_measured(row: Row, source: str, names: Iterable[str], definition: Definition) -> None:
     if extra := [name for name in names if name not in definition.measured_by(source)]:
         raise refusal(
             row,
@@ -108,7 +109,7 @@ def _readings(row: Row, run: Entry, matcher: Matcher) -> dict[str, Any]:
             raise refusal(
                 row,
                 f"id {run.id} is marked {run.outcome}, but the row gives {name} {told}. Check the id. If the mark is "
-                f"wrong, first call correct({run.id}, {{'status': 'pending'}}). If it was run anew, pass replicate=True.",
+                f"wrong, first call correct({run.id}, {{'status': 'pending'}}). For a new run, pass replicate=True.",
             )
         new[name] = encode_reading(told)
     return new

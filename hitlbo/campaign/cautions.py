@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from hitlbo.campaign.events import Event
-from hitlbo.campaign.receipt import Line
 from hitlbo.campaign.runs import Run
 from hitlbo.problem import Categorical, Context, Definition
 from hitlbo.problem.names import listing
@@ -12,15 +11,15 @@ from hitlbo.problem.parameters import covers
 from hitlbo.problem.values import show
 
 
-def outside_the_space(lines: Sequence[Line], definition: Definition) -> list[str]:
+def outside_the_space(rows: Sequence[tuple[str, Run]], definition: Definition) -> list[str]:
     """One warning for each range or rule that these runs break, naming the rows."""
     breaches = defaultdict(list)
-    for where, _, run in lines:
+    for where, run in rows:
         for rule, how in _breaches(run, definition):
             breaches[rule].append(f"{where} ({how})")
     return [
-        f"Outside {rule}: {listing(rows)}. Such results are recorded and learned from, but never suggested."
-        for rule, rows in breaches.items()
+        f"Outside {rule}: {listing(places)}. Such results are recorded and learned from, but never suggested."
+        for rule, places in breaches.items()
     ]
 
 
@@ -53,8 +52,8 @@ def repeated_values(told: Collection[int], runs: Mapping[int, Run], asks: Sequen
         if twin:
             warnings.append(
                 f"The values for id {listing(run.id for run in batch if run.readings)} are identical to those of an "
-                f"earlier batch (id {listing(twin.ids)}), which had other conditions. If a cell ran twice, call undo(). "
-                'To prevent this, name each batch: ask(batch="round 1").'
+                f"earlier batch (id {listing(twin.ids)}), which had other conditions. If a cell ran twice, "
+                'call undo(). To prevent this, name each batch: ask(batch="round 1").'
             )
     return warnings
 

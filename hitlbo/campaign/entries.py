@@ -13,7 +13,7 @@ class Entry(Run):
     """The status and the cost of a run follow from these fields and its readings."""
 
     outcome: str | None = None
-    """ "failed", "infeasible", "cancelled", or "attempted" for a run that was done but gave no number."""
+    """One of failed, infeasible and cancelled, or attempted for a run that was done but gave no number."""
     excluded: bool = False
     prior: bool = False
     price: float = 0.0
@@ -74,9 +74,9 @@ def encode_reading(reading: Reading) -> dict[str, Any]:
 
 
 def _settled(fields: dict[str, Any], definition: Definition) -> Entry:
-    status = _status(fields, definition)
-    cost = 0.0 if fields["prior"] or status == "cancelled" else fields["price"]
-    return Entry(**fields | {"status": status, "cost": cost})
+    fields["status"] = _status(fields, definition)
+    fields["cost"] = 0.0 if fields["prior"] or fields["status"] == "cancelled" else fields["price"]
+    return Entry(**fields)
 
 
 def _status(fields: dict[str, Any], definition: Definition) -> Status:

@@ -22,6 +22,7 @@ class Draft(NamedTuple):
 
     kind: str
     payload: dict[str, Any]
+    warnings: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

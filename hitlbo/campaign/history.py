@@ -33,7 +33,7 @@ def _details(event: Event, state: State) -> str:
     payload = event.payload
     if event.kind == "defined":
         first = state.definitions[1]
-        return f"parameters {listing(first.parameter)}; objectives {listing(first.objective)}; sources {listing(first.source)}"
+        return f"to vary: {listing(first.parameter)}; to measure: {listing(first.objective)}"
     if event.kind == "revised":
         return _revision(event, state)
     if event.kind == "undone":

@@ -41,6 +41,7 @@ def preview(record: Record, results: Any, options: Options) -> Receipt:
 
 def _take(results: Any, options: Options) -> tuple[Any, str]:
     """The results in a form that can be read twice, and the call's fingerprint. A file counts by its content."""
+    content: Any
     if is_file(results):
         content = _read_open(results) if hasattr(results, "read") else _read_path(results)
         results = io.StringIO(content) if isinstance(content, str) else io.BytesIO(content)
@@ -48,7 +49,7 @@ def _take(results: Any, options: Options) -> tuple[Any, str]:
         results = list(islice(results, limits.MAX_RESULTS + 1)) if isinstance(results, Iterator) else results
         # The reader refuses a table that is too long, and need not wait for its fingerprint.
         content = None if isinstance(results, Sized) and len(results) > limits.MAX_RESULTS else results
-    return results, fingerprint("tell", content, options.replicate, options.sheet, options.columns)
+    return results, fingerprint("tell", content, options.replicate, options.prior, options.sheet, options.columns)
 
 
 def _nothing_new(earlier: Event, state: State) -> Receipt:
@@ -74,7 +75,7 @@ def _decide(results: Any, state: State, options: Options) -> tuple[Receipt, Draf
     warnings = [
         *table.warnings,
         *telling.warnings,
-        *outside_the_space([line for line in lines if line.run.id in moved], state.definition),
+        *outside_the_space([(line.where, line.run) for line in lines if line.run.id in moved], state.definition),
         *map(str, surprises),
         *repeated_values([id for id, _ in told if id in state.runs], runs, state.asks),
     ]

@@ -30,9 +30,9 @@ _CAUSES = {
     "locked": "is locked by another program. Nothing was recorded. Let that finish, or close it, and try again.",
     "readonly": "is read-only, or its folder is. Nothing was recorded. Allow writing, or work on a copy elsewhere.",
     "full": "cannot grow: the disk is full. Nothing was recorded. Free some space and try again.",
-    "I/O": "could not be read or written: the disk may be full or disconnected. Nothing was recorded. Check, and retry.",
+    "I/O": "could not be read or written: the disk may be full or disconnected. Nothing was recorded. Check it.",
     "not a database": _FOREIGN + " If it was a campaign, it is damaged: open a backup.",
-    "unable to open": "cannot be opened. Nothing was recorded. Check that it is a file in a folder you may write to.",
+    "unable to open": "cannot be opened. Nothing was recorded. Check that its folder exists and can be written to.",
 }
 
 Append = Callable[[Event], None]

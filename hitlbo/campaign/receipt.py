@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from hitlbo.campaign.runs import Run
+from hitlbo.campaign.entries import Entry
 from hitlbo.campaign.surprises import Surprise
 from hitlbo.problem.names import listing
 
@@ -19,7 +19,7 @@ class Line(NamedTuple):
 
     where: str
     outcome: str
-    run: Run
+    run: Entry
 
     @property
     def is_skipped(self) -> bool:

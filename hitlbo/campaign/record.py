@@ -46,7 +46,8 @@ class Record:
                 write = Write(self._folded())
                 yield write
                 if write.draft:
-                    kind, payload = write.draft
+                    kind, payload, warnings = write.draft
+                    write.warnings += warnings
                     append(seal(Draft(kind, payload | ({"call": call} if call else {})), self.journal.events[-1]))
             if write.draft:
                 self.reruns.wrote(self.journal.events[-1])

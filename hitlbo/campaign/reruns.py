@@ -30,7 +30,8 @@ def _canonical(value: Any) -> Any:
         return [item if type(item) is str else _canonical(item) for item in value]
     if isinstance(value, bytes):
         return hashlib.sha256(value).hexdigest()
-    value = plain(value)
+    if (value := plain(value)) is None:
+        return None
     return repr(value).removesuffix(".0") if type(value) in (int, float) else str(value)
 
 

@@ -31,10 +31,7 @@ def revise(
     with record.reading() as state:
         reached = state.definitions.get(record.reruns.revision or 0)
         call = fingerprint("revise", given, fill, rename)
-        # A call that changed nothing when the notebook first ran left no event, and must not now revert later ones.
-        idle = (
-            reached and not again and call not in state.calls and redefine(reached, given, rename).definition == reached
-        )
+        idle = reached and not again and call not in state.calls and _changes_nothing(reached, given, rename)
     if idle:
         with record.writing() as write:
             write.warnings.append(
@@ -43,6 +40,14 @@ def revise(
             )
     else:
         record.amend(call, again, decide)
+
+
+def _changes_nothing(reached: Definition, given: dict[str, Any], rename: Any) -> bool:
+    """Such a call left no event when the notebook first ran, and must not now revert the revisions after it."""
+    try:
+        return redefine(reached, given, rename).definition == reached
+    except HitlboError:
+        return False
 
 
 def _draft(state: State, revision: Revision, fill: Any) -> Draft:

@@ -28,10 +28,11 @@ class State:
         self.calls: dict[str, list[Event]] = defaultdict(list)
         """The events written by each call, by its fingerprint."""
         self.asks: list[Event] = []
-        self.issued = 0
         self.runs: dict[int, Entry] = {}
         self.versions: dict[int, list[Entry]] = defaultdict(list)
         """All that each run has been, so that a value corrected since is still recognised."""
+        self.made_by: dict[int, int] = {}
+        """The event that first mentions each run."""
         self.replicates: set[int] = set()
         self.fills: Conditions = {}
         self.aliases: dict[str, str | None] = {}
@@ -46,6 +47,11 @@ class State:
     @property
     def definition(self) -> Definition:
         return self.definitions[self.revision]
+
+    @property
+    def issued(self) -> int:
+        """The highest id so far. Those of undone runs count, since an id is never used again."""
+        return len(self.made_by)
 
     @property
     def spent(self) -> float:
@@ -96,7 +102,7 @@ class State:
     def apply(self, event: Event) -> None:
         payload, in_force = event.payload, event.number not in self.undone
         self.events.append(event)
-        self.issued = max([self.issued, *event.ids])
+        self.made_by |= {id: event.number for id in event.ids if id not in self.made_by}
         if "call" in payload:
             self.calls[payload["call"]].append(event)
         if event.kind == "revised":

@@ -111,7 +111,7 @@ class Telling:
             sorted(self.state.replicates & set(self.state.ids_at(row.conditions))) if self.options.replicate else None
         )
         run = self.matcher.equal(row, among)
-        return run and self._update(row, run)
+        return None if run is None else self._update(row, run)
 
     def _by_conditions(self, row: Row) -> Line:
         matcher = self.matcher

@@ -14,7 +14,7 @@ from hitlbo.problem.names import listing
 # The kinds of later event on the same run that would lose their meaning.
 _RESTING_ON = {
     "measured": ("corrected", "excluded"),
-    "corrected": ("corrected", "measured"),
+    "corrected": ("corrected",),
     "excluded": ("included",),
     "included": ("excluded",),
     "failed": ("failed", "corrected", "excluded"),
@@ -67,21 +67,20 @@ def _rests_on(later: Event, event: Event, state: State) -> bool:
     shared = set(later.ids) & set(event.ids)
     if not shared:
         return False
-    created = {change["id"] for change in event.changes if "source" in change and "predicted" not in change}
-    if event.number in state.undone or event.kind in ("suggested", "repeated") or shared & created:
+    if event.number in state.undone or any(state.made_by[id] == event.number for id in shared):
         return True
     return later.kind in _RESTING_ON[event.kind]
 
 
 def _reshapes(revision: Event, state: State) -> bool:
-    """Whether runs recorded after the revision have other columns, units or sources than those before."""
+    """Whether runs recorded after the revision have other columns, levels, units or sources than those before."""
     old, new = state.definition_before(revision), state.definitions[revision.number]
     return bool(revision.payload["rename"] or revision.payload["rename_sources"]) or _shape(old) != _shape(new)
 
 
 def _shape(definition: Definition) -> object:
     return (
-        {p.name: (type(p), getattr(p, "unit", None)) for p in definition.parameters},
+        {p.name: (type(p), getattr(p, "unit", None), getattr(p, "levels", None)) for p in definition.parameters},
         {
             (name, source): definition.unit_of(name, source)
             for name in definition.objective

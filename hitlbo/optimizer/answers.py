@@ -12,11 +12,10 @@ from hitlbo.campaign.issuing import batch_size
 from hitlbo.campaign.reading import read_conditions
 from hitlbo.campaign.record import Record
 from hitlbo.errors import HitlboError
+from hitlbo.insight import Analysis
 from hitlbo.optimizer.views import Views
 from hitlbo.problem import values as check
 from hitlbo.problem.names import resolve
-
-Analysis = Any
 
 
 class Answers(Views):
@@ -29,8 +28,6 @@ class Answers(Views):
         self._fitting = threading.RLock()
 
     def _answer(self, question: Callable[[Analysis], pd.DataFrame]) -> pd.DataFrame:
-        from hitlbo.insight import Analysis
-
         with self._fitting:
             with self._record.reading() as state:
                 if self._analysed is None or self._analysed[0] != state.events[-1]:

@@ -21,15 +21,9 @@ from hitlbo.optimizer.answers import Answers
 from hitlbo.problem import Constraint, Limit, Method, Objective, Parameter, Source, define
 from hitlbo.problem import values as check
 from hitlbo.sheets.writing import replace_file
+from hitlbo.space import check_feasible
 
 FilePath = str | os.PathLike[str]
-
-
-def check_feasible(definition: Any) -> None:
-    if definition.constraints:
-        from hitlbo.space import check_feasible
-
-        check_feasible(definition)
 
 
 class Optimizer(Answers, Amending):

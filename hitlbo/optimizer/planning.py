@@ -1,7 +1,7 @@
 """From the arguments of `ask` to the policy, and back."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -12,12 +12,13 @@ from hitlbo.campaign.reading import read_settings
 from hitlbo.campaign.runs import Conditions, Run
 from hitlbo.campaign.state import State
 from hitlbo.errors import HitlboError
+from hitlbo.policy import Request, Suggestion, suggest
 from hitlbo.problem import Definition, Numeric
 from hitlbo.problem import values as check
 from hitlbo.problem.names import resolve
 from hitlbo.problem.parameters import covers
 
-Progress = Callable[[float], object]
+Progress = Callable[[float], Any]
 
 _QUIET_SECONDS = 2.0
 
@@ -31,8 +32,6 @@ def prepare(
     names = [resolve(name, definition.parameter, "a parameter, but shared= names it") for name in typed]
     pinned = _fixed(fixed, definition)
     source = None if source is None else resolve(source, [*definition.source, "any"], "a source")
-    from hitlbo.policy import Request
-
     request = Request(
         n=n,
         source=source,
@@ -56,15 +55,13 @@ def _fixed(fixed: Any, definition: Definition) -> Conditions:
     return pinned
 
 
-def _plan(definition: Definition, runs: list[Run], request: Any, progress: Progress | None) -> Plan:
-    from hitlbo.policy import suggest
-
+def _plan(definition: Definition, runs: Sequence[Run], request: Request, progress: Progress | None) -> Plan:
     with _late_bar() as bar:
         plan = suggest(definition, runs, request, progress or bar)
     return [_change(suggestion) for suggestion in plan.suggestions], list(plan.warnings)
 
 
-def _change(suggestion: Any) -> Change:
+def _change(suggestion: Suggestion) -> Change:
     def plain(conditions: Conditions) -> Conditions:
         return {name: check.plain(value) for name, value in conditions.items()}
 

@@ -56,7 +56,8 @@ def redefine(old: Definition, given: Mapping[str, Any], rename: Any) -> Revision
 
 def _renames(old: Definition, rename: Any) -> tuple[dict[str, str], dict[str, str]]:
     columns = [*old.parameter, *old.objective, *old.labels]
-    names, sources = {}, {}
+    names: dict[str, str] = {}
+    sources: dict[str, str] = {}
     for typed, new in check.mapping({} if rename is None else rename, "rename=").items():
         name = resolve(typed, dict.fromkeys([*columns, *old.source]), "a parameter, objective or source to rename")
         if (target := check.text(new, f"The new name of {name!r}")) != name:

@@ -1,0 +1,64 @@
+"""Slips are flagged, and ordinary results are not."""
+
+import numpy as np
+import pytest
+from bench_campaign import campaign, row
+
+from hitlbo.campaign.runs import Reading, Run
+from hitlbo.campaign.surprises import find_surprises
+from hitlbo.problem import Continuous, Objective, define
+
+DEFINITION = define([Continuous("x", 0, 1)], [Objective("y", "max")])
+
+
+def judge(value, others, predicted=None):
+    def run(id, number):
+        return Run(
+            id, "primary", {}, {}, {"y": Reading(number)}, "done", predicted={"y": predicted} if predicted else {}
+        )
+
+    runs = {id: run(id, number) for id, number in enumerate([value, *others])}
+    return [surprise.likely for surprise in find_surprises([(0, "y")], runs, DEFINITION)]
+
+
+@pytest.mark.parametrize(
+    ("value", "others", "predicted", "likely"),
+    [
+        (850, [81, 85, 83], None, 85),
+        (850, [10, 35, 50, 62, 71, 90], None, 85),
+        (850, [], (70, 15), 85),
+        (8.5, [81, 85, 83, 84, 82], None, 85),
+        (8.5, [60, 70, 85, 80], (84, 2), 85),
+        (8.5e-8, [8.1e-9, 7e-9, 6e-9], None, 8.5e-9),
+        (-400, [60, 70, 85, 80, 75], None, None),
+    ],
+)
+def test_a_slip_is_flagged(value, others, predicted, likely):
+    assert judge(value, others, predicted) == [likely]
+
+
+@pytest.mark.parametrize(
+    ("value", "others", "predicted"),
+    [
+        (70, [50, 51, 52], None),
+        (60, [0, 0, 0], None),
+        (0, [81, 85, 83], None),
+        (95, [20, 80, 50], (50, 1)),
+        (9, [1], None),
+    ],
+)
+def test_a_plausible_value_is_not(value, others, predicted):
+    assert judge(value, others, predicted) == []
+
+
+def test_false_alarms_are_rare():
+    series = np.random.default_rng(0).uniform(0, 100, (100, 20)).tolist()
+    alarms = sum(len(judge(values[n], values[:n])) for values in series for n in range(20))
+    assert alarms <= 4
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_slip_inside_an_imported_table_is_found():
+    receipt = campaign().tell([row(20 + 10 * i, value) for i, value in enumerate([61, 72, 850, 55, 80, 67])])
+    assert receipt.surprises == [(3, "yield", 850, 85)]
+    assert "850: did you mean 85.0?" in receipt.warnings[0]
