@@ -17,7 +17,7 @@ from hitlbo.arrays import Floats
 
 _LARGEST_CORRELATION = 0.9999
 _CHUNK_ENTRIES = 200_000
-# The two-objective formula is a difference of terms; below this share of their size only rounding is left.
+# The two-objective formula is a difference of terms; below this, in units of sd1 * sd2, only rounding is left.
 _RESOLUTION = 1e-11
 
 
@@ -46,17 +46,11 @@ def log_exact(mean: Floats, covariance: Floats, cells: Cells, targets: Floats, s
     independent = log_independent(mean, sd, cells, targets)
     if len(targets) == 1:
         return independent
-    correlation = covariance / (sd[:, :, None] * sd[:, None, :]) * _LARGEST_CORRELATION
-    correlation[:, np.eye(len(targets), dtype=bool)] = 1
+    correlation = covariance / (sd[:, :, None] * sd[:, None, :])
     if len(targets) == 2 and np.isnan(targets).all():
-        volume = _two_correlated(
-            mean, sd, np.clip(correlation[:, 0, 1], -_LARGEST_CORRELATION, _LARGEST_CORRELATION), cells
-        )
-        return np.where(
-            volume > 0,
-            np.log(np.maximum(volume, SMALLEST)),
-            np.minimum(independent, np.log(_RESOLUTION * sd.prod(axis=1))),
-        )
+        volume = _two_correlated(mean, sd, correlation[:, 0, 1].clip(-_LARGEST_CORRELATION, _LARGEST_CORRELATION), cells)
+        unresolved = np.minimum(independent, np.log(_RESOLUTION * sd.prod(axis=1)))
+        return np.where(volume > 0, np.log(np.maximum(volume, SMALLEST)), unresolved)
     return independent + _log_correlation_effect(mean, sd, correlation, cells, targets, samples)
 
 
@@ -108,7 +102,7 @@ def _two_correlated(mean: Floats, sd: Floats, correlation: Floats, cells: Cells)
     sign = np.where(np.arange(len(corners)) < len(cells.lower), 1.0, -1.0)
     h, k = ((mean[:, None] - corners) / sd[:, None]).transpose(2, 0, 1)
     total = joint_excess(h, k, correlation[:, None]) @ sign
-    return np.where(total > _RESOLUTION * (1 + np.abs(h * k).max(axis=1) * 1e-3), total, 0) * sd.prod(axis=1)
+    return np.where(total > _RESOLUTION, total, 0) * sd.prod(axis=1)
 
 
 def _log_correlation_effect(

@@ -1,0 +1,186 @@
+"""The Gaussian process against finite differences, scikit-learn, and covariances written out from their formulas."""
+
+import itertools
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+from scipy.stats import multivariate_normal, norm
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import ConstantKernel, Matern
+
+from hitlbo import gp
+from hitlbo.gp import bounds, priors
+from hitlbo.gp.likelihood import Loss
+from hitlbo.gp.structure import Hyperparameters
+from hitlbo.problem.method import CHOICES
+
+# Two numbers and a category of three levels.
+FEATURES = gp.Features(np.array([0, 1, 2, 2, 2]), np.array([0, 0, 1, 1, 1], dtype=bool), np.ones(5))
+NUMBERS = gp.Features(np.arange(2), np.zeros(2, dtype=bool), np.ones(2))
+FIDELITIES = (1.0, 0.7, 0.2)
+VARIANTS = list(itertools.product(CHOICES["objective_model"], CHOICES["source_kernel"]))
+FIRST = np.array([0])
+
+
+def random_sites(rng, count):
+    return np.hstack([rng.random((count, 2)), np.eye(3)[rng.integers(3, size=count)]])
+
+
+def ragged_data(rng, tasks, count=30):
+    known = np.where(rng.random(count) < 0.2, 0.05, np.nan)
+    site, task = rng.integers(12, size=count), rng.integers(tasks, size=count)
+    return gp.Measurements(random_sites(rng, 12), site, task, rng.normal(size=count), known, np.zeros(count))
+
+
+def latent_kernel(hyper, latent, a, b):
+    matern = Matern(length_scale=hyper.weights[latent] ** -0.5, nu=2.5)(a, b)
+    return matern + hyper.trend[latent] * FEATURES.trend_basis(a) @ FEATURES.trend_basis(b).T
+
+
+def dense_covariance(hyper, a, tasks_a, b, tasks_b):
+    total = priors.MEAN_VARIANCE * (tasks_a[:, None] == tasks_b)
+    for latent, loading in enumerate(hyper.loadings.T):
+        total = total + np.outer(loading[tasks_a], loading[tasks_b]) * latent_kernel(hyper, latent, a, b)
+    return total
+
+
+def noisy_covariance(hyper, data):
+    sites = data.sites[data.site]
+    noise = np.where(np.isnan(data.known_variance), hyper.noise[data.task], data.known_variance) + priors.NOISE_FLOOR
+    return dense_covariance(hyper, sites, data.task, sites, data.task) + np.diag(noise)
+
+
+def make(objective_model="latent-factor", source_kernel="scaled", seed=0):
+    rng = np.random.default_rng(seed)
+    structure = gp.Structure(FEATURES, 2, 1, FIDELITIES, objective_model, source_kernel)
+    return rng, structure, 0.6 * rng.normal(size=structure.size), ragged_data(rng, 9)
+
+
+@pytest.mark.parametrize(("objective_model", "source_kernel"), VARIANTS)
+def test_loss_is_the_log_density_and_its_gradient_matches_finite_differences(objective_model, source_kernel):
+    _, structure, vector, data = make(objective_model, source_kernel)
+    loss = Loss(structure, data)
+    value, gradient = loss(vector)
+    density = multivariate_normal(cov=noisy_covariance(structure.unpack(vector), data)).logpdf(data.value)
+    assert value == pytest.approx(-density - len(data) / 2 * np.log(2 * np.pi) + vector @ vector / 2)
+    np.testing.assert_allclose(gradient, approx_fprime(vector, lambda v: loss(v)[0], 1e-6), rtol=2e-3, atol=2e-3)
+
+
+def test_gradient_holds_when_no_site_is_shared():
+    rng = np.random.default_rng(1)
+    structure = gp.Structure(FEATURES)
+    loss = Loss(structure, gp.Measurements.on_grid(random_sites(rng, 15), FIRST, rng.normal(size=15)))
+    vector = 0.5 * rng.normal(size=structure.size)
+    np.testing.assert_allclose(loss(vector)[1], approx_fprime(vector, lambda v: loss(v)[0], 1e-6), atol=2e-3)
+
+
+@pytest.mark.parametrize("source_kernel", CHOICES["source_kernel"])
+def test_source_kernels_follow_their_formulas(source_kernel):
+    rng = np.random.default_rng(2)
+    structure = gp.Structure(FEATURES, fidelities=FIDELITIES, source_kernel=source_kernel)
+    hyper, sites = structure.unpack(rng.normal(size=structure.size)), random_sites(rng, 4)
+    shared = hyper.loadings[0, 0] ** 2 * latent_kernel(hyper, 0, sites, sites)
+    for s, t in itertools.product(range(3), repeat=2):
+        if source_kernel in ("scaled", "miso"):
+            slopes = hyper.loadings[:, 0] / hyper.loadings[0, 0] if source_kernel == "scaled" else np.ones(3)
+            own = hyper.loadings[s, s] ** 2 * latent_kernel(hyper, s, sites, sites) if s == t != 0 else 0
+            expected = slopes[s] * slopes[t] * shared + own
+        else:
+            variance = (hyper.loadings[1, 1] / (1 - FIDELITIES[1])) ** 2
+            other = latent_kernel(hyper, 0 if source_kernel == "downsampling" else 1, sites, sites)
+            expected = shared + (1 - FIDELITIES[s]) * (1 - FIDELITIES[t]) * variance * other
+        actual = dense_covariance(hyper, sites, np.full(4, s), sites, np.full(4, t))
+        np.testing.assert_allclose(actual - priors.MEAN_VARIANCE * (s == t), expected, atol=1e-12)
+
+
+def test_objective_models_differ_as_described():
+    sites = random_sites(np.random.default_rng(3), 5)
+
+    def cross_over_own(model):
+        _, structure, vector, _ = make(model)
+        hyper, first, second = structure.unpack(vector), np.zeros(5, dtype=int), np.ones(5, dtype=int)
+        own = dense_covariance(hyper, sites, first, sites, first) - priors.MEAN_VARIANCE
+        return dense_covariance(hyper, sites, first, sites, second) / own
+
+    assert not cross_over_own("independent").any()
+    assert np.ptp(cross_over_own("multitask")) < 1e-9 < np.abs(cross_over_own("multitask")).min()
+    assert np.ptp(cross_over_own("latent-factor")) > 1e-3
+
+
+def test_one_task_agrees_with_scikit_learn():
+    rng = np.random.default_rng(4)
+    sites, values, new = rng.random((20, 2)), rng.normal(size=20), rng.random((7, 2))
+    hyper = Hyperparameters(np.array([[9.0, 2.0]]), np.zeros(1), np.array([[1.3]]), np.array([0.04]))
+    mean, covariance = gp.Posterior.given(NUMBERS, hyper, gp.Measurements.on_grid(sites, FIRST, values)).predict(new, FIRST)
+    kernel = 1.3**2 * Matern([1 / 3, 2**-0.5], nu=2.5) + ConstantKernel(priors.MEAN_VARIANCE)
+    other = GaussianProcessRegressor(kernel, alpha=0.04 + priors.NOISE_FLOOR, optimizer=None).fit(sites, values)
+    np.testing.assert_allclose([mean[:, 0], np.sqrt(covariance[:, 0, 0])], other.predict(new, return_std=True), atol=1e-8)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_posterior_matches_dense_algebra_whether_built_at_once_or_conditioned(seed):
+    rng, structure, vector, data = make(seed=seed)
+    hyper, site, tasks = structure.unpack(vector), random_sites(rng, 1), np.array([0, 1, 4])
+    repeated = np.repeat(site, 3, axis=0)
+    cross = dense_covariance(hyper, repeated, tasks, data.sites[data.site], data.task)
+    gain = cross @ np.linalg.inv(noisy_covariance(hyper, data))
+    expected = dense_covariance(hyper, repeated, tasks, repeated, tasks) - gain @ cross.T
+    early = np.arange(len(data)) < 20
+    stepwise = gp.Posterior.given(FEATURES, hyper, data.take(early)).condition(data.take(~early))
+    for posterior in (gp.Posterior.given(FEATURES, hyper, data), stepwise):
+        mean, covariance = posterior.predict(site, tasks)
+        np.testing.assert_allclose(mean[0], gain @ data.value, atol=1e-7)
+        np.testing.assert_allclose(posterior.mean(site, tasks), mean, atol=1e-9)
+        np.testing.assert_allclose(covariance[0], expected, atol=1e-7)
+    draws = stepwise.sample(site, tasks, 40_000, rng)[:, 0]
+    np.testing.assert_allclose(np.cov(draws.T), expected, atol=0.03 * expected.max())
+
+
+def test_held_out_equals_refitting_without_the_measurement():
+    _, structure, vector, data = make()
+    hyper, row = structure.unpack(vector), np.array([5])
+    whole = gp.Posterior.given(FEATURES, hyper, data)
+    rest = gp.Posterior.given(FEATURES, hyper, data.take(np.arange(len(data)) != 5))
+    mean, covariance = rest.predict(data.sites[data.site[row]], data.task[row])
+    assert whole.held_out(row)[0] == pytest.approx(mean[0])
+    assert whole.held_out(row)[1][0] == pytest.approx(covariance[0, 0] + whole.noise[row])
+
+
+def test_bounds_agree_with_importance_sampling():
+    rng = np.random.default_rng(5)
+    sites = np.array([[0.1, 0.1], [0.9, 0.2], [0.5, 0.5], [0.55, 0.6]])
+    data = gp.Measurements.on_grid(sites, FIRST, np.array([0.5, 1.0, -0.3, 0.0]))
+    data = replace(data, side=np.array([0.0, 0, -1, -1]))
+    hyper = Hyperparameters(np.array([[6.0, 6.0]]), np.zeros(1), np.ones((1, 1)), np.array([0.05]))
+    settled = bounds.settle(gp.Posterior.given(NUMBERS, hyper, bounds.first_guess(data)), data)
+    mean, covariance = gp.Posterior.given(NUMBERS, hyper, settled).predict(sites[2:], FIRST)
+
+    draws = gp.Posterior.given(NUMBERS, hyper, data.take(data.side == 0)).sample(sites[2:], FIRST, 200_000, rng)[..., 0]
+    weights = norm.cdf((data.value[2:] - draws) / np.sqrt(0.05)).prod(axis=1)
+    expected = np.average(draws, axis=0, weights=weights)
+    np.testing.assert_allclose(mean[:, 0], expected, atol=0.02)
+    # Expectation propagation is a little too sure when two bounds are close together.
+    np.testing.assert_allclose(covariance[:, 0, 0], np.average((draws - expected) ** 2, 0, weights), rtol=0.15)
+
+
+def test_fit_finds_the_idle_parameter_the_slope_and_each_sources_noise():
+    rng = np.random.default_rng(6)
+    sites = rng.random((60, 2))
+    truth = np.sin(9 * sites[:, 0])
+    values = np.column_stack([truth + 0.03 * rng.normal(size=60), -truth + 0.4 * rng.normal(size=60)])
+    hyper = gp.fit(gp.Structure(NUMBERS, fidelities=(1.0, 0.5)), gp.Measurements.on_grid(sites, np.arange(2), values)).hyper
+    assert hyper.weights[0, 0] > 30 * hyper.weights[0, 1]
+    assert hyper.loadings[1, 0] / hyper.loadings[0, 0] == pytest.approx(-1, abs=0.2)
+    assert np.sqrt(hyper.noise) == pytest.approx([0.03, 0.4], rel=0.4)
+
+
+def test_fit_learns_that_objectives_move_together():
+    rng = np.random.default_rng(7)
+    sites = rng.random((25, 2))
+    wave = np.sin(7 * sites[:, 0]) * np.cos(6 * sites[:, 1])
+    values = np.column_stack([wave, -wave]) * 2 + 0.02 * rng.normal(size=(25, 2))
+    posterior = gp.fit(gp.Structure(NUMBERS, objectives=2), gp.Measurements.on_grid(sites, np.arange(2), values))
+    covariance = posterior.predict(rng.random((30, 2)), np.arange(2))[1].mean(axis=0)
+    assert covariance[0, 1] / np.sqrt(covariance[0, 0] * covariance[1, 1]) < -0.7
