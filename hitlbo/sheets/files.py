@@ -21,9 +21,7 @@ def is_file(table: object) -> bool:
 
 def read_grids(file: Any, sheet: str | int | None, rate: Callable[[Grid], int]) -> list[Grid]:
     """The sheets of a workbook, or the one grid of a text file. Content tells them apart: extensions often lie."""
-    content = _read_path(file) if isinstance(file, str | os.PathLike) else _read_open(file)
-    if len(content) > MAX_SHEET_BYTES:
-        raise too_large("The file", MAX_SHEET_BYTES // 2**20, "MB")
+    content = read_content(file)
     if isinstance(content, str):
         return [read_delimited(content, rate)]
     if content.startswith(_ZIP_START):
@@ -35,6 +33,14 @@ def read_grids(file: Any, sheet: str | int | None, rate: Callable[[Grid], int]) 
             "The file is an old .xls workbook, or has a password. Open it in Excel and save it as .xlsx, without one."
         )
     return [read_delimited(_decode(content), rate)]
+
+
+def read_content(file: Any) -> str | bytes:
+    """All that a path or an open file holds."""
+    content = _read_path(file) if isinstance(file, str | os.PathLike) else _read_open(file)
+    if len(content) > MAX_SHEET_BYTES:
+        raise too_large("The file", MAX_SHEET_BYTES // 2**20, "MB")
+    return content
 
 
 def _read_path(path: str | os.PathLike[str]) -> bytes:

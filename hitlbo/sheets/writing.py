@@ -14,6 +14,8 @@ from hitlbo.problem import Definition
 from hitlbo.problem.values import plain
 from hitlbo.sheets.escaping import escape
 
+SHEET_SUFFIXES = (".csv", ".xlsx")
+
 
 def write_sheet(frame: pd.DataFrame, path: str | os.PathLike[str], definition: Definition) -> None:
     """Write the rows as the path's extension says. Text stays text, and `read_rows` gives it back unchanged."""
@@ -35,7 +37,7 @@ def write_sheet(frame: pd.DataFrame, path: str | os.PathLike[str], definition: D
 def check_sheet_path(path: str | os.PathLike[str]) -> Path:
     """The path of a sheet to write. Refuses another extension, or a folder that does not exist."""
     target = Path(path).expanduser()
-    if target.suffix.lower() not in (".csv", ".xlsx"):
+    if target.suffix.lower() not in SHEET_SUFFIXES:
         raise HitlboError(f"Cannot write a sheet called {target.name!r}. End the name in .xlsx or .csv.")
     if not target.parent.is_dir():
         raise HitlboError(f"Cannot write {target}: there is no folder {target.parent}. Create it, or choose another.")

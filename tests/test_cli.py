@@ -1,0 +1,147 @@
+import os
+import subprocess
+import sys
+
+import openpyxl
+import pytest
+
+import hitlbo as h
+from hitlbo.cli import main
+
+
+@pytest.fixture
+def campaign(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return h.Optimizer(
+        [
+            h.Continuous("temperature", 20, 120, step=5, unit="°C"),
+            h.Categorical("ligand", ["-OMe", "α-pinene", "=1+1"]),
+        ],
+        [h.Objective("yield", "max", unit="%", valid=(0, 100))],
+        budget=20,
+        path="c.hitlbo",
+        seed=0,
+    )
+
+
+@pytest.fixture
+def run(capsys):
+    def command(line, code=0):
+        assert main(line.split()) == code
+        return capsys.readouterr()
+
+    return command
+
+
+def fill(path, heading, values):
+    book = openpyxl.load_workbook(path)
+    column = [cell.value for cell in book.active[1]].index(heading) + 1
+    for row, value in enumerate(values, start=2):
+        book.active.cell(row, column, value)
+    book.save(path)
+
+
+def test_a_round_at_the_bench(campaign, run):
+    assert "Results: 0" in run("status c.hitlbo").out
+    assert "temperature" in run("ask c.hitlbo -n 4 --out runs.xlsx").out
+    planned = campaign.pending
+    fill("runs.xlsx", "yield (%)", [61.5, "12,5"])
+    fill("runs.xlsx", "status", [None, None, "failed"])
+    assert "Recorded 3 runs (id 1, 2, 3)" in run("tell c.hitlbo runs.xlsx").out
+    assert "Recorded 0 runs" in run("tell c.hitlbo runs.xlsx").out
+    results = campaign.results
+    assert results["yield"].tolist()[:2] == [61.5, 12.5]
+    assert results["ligand"].tolist() == planned["ligand"].tolist()[:3]
+    status = run("status c.hitlbo").out
+    assert all(words in status for words in ("2 done, 1 failed", "Pending: 1", "Spent: 3 (16 left", "61.5"))
+
+
+@pytest.mark.parametrize("name", ["all.csv", "all.xlsx"])
+def test_an_export_told_back_changes_nothing(campaign, run, name):
+    campaign.ask(3)
+    campaign.tell({"id": 1, "yield": "<5", "note": "=SUM(A1)"})
+    campaign.tell({"temperature": 33.3, "ligand": "-OMe", "yield": 100 / 3, "yield_error": 1, "id": "+JB-1"})
+    events = len(campaign.history)
+    run(f"export c.hitlbo {name} --shuffle")
+    run(f"export c.hitlbo {name}")
+    assert "Recorded 0 runs" in run(f"tell c.hitlbo {name}").out
+    assert len(campaign.history) == events
+
+
+def test_the_report(campaign, run, tmp_path):
+    run("export c.hitlbo report.html")
+    assert "temperature" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_the_options_of_ask(campaign, run):
+    line = "ask c.hitlbo -n 3 --batch one --fixed temperature=62,5"
+    assert run(line).out == run(line).out
+    assert campaign.pending["temperature"].tolist() == [62.5] * 3
+
+
+def test_preview_renames_and_warnings(campaign, run, tmp_path):
+    (tmp_path / "old.csv").write_text("T,ligand,yield,Source\n130,-OMe,40,notebook\n", encoding="utf-8")
+    line = "tell c.hitlbo old.csv --column T=temperature --column Source="
+    assert "Would record 1 run" in run(line + " --preview").out
+    assert campaign.results.empty
+    output = run(line)
+    assert "Ignored columns: Source" in output.out
+    assert output.err.count("Warning: ") == 1
+    assert campaign.results["temperature"].tolist() == [130]
+
+
+@pytest.mark.parametrize("line", ["ask c.hitlbo --out runs.xlsx", "export c.hitlbo runs.xlsx"])
+@pytest.mark.parametrize("typed", [61.5, "sixty"])
+def test_a_filled_sheet_is_not_overwritten_before_it_is_told(campaign, run, tmp_path, line, typed):
+    run("ask c.hitlbo --out runs.xlsx")
+    fill("runs.xlsx", "yield (%)", [typed])
+    filled = (tmp_path / "runs.xlsx").read_bytes()
+    assert "--overwrite" in run(line, 1).err
+    assert ((tmp_path / "runs.xlsx").read_bytes(), len(campaign.pending)) == (filled, 1)
+    run(line + " --overwrite")
+    assert (tmp_path / "runs.xlsx").read_bytes() != filled
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("status absent.hitlbo", "absent.hitlbo"),
+        ("tell c.hitlbo absent.csv", "absent.csv"),
+        ("tell c.hitlbo typo.csv", '--column "HEADING=NAME"'),
+        ("tell typo.csv c.hitlbo", "typo.csv"),
+        ("ask c.hitlbo -n 0", "0"),
+        ("ask c.hitlbo --out runs.pdf", ".xlsx"),
+        ("ask c.hitlbo --out absent/runs.csv", "no folder"),
+        ("export c.hitlbo c.hitlbo", ".xlsx"),
+    ],
+)
+def test_a_refusal_is_a_message_and_changes_nothing(campaign, run, tmp_path, line, words):
+    (tmp_path / "typo.csv").write_text("id,yeild\n1,5\n", encoding="utf-8")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    error = run(line, 1).err
+    assert error.startswith("Error: ")
+    assert words in error
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_demo_and_open_start_the_app(monkeypatch, run):
+    calls = []
+    monkeypatch.setattr("hitlbo.app.serve", lambda path, **options: calls.append((path and path.name, options)) or 3)
+    run("demo", 3)
+    run("open new.hitlbo --port 8866 --no-browser", 3)
+    assert calls == [(None, {"port": None, "browser": True}), ("new.hitlbo", {"port": 8866, "browser": False})]
+
+
+@pytest.mark.parametrize("command", ["demo", "open", "ask", "tell", "status", "export"])
+def test_help(run, capsys, command):
+    assert command in run("").out
+    with pytest.raises(SystemExit, match="0"):
+        main([command, "--help"])
+    assert capsys.readouterr().out.startswith(f"usage: hitlbo {command}")
+
+
+def test_a_windows_console_that_lacks_a_letter(campaign):
+    command = [sys.executable, "-m", "hitlbo", "ask", "c.hitlbo", "-n", "6"]
+    done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, timeout=120)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert b"-pinene" in done.stdout
