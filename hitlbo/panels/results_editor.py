@@ -42,7 +42,7 @@ class RunEditor(w.VBox):
         self.reason.value, self.repeat.disabled = "", False
         self._follow()
         if self.run_id != NO_RUN:
-            self.fields[self._optimizer.objectives[0].name].focus()
+            next(iter(self.fields.values())).focus()
 
     def _follow(self) -> None:
         snapshot = None if self.run_id == NO_RUN else Snapshot.of(self._optimizer)
@@ -108,8 +108,8 @@ class RunEditor(w.VBox):
 
 def _labels_and_texts(snapshot: Snapshot, run: dict[str, Any]) -> dict[str, tuple[str, str]]:
     """The label and recorded text of each field: the measurements, the conditions as run, and the note."""
-    measured = {
-        m.name: (heading(m.name, snapshot.unit(m, run["source"])), reading(run, m.name)) for m in snapshot.measures
-    }
+    reported = [m for source, m in snapshot.cheap_readings if source == run["source"]] or snapshot.measures
+    shown = [m for m in snapshot.measures if m in reported or reading(run, m.name)]
+    measured = {m.name: (heading(m.name, snapshot.unit(m, run["source"])), reading(run, m.name)) for m in shown}
     conditions = {p.name: (titled(p), cell(run[p.name])) for p in snapshot.parameters}
     return measured | conditions | {"note": ("Note", cell(run["note"]))}

@@ -33,11 +33,11 @@ class History(w.VBox):
             for event in events.itertuples()
             if not event.undone and event.kind != "defined"
         ]
-        set_options(self.event, [("Choose one…", None), *options])
+        set_options(self.event, [("Choose one…", 0), *options])
 
     def _undo(self) -> None:
         event = self.event.value
-        if event is None:
+        if not event:
             self._session.banner.add("To undo an event, choose it beside the button first.", "info")
             return
         self._session.optimizer.undo(event, again=True)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.tables import paragraph, table_html
-from hitlbo.report.text import cell, counted, number, percent, with_unit
+from hitlbo.report.text import cell, counted, difference, number, percent, with_unit
 
 GO_ON = "Go on or stop?"
 MATTERS = "What matters?"
@@ -29,15 +29,19 @@ def outlook_html(snapshot: Snapshot, outlook: pd.DataFrame, runs: int) -> str:
         {
             "objective": row["objective"],
             "best now": with_unit(number(row["best"], 4), units[row["objective"]]),
-            f"gain to expect from {counted(runs, 'more run')}": with_unit(
-                number(row["gain"], 2), units[row["objective"]]
-            ),
-            "with luck": with_unit(number(row["gain_high"], 2), units[row["objective"]]),
+            f"gain to expect from {counted(runs, 'more run')}": difference(row["gain"], units[row["objective"]]),
+            "with luck": difference(row["gain_high"], units[row["objective"]]),
             "chance of a gain": percent(row["chance"]),
         }
         for row in outlook.to_dict("records")
     ]
-    return paragraph(outlook["verdict"].iloc[0], "hitlbo-verdict") + table_html(pd.DataFrame(rows))
+    html = paragraph(outlook["verdict"].iloc[0], "hitlbo-verdict") + table_html(pd.DataFrame(rows))
+    if len(rows) == 1:
+        return html
+    note = (
+        "A gain may come anywhere along the front: a run that is better in this objective and no worse in the others."
+    )
+    return html + paragraph(note, "hitlbo-caption")
 
 
 def ranked(importance: pd.DataFrame, objective: str) -> dict[str, float]:

@@ -116,12 +116,14 @@ def lines(legend: str, x: ArrayLike, y: ArrayLike) -> Layer:
     return Layer(legend, xs[known], ys[known])
 
 
-def bars(legend: str, x: Floats, y: Floats, *, across: ArrayLike = np.nan, up: ArrayLike = np.nan) -> Layer:
-    """Error bars that reach this far to each side of the points."""
-    sideways, upright = (np.broadcast_to(reach, x.shape) for reach in (across, up))
-    xs = np.concatenate([np.column_stack([x - sideways, x + sideways]), np.column_stack([x, x])])
-    ys = np.concatenate([np.column_stack([y, y]), np.column_stack([y - upright, y + upright])])
-    return lines(legend, xs, ys)
+def bars(legend: str, x: Floats, y: Floats) -> Layer:
+    """Error bars. Each coordinate is one row of values, or three rows: the low ends, the values and the high ends."""
+    xs, ys = (np.atleast_2d(coordinate) for coordinate in (x, y))
+    middle_x, middle_y = xs[len(xs) // 2], ys[len(ys) // 2]
+    across = np.concatenate([xs[[0, -1]].T, np.column_stack([middle_x, middle_x])])
+    up = np.concatenate([np.column_stack([middle_y, middle_y]), ys[[0, -1]].T])
+    has_length = (across[:, 0] != across[:, 1]) | (up[:, 0] != up[:, 1])
+    return lines(legend, across[has_length], up[has_length])
 
 
 def band(legend: str, x: ArrayLike, low: ArrayLike, high: ArrayLike) -> Layer:

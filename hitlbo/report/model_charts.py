@@ -8,34 +8,35 @@ import pandas as pd
 from hitlbo.problem import Categorical, Limit, Numeric, Objective
 from hitlbo.report.axes import number_axis, parameter_axis
 from hitlbo.report.chart import Chart, band, bars, extent, line, points
-from hitlbo.report.snapshot import Snapshot, numbers
-from hitlbo.report.text import Z90, heading, titled
+from hitlbo.report.snapshot import Snapshot, numbers, predicted
+from hitlbo.report.text import heading, likely_range, titled
 
 
 def effect_chart(effects: pd.DataFrame, parameter: Numeric | Categorical, measure: Objective | Limit) -> Chart:
     """`Optimizer.effects` for one parameter: a curve with its band, or for categories points with bars."""
     x, places = parameter_axis(parameter, effects[parameter.name].tolist())
-    mean, reach = numbers(effects, f"{measure.name}_mean"), Z90 * numbers(effects, f"{measure.name}_sd")
+    low, mean, high = ranges = predicted(effects, measure)
     curve, levels = np.full((2, len(places)), np.nan)
     (levels if isinstance(parameter, Categorical) else curve)[:] = places
     layers = {
-        "band": band("Likely range (90%)", curve, mean - reach, mean + reach),
+        "band": band("Likely range (90%)", curve, low, high),
         "curve": line("Predicted", curve, mean),
-        "errors": bars("Likely range (90%)", levels, mean, up=reach),
+        "errors": bars("Likely range (90%)", levels, ranges),
         "measured": points("Predicted", levels, mean),
     }
     y = number_axis(titled(measure), extent(layers.values())[1])
-    empty = "" if len(effects) else "The effect appears once there are a few results."
+    empty = "" if np.isfinite(mean).any() else f"The effect appears once {measure.name} has a few results."
     return Chart(f"Effect of {parameter.name}", x, y, layers, empty)
 
 
 def validation_chart(checks: pd.DataFrame, measure: Objective | Limit) -> Chart:
     """`Optimizer.cross_validate`: each result against what the model predicts without it."""
     rows = checks[checks["objective"] == measure.name]
-    measured, predicted = numbers(rows, "measured"), numbers(rows, "predicted")
+    measured = numbers(rows, "measured")
+    ranges = likely_range(numbers(rows, "predicted"), numbers(rows, "sd"), measure.valid)
     layers = {
-        "errors": bars("Likely range (90%)", measured, predicted, up=Z90 * numbers(rows, "sd")),
-        "measured": points("A run", measured, predicted, rows["id"]),
+        "errors": bars("Likely range (90%)", measured, ranges),
+        "measured": points("A run", measured, ranges[1], rows["id"]),
     }
     # Both axes share one range, so that a perfect prediction lies on the diagonal.
     both = np.concatenate(extent(layers.values()))

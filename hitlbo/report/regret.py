@@ -11,7 +11,7 @@ from hitlbo.problem import Objective
 from hitlbo.report.axes import number_axis
 from hitlbo.report.chart import Chart, band, extent, line, points
 from hitlbo.report.snapshot import numbers
-from hitlbo.report.text import heading, number, shorten, with_unit
+from hitlbo.report.text import difference, heading, number, shorten
 
 
 def regret_chart(objectives: Sequence[Objective], progress: pd.DataFrame, truth: pd.DataFrame | None = None) -> Chart:
@@ -54,8 +54,9 @@ def _caption(objectives: Sequence[Objective], progress: pd.DataFrame) -> str:
     if progress.empty or not np.isfinite(regret + high):
         return ""
     if len(objectives) == 1:
-        gain, most = (with_unit(number(value, 2), objectives[0].unit) for value in (regret, high))
-        return f"The best possible {objectives[0].name} may be about {gain} better than yours, or as much as {most}."
+        return (
+            f"About {difference(regret, objectives[0].unit)} left to gain, and probably no more than {number(high, 2)}."
+        )
     if not achieved + regret > 0:
         return ""
     return f"Your best trade-offs cover about {achieved / (achieved + regret):.0%} of what the model thinks possible."

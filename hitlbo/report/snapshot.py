@@ -12,12 +12,12 @@ import pandas as pd
 
 from hitlbo.problem import Categorical, Context, Limit, Numeric, Objective, Parameter, Source
 from hitlbo.report.axes import Floats
-from hitlbo.report.text import cell, unit_of, with_unit
+from hitlbo.report.text import cell, likely_range, unit_of, with_unit
 
 if TYPE_CHECKING:
     from hitlbo.optimizer import Optimizer
 
-# With fewer primary results the model expects much the same everywhere, and its points would pile up.
+# With fewer primary results the model knows next to nothing, and its means and ranges are left out.
 RESULTS_TO_PREDICT = 3
 
 
@@ -26,6 +26,11 @@ def numbers(frame: pd.DataFrame, column: str) -> Floats:
     if column not in frame:
         return np.full(len(frame), np.nan)
     return frame[column].to_numpy(dtype=float, na_value=np.nan)
+
+
+def predicted(frame: pd.DataFrame, measure: Objective | Limit) -> Floats:
+    """Three rows, from the columns `<name>_mean` and `<name>_sd`: the low ends, the means and the high ends."""
+    return likely_range(numbers(frame, f"{measure.name}_mean"), numbers(frame, f"{measure.name}_sd"), measure.valid)
 
 
 def bound_signs(frame: pd.DataFrame, name: str) -> Floats:
@@ -146,13 +151,13 @@ class Estimates:
         """The best runs, the predicted front, and the expected outcome of runs with no full primary result."""
         snapshot = Snapshot.of(optimizer)
         if len(snapshot.measured) < RESULTS_TO_PREDICT:
-            return cls(optimizer.best())
+            return cls(optimizer.best().filter(snapshot.results.columns))
         front = optimizer.predicted_best() if len(snapshot.objectives) > 1 else pd.DataFrame()
         return cls(optimizer.best(), front, _expected(optimizer, snapshot))
 
-    def means(self, runs: pd.DataFrame, name: str) -> Floats:
+    def means(self, runs: pd.DataFrame, objective: Objective) -> Floats:
         """What the model expects of these runs on the primary source, NaN where it has not said."""
-        return numbers(self.expected.reindex(runs["id"]), f"{name}_mean")
+        return predicted(self.expected.reindex(runs["id"]), objective)[1]
 
 
 def _expected(optimizer: Optimizer, snapshot: Snapshot) -> pd.DataFrame:

@@ -58,15 +58,16 @@ def best_table(snapshot: Snapshot, best: pd.DataFrame) -> pd.DataFrame:
     runs = runs_table(snapshot, best.drop(columns=["source", "status", "batch"], errors="ignore"))
     rows = best.to_dict("records")
     estimates = [
-        (f"likely true {titled(objective)}", [estimate(row, objective.name) for row in rows])
+        (f"likely true {titled(objective)}", [estimate(row, objective) for row in rows])
         for objective in snapshot.objectives
+        if f"{objective.name}_mean" in best
     ]
     return pd.concat([runs, _side_by_side(estimates)], axis="columns")
 
 
-def estimate(row: Mapping[str, Any], name: str) -> str:
+def estimate(row: Mapping[str, Any], measure: Objective | Limit) -> str:
     """The model's mean and 90% range, from a row that holds `<name>_mean` and `<name>_sd`."""
-    return likely(row[f"{name}_mean"], row[f"{name}_sd"])
+    return likely(row[f"{measure.name}_mean"], row[f"{measure.name}_sd"], measure.valid)
 
 
 def history_html(history: pd.DataFrame) -> str:

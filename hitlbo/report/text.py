@@ -9,6 +9,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from hitlbo.problem.objectives import Interval
 
 # Nine in ten values of a normal distribution lie within this many standard deviations of its mean.
 Z90 = 1.6449
@@ -33,12 +36,18 @@ def number_to_scale(value: float, scale: float) -> str:
     return number(round(float(value), 1 - math.floor(math.log10(scale))))
 
 
-def likely(mean: float, sd: float) -> str:
+def likely_range(mean: ArrayLike, sd: ArrayLike, valid: Interval | None = None) -> NDArray[np.float64]:
+    """The low end, middle and high end of a 90% range. None lies beyond what is valid, such as a yield of 100%."""
+    lowest, highest = valid or (None, None)
+    ends = np.multiply.outer([-Z90, 0, Z90], np.asarray(sd, dtype=float)) + np.asarray(mean, dtype=float)
+    return ends.clip(-np.inf if lowest is None else lowest, np.inf if highest is None else highest)
+
+
+def likely(mean: float, sd: float, valid: Interval | None = None) -> str:
     """An estimate and its 90% range, such as '61.5 (58.2 to 64.8)'."""
     if not (math.isfinite(mean) and math.isfinite(sd)):
         return ""
-    reach = Z90 * sd
-    low, middle, high = (number_to_scale(value, reach) for value in (mean - reach, mean, mean + reach))
+    low, middle, high = (number_to_scale(value, Z90 * sd) for value in likely_range(mean, sd, valid))
     return f"{middle} ({low} to {high})"
 
 
@@ -62,6 +71,11 @@ def heading(name: str, unit: str | None) -> str:
 def with_unit(text: str, unit: str | None) -> str:
     """A value with its unit, such as '80 °C'. A blank stays blank."""
     return f"{text} {unit}" if text and unit else text
+
+
+def difference(value: float, unit: str | None) -> str:
+    """A rough gain. Between percentages it is in points, since '3 % better' would read as a ratio."""
+    return with_unit(number(value, 2), "percentage points" if unit == "%" else unit)
 
 
 def unit_of(declaration: object) -> str | None:

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from hitlbo.problem import Objective
 from hitlbo.report.axes import Axis, Floats, level_axis, number_axis
 from hitlbo.report.chart import Chart, Layer, bars, extent, line, lines, points
-from hitlbo.report.snapshot import Estimates, Snapshot, bound_signs, merit, numbers
-from hitlbo.report.text import Z90, number, number_to_scale, shorten, titled, with_unit
+from hitlbo.report.snapshot import Estimates, Snapshot, bound_signs, merit, numbers, predicted
+from hitlbo.report.text import number, number_to_scale, shorten, titled, with_unit
 
 MOST_PREDICTED = 30
 LABEL_LENGTH = 38
@@ -35,7 +35,7 @@ def pareto_chart(snapshot: Snapshot, estimates: Estimates, x: Objective, y: Obje
     # Seen along only two of several objectives, a front is a cloud and no line.
     order = np.argsort(best.x if len(snapshot.objectives) == 2 else [])
     layers["front"] = line("", best.x[order], best.y[order])
-    across, up = (numbers(estimates.front, f"{objective.name}_mean") for objective in (x, y))
+    across, up = (predicted(estimates.front, objective)[1] for objective in (x, y))
     sample = np.argsort(across)[:: len(across) // MOST_PREDICTED + 1]
     layers["predicted"] = points("Predicted front", across[sample], up[sample])
     return _chart("Pareto front: the best trade-offs", snapshot, layers, x, y)
@@ -85,14 +85,8 @@ def _run_layers(snapshot: Snapshot, estimates: Estimates, x: Coordinate, y: Obje
         "cheap_placed": placed("Cheap run (predicted)", cheap[~alike], read=False),
         "pending": placed("Pending (predicted)", pending, read=False),
         "best": placed("Best trade-offs" if x else "Best run", runs[runs["id"].isin(best["id"])]),
-        "errors": bars("Error entered", across, up, across=_column(runs, x, "error"), up=_column(runs, y, "error")),
-        "ranges": bars(
-            "Its likely true value" if len(best) == 1 else "Their likely true values",
-            _column(best, x, "mean") if x else numbers(best, "id"),
-            _column(best, y, "mean"),
-            across=Z90 * _column(best, x, "sd"),
-            up=Z90 * _column(best, y, "sd"),
-        ),
+        "errors": bars("Error entered", _with_errors(runs, x), _with_errors(runs, y)),
+        "ranges": bars("Likely true value", predicted(best, x) if x else numbers(best, "id"), predicted(best, y)),
     }
 
 
@@ -100,8 +94,10 @@ def _coordinate(runs: pd.DataFrame, axis: Coordinate) -> Floats:
     return numbers(runs, axis.name if axis else "id")
 
 
-def _column(runs: pd.DataFrame, axis: Coordinate, suffix: str) -> Floats:
-    return numbers(runs, f"{axis.name}_{suffix}") if axis else np.full(len(runs), np.nan)
+def _with_errors(runs: pd.DataFrame, axis: Coordinate) -> Floats:
+    if axis is None:
+        return numbers(runs, "id")
+    return numbers(runs, axis.name) + np.outer([-1, 0, 1], np.nan_to_num(numbers(runs, f"{axis.name}_error")))
 
 
 def _placed(runs: pd.DataFrame, axis: Coordinate, estimates: Estimates, read: bool) -> Floats:
@@ -109,7 +105,7 @@ def _placed(runs: pd.DataFrame, axis: Coordinate, estimates: Estimates, read: bo
     values = _coordinate(runs, axis)
     if axis is None:
         return values
-    return np.where(read & np.isfinite(values), values, estimates.means(runs, axis.name))
+    return np.where(read & np.isfinite(values), values, estimates.means(runs, axis))
 
 
 def _reads_like_the_primary(snapshot: Snapshot, objective: Objective) -> NDArray[np.bool_]:

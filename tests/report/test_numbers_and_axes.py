@@ -31,6 +31,11 @@ def test_an_estimate_keeps_only_the_digits_that_its_range_supports():
     assert likely(6.15432e-9, 2e-10) == "6.15e-9 (5.83e-9 to 6.48e-9)"
 
 
+def test_a_range_stops_at_what_is_valid():
+    assert likely(98, 2, (0, 100)) == "98 (94.7 to 100)"
+    assert likely(-1, 2, (0, None)) == "0 (0 to 2.3)"
+
+
 def test_lists_read_as_sentences():
     assert [listed(["a", "b", "c"][:n]) for n in range(4)] == ["", "a", "a and b", "a, b and c"]
 

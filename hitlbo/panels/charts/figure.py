@@ -12,10 +12,11 @@ import numpy as np
 
 from hitlbo.panels.controls import show, styled
 from hitlbo.report.axes import Axis
-from hitlbo.report.chart import STYLES, Chart, Layer, Style
+from hitlbo.report.chart import STYLES, Chart, Layer, Style, points
 from hitlbo.report.svg import SLANT, key_html
 
 HEIGHT = 280
+NOTHING = points("", [], [])
 
 
 class LiveChart(w.VBox):
@@ -44,7 +45,7 @@ class LiveChart(w.VBox):
         new = [role for role in chart.layers if role not in self.marks]
         self.marks |= {role: self._new_mark(role) for role in new}
         for role, mark in self.marks.items():
-            _fill(mark, chart.layers.get(role))
+            _fill(mark, chart.layers.get(role, NOTHING))
         if new:
             self.figure.marks = [self.marks[role] for role in STYLES if role in self.marks]
         self.empty.value = escape(chart.empty)
@@ -66,7 +67,7 @@ class LiveChart(w.VBox):
         return mark
 
     def _clicked(self, role: str, event: dict[str, Any]) -> None:
-        ids = self._layers[role].ids if role in self._layers else ()
+        ids = self._layers.get(role, NOTHING).ids
         # The page may still show an older, longer layer.
         if self._on_click and ids and event["data"]["index"] < len(ids):
             self._on_click(ids[event["data"]["index"]])
@@ -90,11 +91,14 @@ def _mark(style: Style, **common: Any) -> bq.Mark:
     )
 
 
-def _fill(mark: bq.Mark, layer: Layer | None) -> None:
+def _fill(mark: bq.Mark, layer: Layer) -> None:
     with mark.hold_sync():
-        mark.x, mark.y = (layer.x, layer.y) if layer and layer.x.size else (np.array([]), np.array([]))
+        # bqplot squeezes what it is given, and would refuse one line of one point as a bare number.
+        mark.x, mark.y = (
+            values if len(values) > 1 and values.size else values.ravel() for values in (layer.x, layer.y)
+        )
         if isinstance(mark, bq.Label):
-            mark.text = list(layer.texts) if layer else []
+            mark.text = list(layer.texts)
 
 
 def _set_axis(widget: bq.Axis, axis: Axis, label_offset: int, *, slanted: bool) -> None:

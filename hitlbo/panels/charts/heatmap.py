@@ -12,7 +12,7 @@ from hitlbo.panels.charts.figure import LiveChart
 from hitlbo.problem import Categorical, Limit, Numeric, Objective
 from hitlbo.report.axes import cell_axis
 from hitlbo.report.chart import Chart
-from hitlbo.report.snapshot import numbers
+from hitlbo.report.snapshot import predicted
 from hitlbo.report.text import number_to_scale, titled
 
 # Stops of the viridis scale, whose lightness rises steadily and so reads the same to colour-blind eyes.
@@ -41,7 +41,7 @@ class LiveMap(LiveChart):
         """Show `Optimizer.effects` for two parameters of two or more values. Settings that it leaves out stay blank."""
         across, column_edges, columns = cell_axis(x, effects[x.name].tolist())
         up, row_edges, rows = cell_axis(y, effects[y.name].tolist())
-        means = numbers(effects, f"{measure.name}_mean")
+        means = predicted(effects, measure)[1]
         low, high = np.nanmin(means), np.nanmax(means)
         shades = np.full((len(row_edges) - 1, len(column_edges) - 1), np.nan)
         shades[rows, columns] = (means - low) / (high - low) if high > low else 0.5

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import ipywidgets as w
+import numpy as np
 import pandas as pd
 
 from hitlbo.panels.charts.figure import LiveChart
@@ -16,7 +17,7 @@ from hitlbo.panels.session import Session
 from hitlbo.problem import Categorical, Limit, Numeric, Objective
 from hitlbo.report import answers
 from hitlbo.report.model_charts import effect_chart
-from hitlbo.report.snapshot import Snapshot
+from hitlbo.report.snapshot import Snapshot, numbers
 
 Setting = Numeric | Categorical
 
@@ -33,6 +34,12 @@ class _Answer:
     settings: list[Setting]
     curve: pd.DataFrame
     grid: pd.DataFrame
+
+    @property
+    def mappable(self) -> bool:
+        """A map needs two parameters that vary, and a measure that the model has seen."""
+        known = self.grid[np.isfinite(numbers(self.grid, f"{self.measure.name}_mean"))]
+        return not known.empty and all(known[setting.name].nunique() > 1 for setting in self.settings)
 
 
 class Effects(w.VBox):
@@ -69,13 +76,12 @@ class Effects(w.VBox):
     def _present(self, answer: _Answer) -> None:
         self.importance.value = answers.importance_html(answer.importance, answer.measure.name)
         show(self._charts, not answer.curve.empty)
-        mappable = not answer.grid.empty and all(answer.grid[s.name].nunique() > 1 for s in answer.settings)
-        show(self.map, mappable)
+        show(self.map, answer.mappable)
         self.curve.draw(effect_chart(answer.curve, answer.settings[0], answer.measure))
-        if mappable:
+        if answer.mappable:
             self.map.draw_effects(answer.grid, answer.settings[0], answer.settings[1], answer.measure)
 
 
 def _options(snapshot: Snapshot, automatic: str) -> Options:
     names = [(setting.name, setting.name) for setting in snapshot.settings]
-    return [(automatic, None), *(names if len(names) > 1 else [])]
+    return [(automatic, ""), *(names if len(names) > 1 else [])]

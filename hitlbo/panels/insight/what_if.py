@@ -56,7 +56,7 @@ class WhatIf(w.VBox):
             true, single = (self._optimizer.predict([recipe], noise=noise).iloc[0] for noise in (False, True))
         except HitlboError as refusal:
             return paragraph(str(refusal), "hitlbo-verdict")
-        rows = [(titled(m), estimate(true, m.name), estimate(single, m.name)) for m in self._optimizer.objectives]
+        rows = [(titled(m), estimate(true, m), estimate(single, m)) for m in self._optimizer.objectives]
         return table_html(pd.DataFrame(rows, columns=["", "true value (90% range)", "one measurement (90% range)"]))
 
 
