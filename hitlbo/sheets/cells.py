@@ -100,6 +100,8 @@ def as_text(raw: object) -> str:
     """The cell as a spreadsheet shows it, so that 3.0 is "3" and a date has no midnight after it."""
     if isinstance(raw, float):
         return f"{raw:.15g}"
+    if type(raw) is int:
+        return str(Decimal(raw))  # str() refuses an int of thousands of digits.
     return str(raw).removesuffix(" 00:00:00") if isinstance(raw, datetime.date) else str(raw)
 
 

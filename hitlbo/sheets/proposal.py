@@ -21,7 +21,7 @@ from hitlbo.sheets.tables import (
     find_block,
     frame_block,
     is_remark,
-    starts_as_summary,
+    summary_rows,
     take_units,
 )
 from hitlbo.sheets.units import is_unit
@@ -44,7 +44,8 @@ def propose(table: Any, *, sheet: str | int | None = None) -> pd.DataFrame:
     block = frame_block(table) if isinstance(table, pd.DataFrame) else _find_table(table, sheet)
     titles = {position: as_text(title).strip() for position, title in enumerate(block.titles) if not is_blank(title)}
     units = take_units(block, list(titles), is_unit)
-    while block.lines and len(titles) > 1 and (starts_as_summary(block.lines[-1]) or is_remark(block.lines[-1])):
+    summaries = summary_rows(block.lines)
+    while block.lines and len(titles) > 1 and (block.lines[-1].number in summaries or is_remark(block.lines[-1])):
         block.lines.pop()
     if not block.lines or not titles:
         raise HitlboError("The table has no runs. Give a header row, and a row under it for each run.")

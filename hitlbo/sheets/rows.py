@@ -22,8 +22,6 @@ from hitlbo.sheets.search import drop_footers, find_results
 from hitlbo.sheets.tables import Block, check_widths, frame_block, take_units
 from hitlbo.sheets.units import is_unit
 
-__all__ = ["Row", "Table", "read_rows"]
-
 _READING_ORDER = ("detail", "carried", "condition", "reading", "error", "bound")
 _MOST_EXPLAINED = 100
 _BLANK_TO_PANDAS = ("None", "NA", "N/A", "null")

@@ -11,7 +11,15 @@ from hitlbo.sheets.grid import Line, NoTableError
 from hitlbo.sheets.headers import Field, Headings
 from hitlbo.sheets.layout import Column, Layout, check_renames, lay_out, near_misses
 from hitlbo.sheets.row import CellReader
-from hitlbo.sheets.tables import Block, choose_block, find_block, first_filled, is_remark, starts_as_summary
+from hitlbo.sheets.tables import (
+    Block,
+    choose_block,
+    find_block,
+    first_filled,
+    is_remark,
+    starts_as_summary,
+    summary_rows,
+)
 
 
 def find_results(file: Any, sheet: str | int | None, headings: Headings) -> Block:
@@ -40,33 +48,35 @@ def find_results(file: Any, sheet: str | int | None, headings: Headings) -> Bloc
 def drop_footers(block: Block, layout: Layout, reader: CellReader) -> list[str]:
     """Remove the rows that say nothing and, with a warning for each, the means, totals and footnotes."""
     read = {column.position: column for column in layout.columns}
-    conditions = [position for position, column in read.items() if column.field.role == "condition"]
+    settings = [at for at, column in read.items() if column.field.name in reader.definition.settings]
+    identifying = settings or [at for at, column in read.items() if column.field.name == "id"]
+    summaries = summary_rows(block.lines)
 
     def is_empty(column: Column, raw: object) -> bool:
         is_dash = isinstance(raw, str) and plain_text(raw) == "-"
         return is_blank(raw) or (is_dash and not reader.is_level(column, raw))
 
-    def is_footer(line: Line, at_end: bool) -> bool:
+    def is_footer(line: Line) -> bool:
         position = first_filled(line)
         column = read.get(position)
         if column and (column.field.name == "note" or reader.is_level(column, line.at(position))):
             return False
         if starts_as_summary(line):
-            # Among the runs, a full row that starts with "Max" or "Std" is a run of that name.
-            return at_end or not conditions or any(is_blank(line.at(position)) for position in conditions)
+            is_run = identifying and all(not is_blank(line.at(at)) and at != position for at in identifying)
+            return not is_run or line.number in summaries
         return len(read) > 1 and column is not None and column.field.role != "carried" and is_remark(line)
 
     runs: list[Line] = []
     warnings = []
-    for line in reversed(block.lines):
+    for line in block.lines:
         if all(is_empty(column, line.at(position)) for position, column in read.items()):
             continue
-        if is_footer(line, at_end=not runs):
+        if is_footer(line):
             warnings.append(f"Row {line.number} ({quoted(line.at(first_filled(line)))}) is not a run, and was skipped.")
         else:
             runs.append(line)
-    block.lines = runs[::-1]
-    return warnings[::-1]
+    block.lines = runs
+    return warnings
 
 
 def _fields(titles: Sequence[object], headings: Headings) -> set[Field]:

@@ -17,8 +17,9 @@ HeaderScore = Callable[[Sequence[object]], int]
 
 _LINES_SEARCHED = 100
 _SUMMARY = re.compile(
-    r"(grand |sub)?(totals?|sum|means?|averages?|avg|median|min(imum)?|max(imum)?|[rs]sd|sd|sem|st(d|andard)?\.? ?"
-    r"dev(iation)?|std|count|summe|gesamt|mittelwert|moyenne|somme|promedio)\b[^A-Za-z]*(\(.*\)|yield|sd)?:?",
+    r"(?:(?P<sure>(?:grand |sub)?totals?|sum|means?|averages?|avg|median|summe|gesamt|mittelwert|moyenne|promedio)"
+    r"|min(?:imum)?|max(?:imum)?|r?sd|sem|std|st(?:d|andard)?\.? ?dev(?:iation)?|count)"
+    r"\.?(?: ?± ?sd| \(.*\))?:?",
     re.IGNORECASE,
 )
 
@@ -90,10 +91,29 @@ def first_filled(line: Line) -> int:
     return next((position for position, cell in enumerate(line.cells) if not is_blank(cell)), 0)
 
 
+def summary_rows(lines: Sequence[Line]) -> set[int]:
+    """The numbers of the rows that begin with a word such as Mean or Total.
+
+    Max and SD may as well be a chemist, so they count only directly below a surer word.
+    """
+    numbers = set()
+    below_sure = False
+    for line in lines:
+        match = _summary(line)
+        below_sure = match is not None and (below_sure or match["sure"] is not None)
+        if below_sure:
+            numbers.add(line.number)
+    return numbers
+
+
 def starts_as_summary(line: Line) -> bool:
-    """Whether the row begins with a word such as Mean or Total."""
+    """Whether the row begins with any word for a statistic."""
+    return _summary(line) is not None
+
+
+def _summary(line: Line) -> re.Match[str] | None:
     cell = line.at(first_filled(line))
-    return isinstance(cell, str) and _SUMMARY.fullmatch(plain_text(cell[:100])) is not None
+    return _SUMMARY.fullmatch(plain_text(cell[:100])) if isinstance(cell, str) else None
 
 
 def is_remark(line: Line) -> bool:

@@ -59,8 +59,9 @@ def test_a_footer_is_skipped_with_a_warning(footer):
 
 def test_a_mean_of_every_column_is_no_run_but_a_run_called_max_is():
     numeric = define([Continuous("x", 0, 9)], [Objective("y", "max")])
-    table = read("run,x,y\nMax,8,1\nlow,2,3\nAverage,5,2\n", numeric)
+    table = read("who,x,y\nMax,8,1\nSD,2,3\nAverage,5,2\nSD,4,1\n", numeric)
     assert [row.conditions["x"] for row in table.rows] == [8, 2]
+    assert [row.id for row in read("id,x,y\nSD-14,8,1\nMax,2,3\n", numeric).rows] == ["SD-14", "Max"]
 
 
 def test_cells_that_are_not_plain_numbers():
