@@ -8,6 +8,7 @@ import ipywidgets as w
 from hitlbo import labs
 from hitlbo.optimizer import Optimizer
 from hitlbo.panels import setup_form
+from hitlbo.panels.banner import Banner
 
 CAMPAIGN_VARIABLE = "HITLBO_APP_CAMPAIGN"
 DEMO_VARIABLE = "HITLBO_APP_DEMO"
@@ -24,6 +25,10 @@ def start_demo(path: Path) -> None:
 
 def page() -> w.Widget:
     path = Path(os.environ[CAMPAIGN_VARIABLE])
-    if os.environ[DEMO_VARIABLE] == "True":
-        return Optimizer.open(path).panel(lab=labs.reaction())
-    return setup_form(path)
+    banner = Banner()
+    with banner.catching():
+        if os.environ[DEMO_VARIABLE] == "True":
+            return Optimizer.open(path).panel(lab=labs.reaction())
+        return setup_form(path)
+    banner.add("Reload this page to try again.", "info")
+    return banner

@@ -9,16 +9,19 @@ import threading
 import webbrowser
 from pathlib import Path
 
+import zmq
 from jupyter_client.kernelspec import KernelSpecManager
 from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 from tornado.web import Application
 from traitlets.config import Config
 from voila.app import Voila
+from voila.shutdown_kernel_handler import VoilaShutdownKernelHandler
 
 from hitlbo.errors import HitlboError
 
 HOST = "127.0.0.1"
+LAST_WORDS_SECONDS = 3
 HERE = Path(__file__).parent
 # Ctrl+C, a request to terminate, and the closing of the terminal on POSIX and on Windows.
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
@@ -29,6 +32,14 @@ class ThisPython(KernelSpecManager):
 
     def _kernel_dirs_default(self) -> list[str]:
         return []
+
+
+class UnhurriedShutdown(VoilaShutdownKernelHandler):
+    """A page that closes or reloads ends its kernel, which may still be saving the last thing typed."""
+
+    async def prepare(self) -> None:
+        await super().prepare()
+        await asyncio.sleep(LAST_WORDS_SECONDS)
 
 
 def run_server(port: int | None, browser: bool, scratch: str) -> None:
@@ -58,8 +69,10 @@ def _bind(port: int | None) -> list[socket.socket]:
 
 def _configure(scratch: str) -> Voila:
     settings = {"kernel_spec_manager_class": ThisPython, "allow_template_override": "NO", "file_allowlist": []}
+    # Unencrypted, each kernel prints an alarming warning in the user's terminal.
+    kernels = {"transport_encryption": "auto"} if zmq.has("curve") else {}
     voila = Voila(
-        config=Config({"VoilaConfiguration": settings}),
+        config=Config({"VoilaConfiguration": settings, "KernelManager": kernels}),
         config_file_paths=[],
         notebook_path=str(HERE / "hitlbo.ipynb"),
         connection_dir=scratch,
@@ -74,7 +87,7 @@ def _configure(scratch: str) -> Voila:
 
 async def _serve(voila: Voila, sockets: list[socket.socket], stop: threading.Event) -> None:
     application = Application(**{**voila.init_settings(), "allow_remote_access": False})
-    application.add_handlers(".*$", voila.init_handlers())
+    application.add_handlers(".*$", [("/voila/api/shutdown/(.*)", UnhurriedShutdown), *voila.init_handlers()])
     server = HTTPServer(application)
     server.add_sockets(sockets)
     # On Windows a signal does not wake the loop, so it looks for one.

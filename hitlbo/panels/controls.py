@@ -71,7 +71,8 @@ def set_options(dropdown: w.Dropdown, options: list[tuple[str, Any]]) -> None:
     if list(dropdown.options) != options:
         chosen, values = dropdown.value, [value for _, value in options]
         dropdown.options = options
-        dropdown.value = chosen if chosen in values else next(iter(values), None)
+        # By index, since a value of None would select nothing.
+        dropdown.index = values.index(chosen) if chosen in values else 0 if values else None
 
 
 def show(widget: w.DOMWidget, visible: bool) -> None:

@@ -35,7 +35,7 @@ def download_link(text: str, filename: str, content: bytes) -> str:
 
 def upload_button(text: str, receive: Callable[[str, bytes], None]) -> w.FileUpload:
     """Calls receive(name, content) with each file chosen."""
-    upload = w.FileUpload(description=text, icon="", accept=".csv,.tsv,.txt,.xlsx")
+    upload = w.FileUpload(description=text, tooltip=text, accept=".csv,.tsv,.txt,.xlsx")
 
     def take(_: object) -> None:
         for file in upload.value:

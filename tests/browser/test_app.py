@@ -40,9 +40,9 @@ def test_typed_results_change_both_charts_of_the_demo(open_app):
     expect(page.get_by_text("Saved runs 7, 8, 9 and 10.")).to_be_visible()
     for chart, old in zip(charts, before, strict=True):
         page.wait_for_function(f"([chart, old]) => ({SHAPES})(chart) !== old", arg=[chart.element_handle(), old])
-    for tab in ["Spreadsheets", "Results", "Insight", "Set-up"]:
+    for tab, text in {"Spreadsheets": "Work sheet as CSV", "Results": "12.625", "Set-up": "import hitlbo"}.items():
         page.get_by_role("tab", name=tab).click()
-        expect(page.get_by_role("tabpanel").last).not_to_be_empty()
+        expect(page.get_by_text(text).first).to_be_visible()
         assert not scrolls_sideways(page)
 
 

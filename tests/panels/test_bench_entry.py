@@ -107,9 +107,16 @@ def test_a_run_answered_in_another_window_is_not_overwritten(tmp_path):
     fill(panel, {"Run 1: yield": "44", "Run 2: yield": "55"})
     h.Optimizer.open(opt.path).tell({"id": 1, "yield": 45, "impurity": 1})
     click(panel, "Save")
-    assert "what was typed here: yield 44" in words(panel)
+    assert "typed here but not saved: yield 44" in words(panel)
     click(panel, "Save")
     assert opt.results["yield"].tolist() == [45, 55]
+
+
+def test_typing_for_a_renamed_objective_is_pointed_out():
+    opt, panel = bench()
+    fill(panel, {"Run 1: yield": "44"})
+    opt.revise(rename={"yield": "assay"})
+    assert "typed here but not saved: yield 44" in words(panel)
 
 
 def test_a_missing_value_can_follow_later():

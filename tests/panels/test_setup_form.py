@@ -135,6 +135,14 @@ def test_a_revision_keeps_every_result():
     assert (opt.parameters[0].high, opt.budget) == (150, None)
 
 
+def test_a_removed_row_is_left_out_of_the_revision():
+    opt = campaign()
+    panel = opt.panel("setup")
+    click(panel, "Remove", index=3)
+    click(panel, "Apply changes")
+    assert [objective.name for objective in opt.objectives] == ["yield"]
+
+
 def test_the_form_follows_a_revision_made_while_it_was_hidden():
     opt = campaign()
     panel = opt.panel()

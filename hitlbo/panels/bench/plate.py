@@ -17,14 +17,14 @@ def well(place: int, wells: int) -> str:
     return f"{ascii_uppercase[row]}{column + 1}" + (f", plate {plate + 1}" if plate else "")
 
 
-def plates_html(runs: Sequence[Mapping[str, Any]], first: int, wells: int, setting: str) -> str:
+def plates_html(runs: Sequence[Mapping[str, Any]], first: int, wells: int, setting: str, title: str) -> str:
     """Run `first` is in A1. A run's well follows from its number, so it stays put as others are finished."""
     by_place = {run["id"] - first: run for run in runs if run["id"] >= first}
     used = sorted({place // wells for place in by_place})
-    return "".join(_plate_html(by_place, plate, wells, setting) for plate in used)
+    return "".join(_plate_html(by_place, plate, wells, setting, title) for plate in used)
 
 
-def _plate_html(by_place: Mapping[int, Mapping[str, Any]], plate: int, wells: int, setting: str) -> str:
+def _plate_html(by_place: Mapping[int, Mapping[str, Any]], plate: int, wells: int, setting: str, title: str) -> str:
     rows, columns = PLATES[wells]
     lines = ["<th></th>" + "".join(f"<th>{column + 1}</th>" for column in range(columns))]
     for row in range(rows):
@@ -33,5 +33,5 @@ def _plate_html(by_place: Mapping[int, Mapping[str, Any]], plate: int, wells: in
             f"<td><small>{run['id']}</small>{escape(cell(run[setting]))}</td>" if run else "<td></td>" for run in runs
         )
         lines.append(f"<th>{ascii_uppercase[row]}</th>{''.join(cells)}")
-    caption = f"<caption>Plate {plate + 1}: run number and {escape(setting)}</caption>"
+    caption = f"<caption>Plate {plate + 1}: run number and {escape(title)}</caption>"
     return f'<table class="hl-plate hl-wells-{wells}">{caption}{"".join(f"<tr>{line}</tr>" for line in lines)}</table>'

@@ -13,6 +13,7 @@ from hitlbo.panels.session import Session
 from hitlbo.problem.values import whole
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.tables import runs_table, table_html
+from hitlbo.report.text import titled
 from hitlbo.sheets.cells import parse_number
 
 PAPER_STYLE = (resources("hitlbo.panels.bench") / "paper.css").read_text(encoding="utf-8")
@@ -35,8 +36,8 @@ class Printing(w.VBox):
 
     def _follow(self) -> None:
         self._snapshot = Snapshot.of(self._optimizer)
-        names = [*self._snapshot.labels, *(parameter.name for parameter in self._snapshot.parameters)]
-        controls.set_options(self.setting, [(name, name) for name in names])
+        labels = [(label, label) for label in self._snapshot.labels]
+        controls.set_options(self.setting, labels + [(titled(p), p.name) for p in self._snapshot.parameters])
         self._draw()
 
     def _draw(self) -> None:
@@ -53,7 +54,7 @@ class Printing(w.VBox):
             first, runs = self._first(pending), pending.to_dict("records")
             places = [well(run["id"] - first, wells) if run["id"] >= first else "" for run in runs]
             table.insert(1, "well", places, allow_duplicates=True)
-            maps = {name: plates_html(runs, first, wells, name) for _, name in self.setting.options}
+            maps = {name: plates_html(runs, first, wells, name, title) for title, name in self.setting.options}
             shown, every_map = maps[self.setting.value], "".join(maps.values())
         table.insert(table.shape[1], "note", "", allow_duplicates=True)
         self.paper.value = _styled(shown or table_html(table))

@@ -34,6 +34,12 @@ def rows_to_tell(snapshot: Snapshot, run: Run, typed: Mapping[str, str]) -> dict
     return rows
 
 
+def field_names(snapshot: Snapshot) -> set[str]:
+    """Everything that can be typed for a run."""
+    cheap = (_cheap_key(source, measure.name) for source, measure in snapshot.cheap_readings)
+    return {"note", *(declared.name for declared in (*snapshot.parameters, *snapshot.measures)), *cheap}
+
+
 def _cheap_key(source: str, objective: str) -> str:
     return f"{objective} by {source}"
 

@@ -101,7 +101,8 @@ class SheetEntry(w.VBox):
             banner.add(warning, "warning")
         notes = [f"Columns not read: {listed(receipt.ignored)}."] if receipt.ignored else []
         notes += [f"The first {MOST_PREVIEWED} rows are shown."] if len(receipt.table) > MOST_PREVIEWED else []
-        self.table.value = "".join(map(paragraph, notes)) + table_html(receipt.table.head(MOST_PREVIEWED))
+        table = receipt.table.head(MOST_PREVIEWED).rename(columns=lambda name: name.removeprefix("tell: "))
+        self.table.value = "".join(map(paragraph, notes)) + table_html(table)
         self.save.disabled = False
 
     def _save(self) -> None:

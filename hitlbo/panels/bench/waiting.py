@@ -10,7 +10,7 @@ import pandas as pd
 from hitlbo.panels import controls
 from hitlbo.panels.bench.drafts import Drafts
 from hitlbo.panels.bench.recording import Offers, record
-from hitlbo.panels.bench.run_row import Run, RunRow, heading_html, reported, rows_to_tell
+from hitlbo.panels.bench.run_row import Run, RunRow, field_names, heading_html, reported, rows_to_tell
 from hitlbo.panels.bench.suggesting import Suggesting
 from hitlbo.panels.results_pager import Pager
 from hitlbo.panels.session import Session
@@ -64,19 +64,23 @@ class Waiting(w.VBox):
         runs.sort(key=lambda run: (run["id"] not in self._once_pending, run["id"]))
         before, self._runs = self._runs, {run["id"]: run for run in runs}
         for run_id in before.keys() - self._runs.keys():
-            self._warn_of_unsaved(run_id)
+            now = snapshot.run(run_id) or {}
+            unsaved = [name for name, text in self._drafts.of(run_id).items() if text != reading(now, name)]
+            self._warn_of_unsaved(run_id, unsaved, "is no longer waiting")
         declared = (snapshot.parameters, snapshot.measures, snapshot.sources)
         if declared != self._declared:
             self._declared, self.rows = declared, {}
             self._heading.value = heading_html(snapshot)
+            for run_id in self._runs:
+                unsaved = sorted(self._drafts.of(run_id).keys() - field_names(snapshot))
+                self._warn_of_unsaved(run_id, unsaved, "has other fields since the set-up changed")
         self._draw()
         self._point_ahead()
 
-    def _warn_of_unsaved(self, run_id: int) -> None:
-        now = self._snapshot.run(run_id) or {}
-        if typed := [f"{name} {text}" for name, text in self._drafts.of(run_id).items() if text != reading(now, name)]:
-            message = f"Run {run_id} is no longer waiting. Check under Results what was typed here: {', '.join(typed)}."
-            self._session.banner.add(message, "warning")
+    def _warn_of_unsaved(self, run_id: int, names: list[str], cause: str) -> None:
+        """Typing whose field has gone must not go without a word."""
+        if typed := ", ".join(f"{name} {self._drafts.of(run_id)[name]}" for name in names):
+            self._session.banner.add(f"Run {run_id} {cause}. This was typed here but not saved: {typed}.", "warning")
 
     def _draw(self) -> None:
         ids = self.pager.page(pd.DataFrame({"id": list(self._runs)}))["id"].tolist()

@@ -75,7 +75,7 @@ class Creation(w.VBox):
         def move() -> None:
             if row in self.form.parameters.rows:
                 self._add_objective(column)
-                self.form.parameters.remove(row)
+                row.removed.value = True
 
         if column["kind"] != "categorical":
             row.extras.children = [controls.styled(controls.button("Make it an objective", move), "hl-quiet")]

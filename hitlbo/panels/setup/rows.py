@@ -26,7 +26,9 @@ class Row(w.HBox):
         self.kind.value = kind
         self.kind.observe(lambda _: (self._lay_out(), section.changed()), "value")
         self.extras = controls.row([], "hl-extras")
-        self._remove = controls.styled(controls.button("Remove", lambda: section.remove(self)), "hl-quiet", "hl-last")
+        # A removed row is only struck out. If the next moved up, a double click would remove that too.
+        self.removed = controls.styled(w.ToggleButton(description="Remove"), "hl-quiet", "hl-last")
+        self.removed.observe(self._strike, "value")
         controls.styled(self, "hl-row", "hl-declaration")
         self._lay_out()
 
@@ -75,6 +77,11 @@ class Row(w.HBox):
             return ""
         return field.notation.write(value)
 
+    def _strike(self, change: dict[str, bool]) -> None:
+        self.removed.description = "Restore" if change["new"] else "Remove"
+        (self.add_class if change["new"] else self.remove_class)("hl-removed")
+        self._section.changed()
+
     def _lay_out(self) -> None:
         for field in self.kind.value.fields:
             if field not in self.inputs:
@@ -84,7 +91,7 @@ class Row(w.HBox):
             self.kind,
             *(self.inputs[field] for field in self.kind.value.fields),
             self.extras,
-            self._remove,
+            self.removed,
         ]
 
     def _input(self, field: Field) -> w.Widget:
@@ -114,8 +121,8 @@ class Section(w.VBox):
 
     @property
     def rows(self) -> list[Row]:
-        """The rows in which anything is typed."""
-        return [row for row in self._list.children if not row.blank]
+        """The rows in which anything is typed, less those removed."""
+        return [row for row in self._list.children if not row.blank and not row.removed.value]
 
     def add(self, kind: Kind | None = None, values: Mapping[str, Any] | None = None, original: Any = None) -> Row:
         self._count += 1
@@ -123,10 +130,6 @@ class Section(w.VBox):
         self.decorate(row)
         self._list.children += (row,)
         return row
-
-    def remove(self, row: Row) -> None:
-        self._list.children = [other for other in self._list.children if other is not row]
-        self.changed()
 
     def load(self, declarations: Sequence[Any]) -> None:
         self._list.children, self._count = (), 0
