@@ -13,7 +13,7 @@ import zmq
 from jupyter_client.kernelspec import KernelSpecManager
 from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
-from tornado.web import Application
+from tornado.web import Application, RequestHandler
 from traitlets.config import Config
 from voila.app import Voila
 from voila.shutdown_kernel_handler import VoilaShutdownKernelHandler
@@ -68,7 +68,12 @@ def _bind(port: int | None) -> list[socket.socket]:
 
 
 def _configure(scratch: str) -> Voila:
-    settings = {"kernel_spec_manager_class": ThisPython, "allow_template_override": "NO", "file_allowlist": []}
+    settings = {
+        "kernel_spec_manager_class": ThisPython,
+        "prelaunch_hook": _set_xsrf_cookie,
+        "allow_template_override": "NO",
+        "file_allowlist": [],
+    }
     # Unencrypted, each kernel prints an alarming warning in the user's terminal.
     kernels = {"transport_encryption": "auto"} if zmq.has("curve") else {}
     voila = Voila(
@@ -83,6 +88,11 @@ def _configure(scratch: str) -> Voila:
     voila.template_paths.insert(0, str(HERE / "template"))
     logging.getLogger("tornado").setLevel(logging.ERROR)
     return voila
+
+
+def _set_xsrf_cookie(request: RequestHandler, **_: object) -> None:
+    """Without it a page may not end its kernel, and every reload would leave one running."""
+    request.xsrf_token  # noqa: B018 - reading it sets the cookie
 
 
 async def _serve(voila: Voila, sockets: list[socket.socket], stop: threading.Event) -> None:

@@ -41,10 +41,11 @@ def start(tmp_path):
 
 @pytest.fixture
 def open_app(page, start):
-    """open_app(path) shows that campaign file in the app, and open_app() the demo. Gives the page."""
+    """open_app(path) shows that campaign in the app, and open_app() the demo. Gives the page and its `server`."""
 
     def open_page(path=None):
-        page.goto(start("hitlbo", *(["open", path] if path else ["demo"])).address)
+        page.server = start("hitlbo", *(["open", path] if path else ["demo"]))
+        page.goto(page.server.address)
         expect(page.locator(".hitlbo").first).to_be_visible()
         return page
 

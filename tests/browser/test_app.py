@@ -2,7 +2,8 @@
 
 import re
 
-from launching import SHAPES
+import psutil
+from launching import PATIENCE, SHAPES
 from playwright.sync_api import expect
 
 import hitlbo as h
@@ -64,6 +65,7 @@ def test_from_an_empty_form_to_a_report_with_reloads_and_double_clicks(open_app,
     expect(page.locator(".hl-run").first).to_contain_text("<b>time</b>")
     page.get_by_label("Run 2: $ per $").press_sequentially("40")
 
+    first_kernel = [p for p in psutil.Process(page.server.pid).children(True) if "ipykernel_launcher" in p.cmdline()]
     page.reload()
     expect(page.get_by_label("Run 1: $ per $")).to_have_value("12,5")
     expect(page.get_by_label("Run 2: $ per $")).to_have_value("40")
@@ -73,5 +75,7 @@ def test_from_an_empty_form_to_a_report_with_reloads_and_double_clicks(open_app,
     with page.expect_download() as download:
         page.get_by_role("link", name="Download report").click()
     assert re.search(r"&lt;b&gt;time.*12\.5", download.value.path().read_text(encoding="utf-8"), re.DOTALL)
+    assert first_kernel
+    assert psutil.wait_procs(first_kernel, timeout=PATIENCE)[1] == []
     saved = h.Optimizer.open(path)
     assert (saved.results["$ per $"].tolist(), saved.pending["id"].tolist()) == ([12.5, 40], [3, 4])

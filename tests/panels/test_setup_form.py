@@ -3,7 +3,7 @@ import pytest
 from driving import campaign, click, field, fill, named, open_tab, plain, upload, visible, words
 
 import hitlbo as h
-from hitlbo.panels.setup import notation
+from hitlbo.panels import notation
 
 SMALLEST = {"Parameter 1: Name": "time", "Parameter 1: From": "0,5", "Parameter 1: To": "60", "Objective 1: Name": "ee"}
 SHEET = "Temp (°C);Solvent;Purity (%);Yield (%)\n20,5;DMF;91,5;1,5\n47,1;THF;95,2;20\n80,3;DMF;99,1;61,5\n".encode(

@@ -9,12 +9,12 @@ from hitlbo.panels import controls
 from hitlbo.panels.bench.drafts import Drafts
 from hitlbo.panels.bench.recording import Offers, record
 from hitlbo.panels.bench.run_row import reported
+from hitlbo.panels.notation import counting_number
 from hitlbo.panels.session import Session
 from hitlbo.problem import Categorical, Context, Parameter, Source
 from hitlbo.problem.names import listing
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.text import cell, heading, titled
-from hitlbo.sheets.cells import parse_number
 
 ESTIMATE = "my estimate"
 # A guess is nearly free, but every source has a cost. This is its share of a real run's.
@@ -93,7 +93,7 @@ class ExtraRun(w.VBox):
 
     def _copy_conditions(self) -> None:
         if typed := self.like.value.strip():
-            run = self._snapshot.run(parse_number(typed, name="The run to copy"))
+            run = self._snapshot.run(counting_number(typed, "The run to copy"))
             if run is None:
                 raise HitlboError(f"There is no run {typed}. Give the number of a run that is waiting or recorded.")
             for name, field in self.conditions.items():

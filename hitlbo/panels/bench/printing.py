@@ -9,12 +9,11 @@ import pandas as pd
 
 from hitlbo.panels import controls, files
 from hitlbo.panels.bench.plate import PLATES, plates_html, well
+from hitlbo.panels.notation import counting_number
 from hitlbo.panels.session import Session
-from hitlbo.problem.values import whole
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.tables import runs_table, table_html
 from hitlbo.report.text import titled
-from hitlbo.sheets.cells import parse_number
 
 PAPER_STYLE = (resources("hitlbo.panels.bench") / "paper.css").read_text(encoding="utf-8")
 FIRST = "Run in well A1"
@@ -73,7 +72,7 @@ class Printing(w.VBox):
         usual = max((start for start in starts if start <= oldest), default=oldest)
         self.first.placeholder = str(usual)
         typed = self.first.value.strip()
-        return whole(parse_number(typed, name=FIRST), FIRST, least=1) if typed else usual
+        return counting_number(typed, FIRST) if typed else usual
 
 
 def _styled(html: str) -> str:

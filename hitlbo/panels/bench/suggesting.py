@@ -6,14 +6,9 @@ from typing import Any
 import ipywidgets as w
 
 from hitlbo.errors import HitlboError
-from hitlbo.panels import controls
+from hitlbo.panels import controls, notation
 from hitlbo.panels.bench.recording import Offers, runs_named
 from hitlbo.panels.session import Session, in_background
-from hitlbo.panels.setup import notation
-from hitlbo.problem.values import whole
-from hitlbo.sheets.cells import parse_number
-
-HOW_MANY = "The number of runs"
 
 
 class Cancelled(Exception):
@@ -52,7 +47,7 @@ class Suggesting(w.HBox):
 
     def _request(self) -> dict[str, Any]:
         return {
-            "n": whole(parse_number(self.count.value, name=HOW_MANY), HOW_MANY, least=1),
+            "n": notation.counting_number(self.count.value, "The number of runs"),
             "source": self.source.value,
             "batch": self.batch.value.strip() or None,
             "fixed": notation.NAMED_TEXTS.read(self.fixed.value) if self.fixed.value.strip() else None,

@@ -114,7 +114,9 @@ class Waiting(w.VBox):
         next((field for field in following if not field.disabled), self.save).focus()
 
     def _save(self) -> None:
-        rows, names, saved = [], [], {}
+        rows: list[dict[str, Any]] = []
+        names: list[str] = []
+        saved = {}
         for run_id, run in self._runs.items():
             typed = self._drafts.of(run_id)
             by_source = rows_to_tell(self._snapshot, run, typed)

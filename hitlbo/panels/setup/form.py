@@ -9,8 +9,8 @@ import ipywidgets as w
 from hitlbo.errors import HitlboError
 from hitlbo.panels import controls
 from hitlbo.panels.banner import Banner
+from hitlbo.panels.notation import NUMBER
 from hitlbo.panels.setup import kinds
-from hitlbo.panels.setup.notation import NUMBER
 from hitlbo.panels.setup.rows import Section
 from hitlbo.problem.declaration import Declaration
 

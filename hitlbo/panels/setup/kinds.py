@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hitlbo import problem
-from hitlbo.panels.setup import notation
-from hitlbo.panels.setup.notation import NUMBER, RANGE, TEXT, Notation
+from hitlbo.panels import notation
+from hitlbo.panels.notation import NUMBER, RANGE, TEXT, Notation
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from typing import Any
 import ipywidgets as w
 
 from hitlbo.panels import controls
+from hitlbo.panels.notation import NUMBER
 from hitlbo.panels.session import Session
 from hitlbo.panels.setup.form import Code, Form
-from hitlbo.panels.setup.notation import NUMBER
 from hitlbo.panels.setup.rows import Row
 from hitlbo.problem import Method
 

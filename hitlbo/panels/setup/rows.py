@@ -7,8 +7,8 @@ import ipywidgets as w
 
 from hitlbo.errors import HitlboError
 from hitlbo.panels import controls
+from hitlbo.panels.notation import read_choices
 from hitlbo.panels.setup.kinds import Field, Kind
-from hitlbo.panels.setup.notation import read_choices
 from hitlbo.problem import Categorical, Context, Forbidden
 from hitlbo.problem.names import resolve
 from hitlbo.problem.values import show
@@ -24,7 +24,8 @@ class Row(w.HBox):
         self.inputs: dict[Field, w.Widget] = {}
         self.kind = controls.choice("Kind", [(option.label, option) for option in section.kinds], context=title)
         self.kind.value = kind
-        self.kind.observe(lambda _: (self._lay_out(), section.changed()), "value")
+        self.kind.observe(lambda _: self._lay_out(), "value")
+        self.kind.observe(lambda _: section.changed(), "value")
         self.extras = controls.row([], "hl-extras")
         # A removed row is only struck out. If the next moved up, a double click would remove that too.
         self.removed = controls.styled(w.ToggleButton(description="Remove"), "hl-quiet", "hl-last")

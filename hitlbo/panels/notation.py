@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from hitlbo.errors import HitlboError
-from hitlbo.problem.values import show
+from hitlbo.problem.values import show, whole
 from hitlbo.sheets.cells import parse_number
 
 
@@ -18,6 +18,10 @@ def split(text: str) -> list[str]:
     """The items of a list, at the strongest separator present, so that "1,4-dioxane" and "0,5" stay whole."""
     separator = next((pattern for pattern in (r"[;\t]", r",\s") if re.search(pattern, text)), ",")
     return [item.strip() for item in re.split(separator, text) if item.strip()]
+
+
+def counting_number(text: str, name: str) -> int:
+    return whole(parse_number(text, name=name), name, least=1)
 
 
 def _list_of(item: Notation) -> Notation:
