@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ipywidgets as w
 
-from hitlbo.panels.controls import button, choice, row, set_options
+from hitlbo.panels.controls import button, choice, row, set_options, show
 from hitlbo.panels.results_pager import Pager
 from hitlbo.panels.session import Session
 from hitlbo.report.tables import history_html
@@ -20,7 +20,8 @@ class History(w.VBox):
         self.pager = Pager(session.guard(self._draw))
         self.event = choice("Event to undo", [])
         self.undo = button("Undo", session.guard(self._undo))
-        super().__init__([self.table, self.pager, row([self.event, self.undo])])
+        self._undoing = row([self.event, self.undo])
+        super().__init__([self.table, self.pager, self._undoing])
         self.add_class("hl-column")
         session.on_change(self._draw)
 
@@ -34,6 +35,7 @@ class History(w.VBox):
             if not event.undone and event.kind != "defined"
         ]
         set_options(self.event, [("Choose one…", 0), *options])
+        show(self._undoing, bool(options))
 
     def _undo(self) -> None:
         event = self.event.value

@@ -19,7 +19,8 @@ Floats = NDArray[np.float64]
 PADDING = 0.06
 # Labels on one axis may take this many characters together before they crowd a narrow chart.
 ROOM = 48
-MOST_LEVEL_TICKS = 24
+MOST_LEVEL_TICKS = 16
+LABEL_LENGTH = 36
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Axis:
 
 def number_axis(label: str, values: ArrayLike, *, whole: bool = False) -> Axis:
     """An axis that holds every finite value, with round ticks. With `whole`, ticks are integers."""
-    finite = np.asarray(values, dtype=float)
+    label, finite = shorten(label, LABEL_LENGTH), np.asarray(values, dtype=float)
     finite = finite[np.isfinite(finite)]
     if not finite.size:
         return Axis(label, 0.0, 1.0, {0.0: "", 1.0: ""})
@@ -55,16 +56,16 @@ def number_axis(label: str, values: ArrayLike, *, whole: bool = False) -> Axis:
     return coarser if finer.crowded else finer
 
 
-def level_axis(label: str, levels: Sequence[str], *, length: int = 16) -> Axis:
+def level_axis(label: str, levels: Sequence[str]) -> Axis:
     """An axis with the levels at 0, 1, 2 and so on. Of very many levels, only some are named."""
     stride = math.ceil(len(levels) / MOST_LEVEL_TICKS)
-    ticks = {float(place): shorten(levels[place], length) for place in range(0, len(levels), stride)}
+    ticks = {float(place): shorten(levels[place], 16) for place in range(0, len(levels), stride)}
     return Axis(label, -0.5, len(levels) - 0.5, ticks)
 
 
 def parameter_axis(parameter: Numeric | Categorical, values: Sequence[Any]) -> tuple[Axis, Floats]:
     """The axis for these settings of a parameter, and where each of them falls on it."""
-    label = titled(parameter)
+    label = shorten(titled(parameter), LABEL_LENGTH)
     if isinstance(parameter, Categorical):
         places = {level: place for place, level in enumerate(dict.fromkeys(values))}
         return level_axis(label, [cell(level) for level in places]), np.array([places[v] for v in values], float)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -72,6 +72,9 @@ class Layer:
     texts: tuple[str, ...] = ()
 
 
+NOTHING = Layer("", np.empty(0), np.empty(0))
+
+
 @dataclass(frozen=True)
 class Chart:
     """Axes and layers. `empty` stands in for missing data, and `caption` says how to read the chart."""
@@ -83,17 +86,26 @@ class Chart:
     empty: str = ""
     caption: str = ""
 
+    def style(self, role: str) -> Style:
+        """How a layer looks here. Points and bundles of lines shrink as they grow in number, so as not to merge."""
+        style = STYLES[role]
+        count = max((len(layer.x) for layer in self.layers.values()), default=0)
+        size = float(np.interp(count, (60, 400), (1, 0.35)))
+        bundled = len(self.layers.get(role, NOTHING).x) > 1 and style.kind == "lines"
+        return replace(style, area=round(style.area * size), width=style.width * (size if bundled else 1))
+
     @property
     def drawn(self) -> list[tuple[Style, Layer]]:
         """The layers that hold something, in drawing order."""
-        present = [(style, self.layers[role]) for role, style in STYLES.items() if role in self.layers]
+        present = [(self.style(role), self.layers[role]) for role in STYLES if role in self.layers]
         return [(style, layer) for style, layer in present if layer.x.size]
 
     @property
     def margins(self) -> dict[str, int]:
         """The pixels around the plot that its title, ticks and labels need."""
         slant = 3 * self.x.longest_tick if self.x.crowded else 0
-        return {"top": 30, "right": 20, "bottom": 44 + slant, "left": 34 + 7 * max(self.y.longest_tick, 2)}
+        bottom = slant + (44 if self.x.label else 26)
+        return {"top": 30, "right": 20, "bottom": bottom, "left": 34 + 7 * max(self.y.longest_tick, 2)}
 
 
 def points(legend: str, x: ArrayLike, y: ArrayLike, ids: ArrayLike | None = None) -> Layer:

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from hitlbo.problem import Categorical, Limit, Numeric, Objective
-from hitlbo.report.axes import number_axis, parameter_axis
+from hitlbo.report.axes import LABEL_LENGTH, number_axis, parameter_axis
 from hitlbo.report.chart import Chart, band, bars, extent, line, points
 from hitlbo.report.snapshot import Snapshot, numbers, predicted
-from hitlbo.report.text import heading, likely_range, titled
+from hitlbo.report.text import heading, likely_range, shorten, titled
 
 
 def effect_chart(effects: pd.DataFrame, parameter: Numeric | Categorical, measure: Objective | Limit) -> Chart:
@@ -26,7 +26,7 @@ def effect_chart(effects: pd.DataFrame, parameter: Numeric | Categorical, measur
     }
     y = number_axis(titled(measure), extent(layers.values())[1])
     empty = "" if np.isfinite(mean).any() else f"The effect appears once {measure.name} has a few results."
-    return Chart(f"Effect of {parameter.name}", x, y, layers, empty)
+    return Chart(f"Effect of {shorten(parameter.name, LABEL_LENGTH)}", x, y, layers, empty)
 
 
 def validation_chart(checks: pd.DataFrame, measure: Objective | Limit) -> Chart:
@@ -44,7 +44,7 @@ def validation_chart(checks: pd.DataFrame, measure: Objective | Limit) -> Chart:
     ends = [x.low, x.high] if len(rows) else []
     layers["guide"] = line("Perfect prediction", ends, ends)
     empty = "" if len(rows) else "With a few more results, each is compared here with what the others predict."
-    return Chart(f"Predicted against measured {measure.name}", x, y, layers, empty)
+    return Chart("Predicted against measured", x, y, layers, empty)
 
 
 def source_chart(snapshot: Snapshot, pairs: pd.DataFrame, source: str, measure: Objective | Limit) -> Chart:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from datetime import datetime
 from html import escape
 from importlib.metadata import version
@@ -10,12 +11,15 @@ from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+import pandas as pd
+
 from hitlbo.report import answers
 from hitlbo.report.chart import Chart
 from hitlbo.report.definition import definition_html, methods_text
 from hitlbo.report.model_charts import effect_chart, source_chart, validation_chart
 from hitlbo.report.regret import regret_chart
-from hitlbo.report.snapshot import Estimates, Snapshot
+from hitlbo.report.snapshot import Estimates, Snapshot, merit, numbers
 from hitlbo.report.svg import figure_html
 from hitlbo.report.tables import best_table, history_html, paragraph, runs_table, table_html
 from hitlbo.report.text import counted, listed, number
@@ -26,6 +30,7 @@ if TYPE_CHECKING:
 
 SHARED_STYLE = (files("hitlbo.report") / "shared.css").read_text(encoding="utf-8")
 EFFECTS_PER_OBJECTIVE = 4
+COLUMNS_PER_PAGE = 10
 
 _PAGE = """<!DOCTYPE html>
 <html lang="en">
@@ -45,16 +50,16 @@ _PAGE = """<!DOCTYPE html>
 
 
 def render(optimizer: Optimizer) -> str:
-    """The whole report: best runs, charts, the four questions, definition, results, history and methods."""
+    """The whole report: charts, best runs, the four questions, definition, results, history and methods."""
     snapshot, estimates = Snapshot.of(optimizer), Estimates.of(optimizer)
     sections = {
-        "Best runs": _best(snapshot, estimates),
         "Progress": _figures(_progress_charts(optimizer, snapshot, estimates)),
+        "Best runs": _best(snapshot, estimates),
         **(_questions(optimizer, snapshot) if len(snapshot.measured) else {}),
         "Definition": definition_html(optimizer),
         "Methods": paragraph(methods_text(snapshot, optimizer.method, version=version("hitlbo"), seed=optimizer.seed)),
         "Results": _results(snapshot),
-        "Pending runs": table_html(runs_table(snapshot, snapshot.pending)) if len(snapshot.pending) else "",
+        "Pending runs": _printable(runs_table(snapshot, snapshot.pending)) if len(snapshot.pending) else "",
         "History": history_html(optimizer.history),
     }
     body = [f"<section><h2>{escape(title)}</h2>\n{html}</section>" for title, html in sections.items() if html]
@@ -79,9 +84,10 @@ def _best(snapshot: Snapshot, estimates: Estimates) -> str:
     if estimates.best.empty:
         return paragraph("No run can be named yet: none is fully measured and within the limits.")
     lead = "The best run" if len(snapshot.objectives) == 1 else "The runs that no other beats on every objective"
-    return paragraph(
-        f"{lead}, judged by the model so that one lucky reading does not win. Brackets hold 90% ranges."
-    ) + table_html(best_table(snapshot, estimates.best))
+    first = snapshot.objectives[0]
+    best = estimates.best.iloc[np.argsort(-merit(first, numbers(estimates.best, first.name)))]
+    words = f"{lead}, judged by the model so that one lucky reading does not win."
+    return paragraph(words) + _printable(best_table(snapshot, best))
 
 
 def _progress_charts(optimizer: Optimizer, snapshot: Snapshot, estimates: Estimates) -> list[Chart]:
@@ -126,7 +132,14 @@ def _cheap_sources(optimizer: Optimizer, snapshot: Snapshot) -> str:
 def _results(snapshot: Snapshot) -> str:
     if snapshot.results.empty:
         return paragraph("There are no results yet.")
-    return table_html(runs_table(snapshot, snapshot.results), snapshot.results["status"])
+    return _printable(runs_table(snapshot, snapshot.results), snapshot.results["status"])
+
+
+def _printable(runs: pd.DataFrame, classes: pd.Series | None = None) -> str:
+    """Paper does not scroll, so a wide table is cut into several, each led by the run's number."""
+    columns = np.arange(1, runs.shape[1])
+    blocks = np.array_split(columns, math.ceil(len(columns) / COLUMNS_PER_PAGE))
+    return "".join(table_html(runs.iloc[:, [0, *block]], classes) for block in blocks)
 
 
 def _figures(charts: list[Chart]) -> str:

@@ -11,7 +11,7 @@ from hitlbo.problem import Objective
 from hitlbo.report.axes import number_axis
 from hitlbo.report.chart import Chart, band, extent, line, points
 from hitlbo.report.snapshot import numbers
-from hitlbo.report.text import difference, heading, number, shorten
+from hitlbo.report.text import difference, heading, number
 
 
 def regret_chart(objectives: Sequence[Objective], progress: pd.DataFrame, truth: pd.DataFrame | None = None) -> Chart:
@@ -43,10 +43,10 @@ def regret_chart(objectives: Sequence[Objective], progress: pd.DataFrame, truth:
 
 def _label(objectives: Sequence[Objective]) -> str:
     if len(objectives) == 1:
-        return shorten(heading(f"Regret in {objectives[0].name}", objectives[0].unit), 38)
+        return heading(f"Regret in {objectives[0].name}", objectives[0].unit)
     # A volume has the product of its sides' units, which reads badly unless every side has a short one.
     unit = " × ".join(objective.unit or objective.name for objective in objectives)
-    return heading("Pareto volume", unit if len(unit) <= 22 else "product of the units")
+    return heading("Pareto volume", unit if len(unit) <= 20 else "units multiplied")
 
 
 def _caption(objectives: Sequence[Objective], progress: pd.DataFrame) -> str:

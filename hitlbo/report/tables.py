@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterable, Mapping
 from html import escape
 from typing import Any
@@ -11,6 +12,10 @@ import pandas as pd
 from hitlbo.problem import Limit, Objective
 from hitlbo.report.snapshot import Snapshot, reading
 from hitlbo.report.text import cell, likely, titled, with_unit
+
+DETAILS_LENGTH = 300
+# With more parameters than this the table scrolls, so the measurements go before them to stay in view.
+PARAMETERS_IN_VIEW = 6
 
 
 def table_html(frame: pd.DataFrame, classes: Iterable[str] | None = None) -> str:
@@ -41,16 +46,15 @@ def runs_table(snapshot: Snapshot, runs: pd.DataFrame) -> pd.DataFrame:
     def optional(*names: str) -> list[tuple[str, list[str]]]:
         return [(name, texts(name)) for name in names if any(texts(name))]
 
-    return _side_by_side(
-        [
-            ("run", texts("id")),
-            *optional("label", "batch", *snapshot.labels),
-            *((titled(parameter), texts(parameter.name)) for parameter in snapshot.parameters),
-            *(optional("source") if len(snapshot.sources) > 1 else []),
-            *((titled(measure), [_reading(snapshot, row, measure) for row in rows]) for measure in snapshot.measures),
-            *optional("status", "note"),
-        ]
-    )
+    names = [("run", texts("id")), *optional("label", "batch", *snapshot.labels)]
+    conditions = [(titled(parameter), texts(parameter.name)) for parameter in snapshot.parameters]
+    outcome = [
+        *(optional("source") if len(snapshot.sources) > 1 else []),
+        *((titled(measure), [_reading(snapshot, row, measure) for row in rows]) for measure in snapshot.measures),
+        *optional("status"),
+    ]
+    middle = conditions + outcome if len(conditions) <= PARAMETERS_IN_VIEW else outcome + conditions
+    return _side_by_side(names + middle + optional("note"))
 
 
 def best_table(snapshot: Snapshot, best: pd.DataFrame) -> pd.DataFrame:
@@ -58,7 +62,7 @@ def best_table(snapshot: Snapshot, best: pd.DataFrame) -> pd.DataFrame:
     runs = runs_table(snapshot, best.drop(columns=["source", "status", "batch"], errors="ignore"))
     rows = best.to_dict("records")
     estimates = [
-        (f"likely true {titled(objective)}", [estimate(row, objective) for row in rows])
+        (f"estimated {titled(objective)}, with 90% range", [estimate(row, objective) for row in rows])
         for objective in snapshot.objectives
         if f"{objective.name}_mean" in best
     ]
@@ -74,6 +78,7 @@ def history_html(history: pd.DataFrame) -> str:
     """Rows of `Optimizer.history`, with times on this computer's clock."""
     table = history.drop(columns="undone").assign(
         time=[f"{time.to_pydatetime().astimezone():%Y-%m-%d %H:%M}" for time in history["time"]],
+        details=[textwrap.shorten(text, DETAILS_LENGTH, placeholder=" …") for text in history["details"]],
         kind=[f"{event.kind} (undone)" if event.undone else event.kind for event in history.itertuples()],
     )
     return table_html(table, ["history excluded" if undone else "history" for undone in history["undone"]])

@@ -48,7 +48,7 @@ def likely(mean: float, sd: float, valid: Interval | None = None) -> str:
     if not (math.isfinite(mean) and math.isfinite(sd)):
         return ""
     low, middle, high = (number_to_scale(value, Z90 * sd) for value in likely_range(mean, sd, valid))
-    return f"{middle} ({low} to {high})"
+    return f"{middle} ({low}\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}{high})"
 
 
 def percent(share: float) -> str:
@@ -89,8 +89,9 @@ def titled(declaration: Any) -> str:
 
 
 def shorten(text: str, length: int) -> str:
-    """The text, cut to this length with an ellipsis if it is longer."""
-    return text if len(text) <= length else text[: length - 1] + "…"
+    """The text, with its middle cut out if it is longer. The end often holds a unit, or tells levels apart."""
+    tail = length // 3
+    return text if len(text) <= length else f"{text[: length - tail - 1]}…{text[-tail:]}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -9,13 +9,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from hitlbo.problem import Objective
-from hitlbo.report.axes import Axis, Floats, level_axis, number_axis
-from hitlbo.report.chart import Chart, Layer, bars, extent, line, lines, points
+from hitlbo.report.axes import LABEL_LENGTH, Axis, Floats, level_axis, number_axis
+from hitlbo.report.chart import NOTHING, Chart, Layer, bars, extent, line, lines, points
 from hitlbo.report.snapshot import Estimates, Snapshot, bound_signs, merit, numbers, predicted
-from hitlbo.report.text import number, number_to_scale, shorten, titled, with_unit
+from hitlbo.report.text import number, number_to_scale, titled, with_unit
 
 MOST_PREDICTED = 30
-LABEL_LENGTH = 38
 # An objective, or None for the run's number.
 Coordinate = Objective | None
 
@@ -56,8 +55,8 @@ def parallel_chart(snapshot: Snapshot, estimates: Estimates) -> Chart:
         "best": points("Best trade-offs", np.tile(places, best.sum()), heights[best].ravel(), ids),
         "values": _axis_ends(objectives, merits),
     }
-    x = level_axis("", [titled(objective) for objective in objectives], length=18)
-    y = Axis("", -0.16, 1.16, {0.0: "worst", 1.0: "best"})
+    x = level_axis("", [titled(objective) for objective in objectives])
+    y = Axis("", -0.22, 1.22, {0.0: "worst", 1.0: "best"})
     empty = "" if len(runs) else "Each run with every objective measured will be a line here."
     return Chart("All objectives: one line per run", x, y, layers, empty)
 
@@ -147,7 +146,7 @@ def _record(snapshot: Snapshot, objective: Objective) -> Layer:
 def _chart(title: str, snapshot: Snapshot, layers: dict[str, Layer], x: Coordinate, y: Objective) -> Chart:
     xs, ys = extent(layers.values())
     if not xs.size:
-        layers["guide"] = line("", [], [])
+        layers["guide"] = NOTHING
         return Chart(title, _axis(x, xs), _axis(y, ys), layers, _why_empty(snapshot))
     across, up = _axis(x, np.append(xs, _target(x))), _axis(y, np.append(ys, _target(y)))
     layers["guide"] = lines(
@@ -175,7 +174,7 @@ def _axis(axis: Coordinate, values: Floats) -> Axis:
         return number_axis("Run", values, whole=True)
     aim = {"max": "higher is better", "min": "lower is better"}.get(str(axis.goal), f"target {number(_target(axis))}")
     label = f"{titled(axis)}, {aim}"
-    return number_axis(label if len(label) <= LABEL_LENGTH else shorten(titled(axis), LABEL_LENGTH), values)
+    return number_axis(label if len(label) <= LABEL_LENGTH else titled(axis), values)
 
 
 def _between_worst_and_best(merits: Floats) -> Floats:
@@ -189,14 +188,14 @@ def _between_worst_and_best(merits: Floats) -> Floats:
 def _axis_ends(objectives: Sequence[Objective], merits: Floats) -> Layer:
     """The worst and best value of each objective in lab units, to write below and above its axis."""
     if not len(merits):
-        return points("", [], [])
+        return NOTHING
     texts = [
         _merit_in_lab_units(objective, end, float(np.ptp(column)))
         for objective, column in zip(objectives, merits.T, strict=True)
         for end in (column.min(), column.max())
     ]
     places = np.arange(len(objectives), dtype=float)
-    return Layer("", np.repeat(places, 2), np.tile([-0.09, 1.09], len(places)), texts=tuple(texts))
+    return Layer("", np.repeat(places, 2), np.tile([-0.13, 1.13], len(places)), texts=tuple(texts))
 
 
 def _merit_in_lab_units(objective: Objective, end: float, span: float) -> str:

@@ -25,3 +25,15 @@ def test_click_a_point_for_its_recipe_then_correct_it_from_the_table(open_app, t
     expect(page.locator(".hitlbo-grid").get_by_role("cell", name="85.5")).to_be_visible()
     expect(page.get_by_role("cell", name="digits swapped")).to_be_visible()
     assert optimizer.results["yield"].tolist() == [85.5]
+
+
+def test_an_axis_is_relabelled_when_another_parameter_is_chosen(open_app, tmp_path):
+    campaign([YIELD], 12, path=tmp_path / "coupling.hitlbo")
+    page = open_app(tmp_path / "coupling.hitlbo")
+    page.get_by_role("tab", name="Insight").click()
+    ticks = page.locator(".bqplot", has_text="Effect of").locator(".axis").first.locator(".tick")
+    for name, labels in [("solvent", ["DMF", "THF", "water"]), ("loading", ["0.1", "0.2", "0.5", "1", "2", "5", "10"])]:
+        page.get_by_label("Parameter", exact=True).select_option(label=name)
+        expect(page.get_by_text(f"Effect of {name}")).to_be_visible()
+        page.wait_for_timeout(500)  # Wrong labels come from a redraw that ends a moment later.
+        expect(ticks).to_have_text(labels)

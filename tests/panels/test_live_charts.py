@@ -124,8 +124,12 @@ def test_three_objectives_add_parallel_coordinates_and_a_choice_of_pair(opened):
     heights = np.concatenate([marks[role].y.ravel() for role in ("front", "threads")])
     assert heights.tolist() == [1, 1, 1, 0, 0, 0]
     assert marks["values"].text.tolist() == ["60 %", "80 %", "30 ppm", "10 ppm", "2 off target", "0.5 off target"]
-    part.pair.value = ("impurity", "pH")
+    assert (part.parallel.layout.display, part.chart.layout.display) == (None, "none")
+    part.view.value = ("impurity", "pH")
+    assert (part.parallel.layout.display, part.chart.layout.display) == ("none", None)
     assert points(part.chart, "measured") == [(10, 7.5), (30, 5)]
+    optimizer.revise(objectives=[YIELD, PH])
+    assert points(part.chart, "measured") == [(80, 7.5), (60, 5)]
 
 
 def test_a_click_shows_the_recipe_and_follows_a_correction(opened):

@@ -10,6 +10,10 @@ from hitlbo.report.axes import cell_axis, level_axis, number_axis, parameter_axi
 from hitlbo.report.text import likely, listed, number
 
 
+def spaced(text):
+    return " ".join(text.split())
+
+
 @pytest.mark.parametrize(
     ("value", "text"),
     [
@@ -27,13 +31,13 @@ def test_numbers_are_written_as_people_write_them(value, text):
 
 
 def test_an_estimate_keeps_only_the_digits_that_its_range_supports():
-    assert likely(61.5432, 2) == "61.5 (58.3 to 64.8)"
-    assert likely(6.15432e-9, 2e-10) == "6.15e-9 (5.83e-9 to 6.48e-9)"
+    assert spaced(likely(61.5432, 2)) == "61.5 (58.3 to 64.8)"
+    assert spaced(likely(6.15432e-9, 2e-10)) == "6.15e-9 (5.83e-9 to 6.48e-9)"
 
 
 def test_a_range_stops_at_what_is_valid():
-    assert likely(98, 2, (0, 100)) == "98 (94.7 to 100)"
-    assert likely(-1, 2, (0, None)) == "0 (0 to 2.3)"
+    assert spaced(likely(98, 2, (0, 100))) == "98 (94.7 to 100)"
+    assert spaced(likely(-1, 2, (0, None))) == "0 (0 to 2.3)"
 
 
 def test_lists_read_as_sentences():
@@ -69,7 +73,7 @@ def test_a_log_axis_is_labelled_in_lab_units(low, high):
 
 def test_of_many_levels_only_some_are_named():
     axis = level_axis("ligand", [f"L{k}" for k in range(500)])
-    assert len(axis.ticks) <= 24
+    assert len(axis.ticks) <= 16
     assert all(text == f"L{tick:.0f}" for tick, text in axis.ticks.items())
 
 

@@ -65,6 +65,16 @@ def test_results_show_bounds_errors_units_and_amendments():
     assert rows(section(page, "Best runs"))[0]["run"] == str(optimizer.best()["id"].iloc[0])
 
 
+def test_a_wide_table_is_cut_to_fit_the_paper():
+    names = [f"x{k}" for k in range(25)]
+    optimizer = h.Optimizer([h.Integer(name, 0, 99) for name in names], [YIELD])
+    optimizer.tell({"yield": 50} | {name: k for k, name in enumerate(names)})
+    blocks = [rows(table)[0] for table in section(parsed(optimizer), "Results")("table")]
+    assert all(len(block) <= 11 and block["run"] == "1" for block in blocks)
+    cells = {name: text for block in blocks for name, text in block.items()}
+    assert [cells[name] for name in names] == [str(k) for k in range(25)]
+
+
 def test_the_definition_is_in_words():
     rules = [h.Forbidden({"solvent": "water", "temperature": (100, None)}), h.Linear({"loading": 2}, upper=15)]
     text = section(parsed(campaign([PH, h.Limit("impurity", upper=40)], constraints=rules)), "Definition").text

@@ -12,11 +12,10 @@ import numpy as np
 
 from hitlbo.panels.controls import show, styled
 from hitlbo.report.axes import Axis
-from hitlbo.report.chart import STYLES, Chart, Layer, Style, points
+from hitlbo.report.chart import NOTHING, STYLES, Chart, Layer, Style
 from hitlbo.report.svg import SLANT, key_html
 
 HEIGHT = 280
-NOTHING = points("", [], [])
 
 
 class LiveChart(w.VBox):
@@ -45,7 +44,7 @@ class LiveChart(w.VBox):
         new = [role for role in chart.layers if role not in self.marks]
         self.marks |= {role: self._new_mark(role) for role in new}
         for role, mark in self.marks.items():
-            _fill(mark, chart.layers.get(role, NOTHING))
+            _fill(mark, chart.layers.get(role, NOTHING), chart.style(role))
         if new:
             self.figure.marks = [self.marks[role] for role in STYLES if role in self.marks]
         self.empty.value = escape(chart.empty)
@@ -54,12 +53,12 @@ class LiveChart(w.VBox):
 
     def _frame(self, chart: Chart) -> None:
         margins = chart.margins
-        with self.figure.hold_sync():
-            self.figure.title = chart.title
-            self.figure.fig_margin = margins
         across, up = self.figure.axes
         _set_axis(across, chart.x, margins["bottom"] - 10, slanted=chart.x.crowded)
         _set_axis(up, chart.y, margins["left"] - 14, slanted=False)
+        with self.figure.hold_sync():
+            self.figure.title = chart.title
+            self.figure.fig_margin = margins
 
     def _new_mark(self, role: str) -> bq.Mark:
         mark = _mark(STYLES[role], scales=self.scales)
@@ -75,7 +74,7 @@ class LiveChart(w.VBox):
 
 def _mark(style: Style, **common: Any) -> bq.Mark:
     if style.kind == "points":
-        look = {"marker": style.shape, "default_size": style.area, "fill": not style.outlined}
+        look = {"marker": style.shape, "fill": not style.outlined}
         return bq.Scatter(colors=[style.colour], opacities=[style.opacity], apply_clip=False, **look, **common)
     if style.kind == "labels":
         return bq.Label(colors=[style.colour], align="middle", default_size=11, font_weight="normal", **common)
@@ -84,30 +83,34 @@ def _mark(style: Style, **common: Any) -> bq.Mark:
     # bqplot repeats one colour over all the lines of a mark, but not one opacity.
     return bq.Lines(
         colors=[f"{style.colour}{round(255 * style.opacity):02x}"],
-        stroke_width=style.width,
         line_style="dashed" if style.dashed else "solid",
         interpolation="step-after" if style.stepped else "linear",
         **common,
     )
 
 
-def _fill(mark: bq.Mark, layer: Layer) -> None:
+def _fill(mark: bq.Mark, layer: Layer, style: Style) -> None:
     with mark.hold_sync():
         # bqplot squeezes what it is given, and would refuse one line of one point as a bare number.
         mark.x, mark.y = (
             values if len(values) > 1 and values.size else values.ravel() for values in (layer.x, layer.y)
         )
-        if isinstance(mark, bq.Label):
+        if style.kind == "labels":
             mark.text = list(layer.texts)
+        elif style.kind == "points":
+            mark.default_size = style.area
+        elif style.kind == "lines":
+            mark.stroke_width = style.width
 
 
 def _set_axis(widget: bq.Axis, axis: Axis, label_offset: int, *, slanted: bool) -> None:
+    # The labels go first and alone: a redraw for anything else would finish later, with the labels it started with.
+    widget.tick_labels = {_as_javascript_writes(tick): text for tick, text in axis.ticks.items()}
     with widget.scale.hold_sync():
         widget.scale.min, widget.scale.max = axis.low, axis.high
     with widget.hold_sync():
         widget.label, widget.label_offset = axis.label, f"{label_offset}px"
         widget.tick_values = np.array(list(axis.ticks))
-        widget.tick_labels = {_as_javascript_writes(tick): text for tick, text in axis.ticks.items()}
         widget.tick_rotate = SLANT if slanted else 0
         if widget.side == "bottom":
             widget.tick_style = {"text-anchor": "end" if slanted else "middle"}

@@ -10,10 +10,10 @@ import pandas as pd
 
 from hitlbo.panels.charts.figure import LiveChart
 from hitlbo.problem import Categorical, Limit, Numeric, Objective
-from hitlbo.report.axes import cell_axis
+from hitlbo.report.axes import LABEL_LENGTH, cell_axis
 from hitlbo.report.chart import Chart
 from hitlbo.report.snapshot import predicted
-from hitlbo.report.text import number_to_scale, titled
+from hitlbo.report.text import number_to_scale, shorten, titled
 
 # Stops of the viridis scale, whose lightness rises steadily and so reads the same to colour-blind eyes.
 COLOURS = ["#440154", "#3b528b", "#21918c", "#5ec962", "#fde725"]
@@ -45,7 +45,7 @@ class LiveMap(LiveChart):
         low, high = np.nanmin(means), np.nanmax(means)
         shades = np.full((len(row_edges) - 1, len(column_edges) - 1), np.nan)
         shades[rows, columns] = (means - low) / (high - low) if high > low else 0.5
-        self.draw(Chart(f"Predicted {measure.name}", across, up))
+        self.draw(Chart(f"Predicted {shorten(measure.name, LABEL_LENGTH)}", across, up))
         with self.cells.hold_sync():
             # The edges are checked against the colours, so those go first.
             self.cells.color, self.cells.column, self.cells.row = shades, column_edges, row_edges

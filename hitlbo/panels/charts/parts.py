@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import combinations
 
 import ipywidgets as w
@@ -18,7 +19,7 @@ from hitlbo.report.tradeoffs import best_so_far_chart, parallel_chart, pareto_ch
 
 
 def pareto_part(session: Session) -> w.Widget:
-    """The Pareto chart, or the best so far with one objective. Three or more add parallel coordinates."""
+    """The Pareto chart, or the best so far with one objective. Three or more start on parallel coordinates."""
     return ParetoPart(session)
 
 
@@ -31,7 +32,7 @@ def regret_part(session: Session) -> w.Widget:
         objectives = Snapshot.of(optimizer).objectives
         return regret_chart(objectives, optimizer.progress(), lab.regret(optimizer) if lab else None)
 
-    view.draw(regret_chart(Snapshot.of(optimizer).objectives, pd.DataFrame()))
+    view.draw(replace(regret_chart(Snapshot.of(optimizer).objectives, pd.DataFrame()), empty="Working it out…"))
     session.on_model(compute, view.draw)
     return styled(view, "regret")
 
@@ -45,24 +46,22 @@ class ParetoPart(w.VBox):
         self.card = RecipeCard(session)
         self.chart = LiveChart(self.card.pick)
         self.parallel: LiveChart | None = None
-        self.pair = choice("Objectives to compare", [], visible=False)
+        self.view = choice("Objectives to show", [], visible=False)
         super().__init__([self.chart, self.card])
         styled(self, "pareto", "hitlbo-chart")
         session.on_change(self._follow)
-        self.pair.observe(session.guard(lambda _: self._draw()), "value")
+        self.view.observe(session.guard(lambda _: self._draw()), "value")
         session.on_model(lambda: Estimates.of(self._optimizer), self._add_estimates)
 
     def _follow(self) -> None:
         self._snapshot = Snapshot.of(self._optimizer)
-        objectives = self._snapshot.objectives
-        if len(objectives) > 2 and self.parallel is None:
+        names = [objective.name for objective in self._snapshot.objectives]
+        if len(names) > 2 and self.parallel is None:
             self.parallel = LiveChart(self.card.pick)
-            self.children = [self.parallel, self.pair, self.chart, self.card]
-        for widget in filter(None, [self.parallel, self.pair]):
-            show(widget, len(objectives) > 2)
-        set_options(
-            self.pair, [(f"{y.name} against {x.name}", (x.name, y.name)) for x, y in combinations(objectives, 2)]
-        )
+            self.children = [self.chart, self.parallel, self.view, self.card]
+        pairs = [(f"{y} against {x}", (x, y)) for x, y in combinations(names, 2)] if len(names) > 2 else []
+        set_options(self.view, [("All objectives", ()), *pairs])
+        show(self.view, bool(pairs))
         self._draw()
 
     def _add_estimates(self, estimates: Estimates) -> None:
@@ -71,10 +70,15 @@ class ParetoPart(w.VBox):
 
     def _draw(self) -> None:
         snapshot, estimates = self._snapshot, self._estimates
-        objectives = {objective.name: objective for objective in snapshot.objectives}
-        if self.pair.value is None:
+        objectives = snapshot.objectives
+        pair = [objective for objective in objectives if objective.name in (self.view.value or ())]
+        if len(objectives) == 1:
             self.chart.draw(best_so_far_chart(snapshot, estimates))
         else:
-            self.chart.draw(pareto_chart(snapshot, estimates, *(objectives[name] for name in self.pair.value)))
-        if self.parallel and len(objectives) > 2:
-            self.parallel.draw(parallel_chart(snapshot, estimates))
+            self.chart.draw(pareto_chart(snapshot, estimates, *(pair or objectives[:2])))
+        if self.parallel:
+            in_parallel = len(objectives) > 2 and not pair
+            show(self.chart, not in_parallel)
+            show(self.parallel, in_parallel)
+            if in_parallel:
+                self.parallel.draw(parallel_chart(snapshot, estimates))

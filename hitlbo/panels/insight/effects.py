@@ -49,7 +49,7 @@ class Effects(w.VBox):
         self._optimizer = session.optimizer
         self.measure = measure_choice(session, "Effect on")
         self.first = following_choice(session, "Parameter", lambda snapshot: _options(snapshot, "The most important"))
-        self.second = following_choice(session, "Map it against", lambda s: _options(s, "The next most important"))
+        self.second = following_choice(session, "Map it against", lambda s: _options(s, "The next one"))
         self.importance, self.curve, self.map = awaited(), LiveChart(), LiveMap()
         held = hint("Parameters that a chart does not show are held as in the best run.")
         self._charts = column([row([self.first, self.second]), halves([self.curve], [self.map]), held])
