@@ -1,10 +1,11 @@
 """What deserves a warning in results that are recorded all the same."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from hitlbo.campaign.events import Event
 from hitlbo.campaign.runs import Run
+from hitlbo.campaign.state import State
 from hitlbo.problem import Categorical, Context, Definition
 from hitlbo.problem.names import listing
 from hitlbo.problem.parameters import covers
@@ -37,25 +38,20 @@ def _breaches(run: Run, definition: Definition) -> Iterator[tuple[str, str]]:
             yield f"the rule {rule!r}", how
 
 
-def repeated_values(told: Collection[int], runs: Mapping[int, Run], asks: Sequence[Event]) -> list[str]:
+def repeated_values(told: Sequence[tuple[int, str]], runs: Mapping[int, Run], state: State) -> Iterator[str]:
     """Running `ask` and `tell` again without a batch name puts the old numbers on new conditions."""
-    warnings = []
-    wanted, first = set(told), min(told, default=0)
-    for position in reversed(range(len(asks))):
-        ask = asks[position]
-        if not wanted or ask.changes[-1]["id"] < first:
-            break
-        batch = [runs[id] for id in ask.ids]
-        twin = (
-            next((old for old in asks[:position] if _echoes(batch, old, runs)), None) if wanted & set(ask.ids) else None
-        )
+    samples = {state.made_by[id]: (name, runs[id].readings[name].value) for id, name in told if id in state.runs}
+    for number, (name, value) in samples.items():
+        batch = [runs[id] for id in state.events[number - 1].ids]
+        holders = [run.id for run in state.runs.values() if name in run.readings and run.readings[name].value == value]
+        earlier = [state.events[n - 1] for n in sorted({state.made_by[id] for id in holders}) if n < number]
+        twin = next((ask for ask in earlier if ask.kind == "suggested" and _echoes(batch, ask, runs)), None)
         if twin:
-            warnings.append(
+            yield (
                 f"The values for id {listing(run.id for run in batch if run.readings)} are identical to those of an "
                 f"earlier batch (id {listing(twin.ids)}), which had other conditions. If a cell ran twice, "
                 'call undo(). To prevent this, name each batch: ask(batch="round 1").'
             )
-    return warnings
 
 
 def _echoes(batch: list[Run], earlier: Event, runs: Mapping[int, Run]) -> bool:

@@ -1,6 +1,6 @@
 """A run with the record's bookkeeping, and how one change alters it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from hitlbo.campaign.events import Change
@@ -62,11 +62,6 @@ def revised(entry: Entry, revision: dict[str, Any], definition: Definition) -> E
     if not entry.has_result and source in definition.source:
         fields["price"] = definition.source[source].cost
     return _settled(fields, definition)
-
-
-def withdrawn(entry: Entry) -> Entry:
-    """A run whose suggestion was undone."""
-    return replace(entry, outcome="cancelled", status="cancelled", cost=0.0)
 
 
 def encode_reading(reading: Reading) -> dict[str, Any]:

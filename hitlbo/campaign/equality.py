@@ -19,8 +19,11 @@ def same(told: Any, recorded: Any, tolerance: float = 1e-13) -> bool:
 
 def key_of(conditions: Conditions, names: Iterable[str]) -> tuple[Hashable, ...]:
     """A dictionary key that equal conditions share. Conditions that are very close may share it too."""
-    values = (conditions.get(name) for name in names)
-    return tuple(float(f"{value:.5e}") if _is_quantity(value) else value for value in values)
+    return tuple(rounded(conditions.get(name)) for name in names)
+
+
+def rounded(value: Any) -> Hashable:
+    return float(f"{value:.5e}") if _is_quantity(value) else value
 
 
 def repeats(told: Reading, recorded: Reading | None) -> bool:

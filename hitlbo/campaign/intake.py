@@ -17,7 +17,7 @@ from hitlbo.campaign.surprises import find_surprises
 from hitlbo.campaign.telling import Options, Telling
 from hitlbo.errors import HitlboError
 from hitlbo.problem.names import listing
-from hitlbo.sheets.files import _read_open, _read_path, is_file
+from hitlbo.sheets.files import is_file, read_content
 
 
 def tell(record: Record, results: Any, options: Options) -> Receipt:
@@ -43,7 +43,7 @@ def _take(results: Any, options: Options) -> tuple[Any, str]:
     """The results in a form that can be read twice, and the call's fingerprint. A file counts by its content."""
     content: Any
     if is_file(results):
-        content = _read_open(results) if hasattr(results, "read") else _read_path(results)
+        content = read_content(results)
         results = io.StringIO(content) if isinstance(content, str) else io.BytesIO(content)
     else:
         results = list(islice(results, limits.MAX_RESULTS + 1)) if isinstance(results, Iterator) else results
@@ -77,7 +77,7 @@ def _decide(results: Any, state: State, options: Options) -> tuple[Receipt, Draf
         *telling.warnings,
         *outside_the_space([(line.where, line.run) for line in lines if line.run.id in moved], state.definition),
         *map(str, surprises),
-        *repeated_values([id for id, _ in told if id in state.runs], runs, state.asks),
+        *repeated_values(told, runs, state),
     ]
     payload = {
         "runs": changes,

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
 from hitlbo.campaign.entries import Entry, changed
-from hitlbo.campaign.equality import adds_error_bar, key_of, repeats, same
+from hitlbo.campaign.equality import adds_error_bar, key_of, repeats, rounded, same
 from hitlbo.campaign.events import Change
 from hitlbo.campaign.runs import Conditions, Reading
 from hitlbo.campaign.state import State
@@ -13,6 +13,23 @@ from hitlbo.sheets.row import Row
 
 def readings_of(row: Row) -> dict[str, Reading]:
     return {name: Reading(*cell) for name, cell in row.readings.items()}
+
+
+class _Site:
+    """The runs at one set of settings, indexed so that a plate of replicates is not compared pair by pair."""
+
+    def __init__(self, ids: list[int], state: State) -> None:
+        self.ids = ids
+        self.unfinished = [id for id in ids if state.runs[id].status in ("pending", "partial")]
+        self._by_value: dict[Hashable, dict[int, None]] = defaultdict(dict)
+        for id in ids:
+            for version in state.versions[id]:
+                for name, reading in version.readings.items():
+                    self._by_value[name, rounded(reading.value)][id] = None
+
+    def sharing_a_value(self, row: Row) -> list[int]:
+        keys = [(name, rounded(cell.value)) for name, cell in row.readings.items()]
+        return sorted({id for key in keys for id in self._by_value.get(key, ())})
 
 
 class Matcher:
@@ -27,22 +44,18 @@ class Matcher:
         self.runs = dict(state.runs)
         self.issued = state.issued
         self._claims: dict[int, set[str]] = {}
-        self._new_partial: dict[Hashable, list[int]] = defaultdict(list)
+        self._sites: dict[Hashable, _Site] = {}
 
     def apply(self, change: Change) -> Entry:
         is_new = change["id"] not in self.runs
         run = self.runs[change["id"]] = changed(self.runs.get(change["id"]), change, self.definition)
         self.issued = max(self.issued, run.id)
         if is_new and run.status == "partial":
-            self._new_partial[key_of(run.conditions, self.definition.settings)].append(run.id)
+            self._site(run.conditions).unfinished.append(run.id)
         return run
 
     def claim(self, run: Entry, row: Row) -> None:
         self._claims.setdefault(run.id, set()).update(row.readings or self.definition.objective)
-
-    def is_claimed(self, run: Entry, row: Row) -> bool:
-        claimed = self._claims.get(run.id)
-        return claimed is not None and not (row.readings and claimed.isdisjoint(row.readings))
 
     def versions(self, run: Entry) -> list[Entry]:
         return [*self.state.versions.get(run.id, ()), run]
@@ -62,10 +75,11 @@ class Matcher:
             if version.has_result or version is run
         )
 
-    def equal(self, row: Row, among: Iterable[int] | None = None) -> Entry | None:
+    def equal(self, row: Row, *, replicates_only: bool) -> Entry | None:
         """A run that already holds everything the row says."""
-        told = readings_of(row)
-        for run in self._alike(row, self.state.ids_at(self._settings(row)) if among is None else among):
+        told, site = readings_of(row), self._site(row.conditions)
+        ids = site.sharing_a_value(row) if told else site.ids
+        for run in self._alike(row, (id for id in ids if id in self.state.replicates or not replicates_only)):
             marked = not told and row.status in ("failed", "infeasible")
             if marked and all(version.outcome != row.status for version in self.versions(run)):
                 continue
@@ -75,46 +89,55 @@ class Matcher:
 
     def with_blanks(self, row: Row) -> Entry | None:
         """A run that agrees with the row as far as it goes, and lacks the rest. The more they share the better."""
-        told, settings = readings_of(row), self._settings(row)
-        ids = self.state.ids_at(settings) + self._new_partial.get(key_of(settings, self.definition.settings), [])
-        open_runs = [
+        told, site = readings_of(row), self._site(row.conditions)
+        partial = [id for id in site.unfinished if self.runs[id].status == "partial"]
+        ids = [id for id in site.sharing_a_value(row) + partial if not told.keys() <= self.runs[id].readings.keys()]
+        fitting = [
             run
             for run in self._alike(row, ids)
-            if (run.status == "partial" or told.keys() & run.readings.keys())
-            and told.keys() - run.readings.keys()
-            and all(self._agrees(run, name, told[name]) for name in told if name in run.readings)
+            if all(self._agrees(run, name, told[name]) for name in told if name in run.readings)
         ]
-        return max(open_runs, key=lambda run: len(told.keys() & run.readings.keys()), default=None)
+        return max(fitting, key=lambda run: len(told.keys() & run.readings.keys()), default=None)
 
     def same_label(self, row: Row) -> Entry | None:
         """A result with the row's label and conditions."""
-        ids = self.state.ids_at(self._settings(row)) if row.label else ()
-        return next((run for run in self._alike(row, ids) if run.label == row.label and run.has_result), None)
+        ids = [id for id in self._site(row.conditions).ids if self.runs[id].label == row.label] if row.label else []
+        return next((run for run in self._alike(row, ids) if run.has_result), None)
 
     def pending(self, row: Row) -> Entry | None:
         """A run that waits for a result at the row's settings. Its context was only assumed, so it need not agree."""
-        settings = self._settings(row)
+        settings = {name: row.conditions[name] for name in self.definition.settings}
         waiting = [
             run
-            for run in map(self.runs.__getitem__, self.state.ids_at(settings))
+            for run in map(self.runs.__getitem__, self._site(settings).unfinished)
             if run.status == "pending"
             and run.id not in self._claims
             and self.is_at(run, settings, row.source or self.definition.primary.name)
         ]
         return max(waiting, key=lambda run: (run.batch == row.batch, self.is_at(run, row.conditions)), default=None)
 
-    def _settings(self, row: Row) -> Conditions:
+    def labelled_at(self, label: str, conditions: Conditions) -> set[int]:
+        return {id for id in self._site(conditions).ids if self.runs[id].label == label}
+
+    def _site(self, conditions: Conditions) -> _Site:
         """A sheet from before a parameter was added matches the runs that were filled in for it."""
-        given = self.state.fills | row.conditions
-        return {name: given.get(name) for name in self.definition.settings}
+        filled = self.state.fills | conditions
+        key = key_of(filled, self.definition.settings)
+        if key not in self._sites:
+            self._sites[key] = _Site(self.state.ids_at(key), self.state)
+        return self._sites[key]
 
     def _alike(self, row: Row, ids: Iterable[int]) -> Iterable[Entry]:
         source = row.source or self.definition.primary.name
         for run in map(self.runs.__getitem__, ids):
-            if self.is_claimed(run, row) or not self.is_at(run, row.conditions, source):
+            if self._is_claimed(run, row) or not self.is_at(run, row.conditions, source):
                 continue
             if all(self._may_be_called(run, field, getattr(row, field)) for field in ("label", "batch")):
                 yield run
+
+    def _is_claimed(self, run: Entry, row: Row) -> bool:
+        claimed = self._claims.get(run.id)
+        return claimed is not None and not (row.readings and claimed.isdisjoint(row.readings))
 
     def _may_be_called(self, run: Entry, field: str, name: str | None) -> bool:
         if name is None or getattr(run, field) is None:

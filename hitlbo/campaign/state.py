@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 from hitlbo import limits
-from hitlbo.campaign.entries import Entry, changed, revised, withdrawn
+from hitlbo.campaign.entries import Entry, changed, revised
 from hitlbo.campaign.equality import key_of
 from hitlbo.campaign.events import Change, Event, undone
 from hitlbo.campaign.runs import Conditions
@@ -27,7 +27,7 @@ class State:
         self.revision = 1
         self.calls: dict[str, list[Event]] = defaultdict(list)
         """The events written by each call, by its fingerprint."""
-        self.asks: list[Event] = []
+        self.has_asked = False
         self.runs: dict[int, Entry] = {}
         self.versions: dict[int, list[Entry]] = defaultdict(list)
         """All that each run has been, so that a value corrected since is still recognised."""
@@ -89,9 +89,9 @@ class State:
     def source_of(self, id: int) -> str | None:
         return self.runs[id].source if id in self.runs else None
 
-    def ids_at(self, conditions: Conditions) -> list[int]:
-        """The runs that have, or once had, these settings."""
-        return list(self._by_conditions.get(key_of(conditions, self.definition.settings), ()))
+    def ids_at(self, key: Hashable) -> list[int]:
+        """The runs that have, or once had, the settings with this key."""
+        return list(self._by_conditions.get(key, ()))
 
     def check_room(self, more: int) -> None:
         if len(self.runs) + more > limits.MAX_RESULTS:
@@ -121,9 +121,8 @@ class State:
         for change in event.changes:
             self._change(change | {"planned": change["conditions"], "batch": event.payload["batch"]})
             if not in_force:
-                self.runs[change["id"]] = withdrawn(self.runs[change["id"]])
-        if event.kind == "suggested" and in_force:
-            self.asks.append(event)
+                self._change({"id": change["id"], "outcome": "cancelled"})
+        self.has_asked |= event.kind == "suggested" and in_force
 
     def _change(self, change: Change) -> None:
         before = self.runs.get(change["id"])
@@ -141,10 +140,14 @@ class State:
         old, self.revision, payload = self.definition, event.number, event.payload
         self._remember_names(old, payload["rename"], payload["rename_sources"])
         self.fills = {payload["rename"].get(name, name): value for name, value in self.fills.items()} | payload["fill"]
+        if payload["rename"] or payload["rename_sources"] or _layout(old) != _layout(self.definition):
+            self._rewrite_runs(payload)
+
+    def _rewrite_runs(self, revision: dict[str, Any]) -> None:
         self._by_conditions.clear()
         for id, versions in self.versions.items():
-            self.runs[id] = revised(self.runs[id], payload, self.definition)
-            versions[:] = [revised(version, payload, self.definition) for version in versions]
+            versions[:] = [revised(version, revision, self.definition) for version in versions]
+            self.runs[id] = versions[-1]
             for version in versions:
                 self._index(version)
 
@@ -170,6 +173,11 @@ class State:
             name: [level for level in dict.fromkeys(held.get(name, ())) if level not in levels]
             for name, levels in kept.items()
         }
+
+
+def _layout(definition: Definition) -> object:
+    """All that a run takes from the definition."""
+    return list(definition.parameter), definition.settings, list(definition.objective), definition.sources
 
 
 def _tidy(amount: float) -> float:

@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 from hitlbo.campaign.runs import Run
 from hitlbo.problem import Definition
+from hitlbo.problem.objectives import Interval
 from hitlbo.problem.values import show, within
 
 # The early model is often too sure of itself, and a good run is meant to be an outlier.
 _SIGMAS = 6
 _FEW = 5
+
+Range = tuple[float, float]
 
 
 class Surprise(NamedTuple):
@@ -35,6 +38,14 @@ class _Others(NamedTuple):
     low: float
     high: float
 
+    @property
+    def span(self) -> float:
+        return self.high - self.low
+
+    @property
+    def magnitude(self) -> float:
+        return max(abs(self.low), abs(self.high))
+
 
 def find_surprises(told: Sequence[tuple[int, str]], runs: Mapping[int, Run], definition: Definition) -> list[Surprise]:
     """Those of the `told` readings, each an id and an objective, that stand far from the prediction or the rest."""
@@ -50,7 +61,7 @@ def find_surprises(told: Sequence[tuple[int, str]], runs: Mapping[int, Run], def
         valid = definition.valid_of(name, run.source) or (None, None)
         prediction = run.predicted.get(name) if run.conditions == run.planned else None
         if prediction:
-            expected = _against_prediction(reading.value, *prediction, others)
+            expected = _against_prediction(reading.value, *prediction, others, valid)
         else:
             expected = _against_others(reading.value, others, valid)
         if expected:
@@ -66,39 +77,40 @@ def _values(runs: Mapping[int, Run], source: str, name: str) -> Iterator[float]:
 
 def _leave_out(ranked: list[float], value: float) -> _Others:
     if len(ranked) < 2:
-        return _Others(0, value, value)
+        return _Others(0, 0.0, 0.0)
     return _Others(len(ranked) - 1, ranked[value == ranked[0]], ranked[-1 - (value == ranked[-1])])
 
 
-def _against_prediction(value: float, mean: float, sd: float, others: _Others) -> tuple[float, float] | None:
+def _against_prediction(value: float, mean: float, sd: float, others: _Others, valid: Interval) -> Range | None:
     """The range that was expected, if the value is far outside it. A miss must also be large beside the results."""
-    span, size = others.high - others.low, max(abs(others.low), abs(others.high))
-    least = 0.75 * span if others.size >= 2 * _FEW else max(span, size / 2)
-    if abs(value - mean) <= max(_SIGMAS * sd, least, 0.1 * size):
+    least = 0.9 * others.span if others.size >= 2 * _FEW else max(others.span, 0.75 * others.magnitude)
+    if abs(value - mean) <= max(_SIGMAS * sd, least, 0.1 * others.magnitude, _leeway(others, valid)):
         return None
-    margin = max(3 * sd, span / 4, abs(mean) / 10)
+    margin = max(3 * sd, others.span / 4, abs(mean) / 10)
     return mean - margin, mean + margin
 
 
-def _against_others(
-    value: float, others: _Others, valid: tuple[float | None, float | None]
-) -> tuple[float, float] | None:
+def _against_others(value: float, others: _Others, valid: Interval) -> Range | None:
     """As above, for a run without a prediction. A few results say little about how large the next can be."""
-    span, size = others.high - others.low, max(abs(others.low), abs(others.high))
-    if others.size < 2 or size == 0:
+    span, magnitude = others.span, others.magnitude
+    if others.size < (2 if span < magnitude / 5 else 3) or magnitude == 0:
         return None
     beyond = max(others.low - value, value - others.high)
-    scale = max(span, size / 2)
-    if others.size < _FEW:
-        scale = max(2 * scale, 0 if valid[0] is None or valid[1] is None else (valid[1] - valid[0]) / 4)
-    dropped_digit = others.size >= _FEW and beyond > max(4 * span, 0.7 * size) and 0 < abs(value) < size
-    if beyond <= 3 * scale and not dropped_digit:
+    far = beyond > (3 if others.size >= _FEW else 6) * max(span, magnitude / 2)
+    dropped_digit = others.size >= _FEW and beyond > max(4 * span, 0.7 * magnitude) and 0 < abs(value) < magnitude
+    if not (far or dropped_digit) or beyond <= _leeway(others, valid):
         return None
-    margin = max(span, size / 4)
+    margin = max(span, magnitude / 4)
     return others.low - margin, others.high + margin
 
 
-def _likely(value: float, low: float, high: float, valid: tuple[float | None, float | None]) -> float | None:
+def _leeway(others: _Others, valid: Interval) -> float:
+    """On a declared scale of 0 to 100, a 40 after a row of 4s is a discovery. A loose scale says nothing."""
+    low, high = valid
+    return 0.0 if low is None or high is None else min(0.6 * (high - low), 8 * others.magnitude)
+
+
+def _likely(value: float, low: float, high: float, valid: Interval) -> float | None:
     """The value with its decimal point moved as little as brings it into the expected range."""
     for places in (-1, 1, -2, 2, -3, 3):
         moved = float(f"{value * 10.0**places:.12g}")

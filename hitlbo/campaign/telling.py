@@ -23,12 +23,12 @@ NEW = "new run"
 class Options:
     """The keyword arguments of `tell`."""
 
-    replicate: bool
-    prior: bool
-    as_run: bool
-    sheet: Any
-    columns: Any
-    again: bool
+    replicate: bool = False
+    prior: bool = False
+    as_run: bool = False
+    sheet: Any = None
+    columns: Any = None
+    again: bool = False
 
     def __post_init__(self) -> None:
         for name in ("replicate", "prior", "as_run", "again"):
@@ -92,10 +92,10 @@ class Telling:
         if not isinstance(row.id, int) or row.id not in self.state.runs:
             return None
         run = self.matcher.runs[row.id]
-        if row.conditions and not self.matcher.is_at(run, row.conditions):
-            twins = map(self.state.runs.__getitem__, self.state.ids_at(self.state.fills | row.conditions))
-            if any(twin.label == str(row.id) and twin.id != row.id for twin in twins):
-                return None
+        if not self.matcher.is_at(run, row.conditions) and self.matcher.labelled_at(str(row.id), row.conditions) - {
+            run.id
+        }:
+            return None
         return run
 
     def _labelled(self, row: Row) -> Entry | None:
@@ -107,10 +107,7 @@ class Telling:
         return self.matcher.runs[ids[0]] if len(ids) == 1 else None
 
     def _by_equality(self, row: Row) -> Line | None:
-        among = (
-            sorted(self.state.replicates & set(self.state.ids_at(row.conditions))) if self.options.replicate else None
-        )
-        run = self.matcher.equal(row, among)
+        run = self.matcher.equal(row, replicates_only=self.options.replicate)
         return None if run is None else self._update(row, run)
 
     def _by_conditions(self, row: Row) -> Line:
@@ -144,8 +141,7 @@ class Telling:
     def _replicate(self, row: Row, original: Entry) -> Line:
         conditions = {name: value for name, value in original.conditions.items() if value is not None}
         copy = replace(row, conditions=conditions | row.conditions, source=row.source or original.source)
-        ids = sorted(self.state.replicates & set(self.state.ids_at(copy.conditions)))
-        if run := self.matcher.equal(copy, ids):
+        if run := self.matcher.equal(copy, replicates_only=True):
             return self._update(copy, run)
         if readings_of(row).items() <= original.readings.items():
             self.warnings.append(
@@ -178,7 +174,7 @@ class Telling:
             "label": row.label,
             "batch": row.batch,
             "note": row.note,
-            "prior": bool(self.options.prior) or not self.state.asks,
+            "prior": bool(self.options.prior) or not self.state.has_asked,
             "outcome": "attempted" if not row.readings and (row.unread or row.status in ("partial", "done")) else None,
         }
         conditions = dict.fromkeys(definition.parameter) | row.conditions

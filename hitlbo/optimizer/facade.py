@@ -167,7 +167,8 @@ class Optimizer(Answers, Amending):
     def export(self, path: FilePath, *, shuffle: bool = False) -> None:
         """Write the results and pending runs as a .csv or .xlsx work sheet, or a self-contained report as .html.
 
-        A work sheet can be filled in and told back. `shuffle=True` lists its pending runs in random order.
+        A work sheet can be filled in and told back. `shuffle=True` lists its pending runs in random order. If it
+        replaces a sheet with entries that have not been told, that one is kept under another name, with a warning.
         """
         target = Path(path).expanduser() if isinstance(path, str | os.PathLike) else None
         if target is None or target.suffix.lower() not in (".csv", ".xlsx", ".html"):
@@ -211,4 +212,5 @@ class Optimizer(Answers, Amending):
 
     def save_draft(self, key: str, text: str | None) -> None:
         """Keep unsaved typing under a key, so that it survives a reload. Blank text removes it."""
-        self._record.journal.save_draft(check.text(key, "A draft's key"), text if text and text.strip() else "")
+        typed = check.optional_text(text, "A draft") and text
+        self._record.journal.save_draft(check.text(key, "A draft's key"), typed or "")

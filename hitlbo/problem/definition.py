@@ -127,7 +127,7 @@ def define(
         constraints=tuple(bind_constraint(rule, by_name) for rule in rules),
         table=None if table is None else bind_table(table, declared, carried),
         labels=carried,
-        budget=None if budget is None or budget == float("inf") else check.positive(budget, "The budget"),
+        budget=None if check.is_open(budget, float("inf")) else check.positive(budget, "The budget"),
         method=Method() if method is None else method,
         seed=check.whole(seed, "The seed", least=0),
     )

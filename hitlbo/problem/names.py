@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Collection, Iterable
+from numbers import Real
 from typing import Any, TypeVar
 
 from hitlbo.errors import HitlboError
@@ -15,7 +16,7 @@ T = TypeVar("T")
 
 def find(typed: object, known: Collection[T]) -> T | None:
     """The one of `known` that `typed` means. Case does not matter, unless it is all that tells two of them apart."""
-    for candidate in known:
+    for candidate in known if isinstance(typed, str | Real) else ():
         if candidate == typed:
             return candidate
     folded = str(typed).strip().casefold()

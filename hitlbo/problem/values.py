@@ -106,12 +106,17 @@ def distinct(values: Collection[Any], what: str) -> None:
         raise HitlboError(f"{what}: {value!r} appears more than once. Give each only once.")
 
 
+def is_open(end: Any, infinity: float) -> bool:
+    """Whether this end of a range is None or that infinity."""
+    return end is None or (isinstance(end, float) and end == infinity)
+
+
 def interval(value: Any, what: str) -> tuple[float | None, float | None]:
     """A (low, high) pair. None or infinity leaves that end open."""
     if not isinstance(value, tuple | list) or len(value) != 2:
         raise HitlboError(f"{what} must be a pair (low, high), not {value!r}.")
-    low = None if value[0] == -np.inf else optional_number(value[0], f"{what}: the lower end")
-    high = None if value[1] == np.inf else optional_number(value[1], f"{what}: the upper end")
+    low = None if is_open(value[0], -np.inf) else number(value[0], f"{what}: the lower end")
+    high = None if is_open(value[1], np.inf) else number(value[1], f"{what}: the upper end")
     if low is not None and high is not None and low > high:
         raise HitlboError(f"{what}: the lower end {low:g} is above the upper end {high:g}. Swap them.")
     return low, high

@@ -141,3 +141,16 @@ def test_a_sheet_that_excel_has_rounded_is_the_same_sheet():
     opt.tell(row(value=100 / 3, time=10 / 7))
     assert opt.tell(row(value=33.33333333, time=1.428571429)).skipped == [1]
     assert opt.tell(row(id=1, value=33.33333333, time=1.428571429)).skipped == [1]
+
+
+def test_exporting_again_keeps_a_sheet_that_was_filled_in_but_not_told(tmp_path):
+    opt, sheet = campaign(), tmp_path / "sheet.csv"
+    opt.ask(2)
+    opt.export(sheet)
+    opt.export(sheet)
+    assert list(tmp_path.iterdir()) == [sheet]
+    pd.read_csv(sheet).assign(**{"yield": [40, 50]}).to_csv(sheet, index=False)
+    with pytest.warns(h.HitlboWarning, match="not been told"):
+        opt.export(sheet)
+    (kept,) = set(tmp_path.iterdir()) - {sheet}
+    assert opt.tell(kept).recorded == [1, 2]

@@ -161,19 +161,7 @@ def test_cheap_readings_cost_what_their_source_does():
 def test_errors_and_bounds_get_columns_only_where_entered():
     opt = campaign()
     opt.tell(row(30))
-    assert list(opt.results) == [
-        "id",
-        "label",
-        "batch",
-        "temperature",
-        "time",
-        "solvent",
-        "source",
-        "yield",
-        "impurity",
-        "status",
-        "note",
-    ]
+    assert " ".join(opt.results) == "id label batch temperature time solvent source yield impurity status note"
     opt.tell([row(30, yield_error=1.5), row(40, impurity="<0.5")])
     assert result(opt, 1)["yield_error"] == 1.5
     assert result(opt, 2)[["impurity", "impurity_bound"]].tolist() == [0.5, "<"]

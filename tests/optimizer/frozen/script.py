@@ -1,0 +1,121 @@
+"""Every public name and argument, used as people's scripts use them. Its results are made up.
+
+Add to this script, but never change a line: what runs today must run for ever.
+"""
+
+import pandas as pd
+
+import hitlbo as h
+
+
+def run(folder):
+    parameters = [
+        h.Continuous("a", 0, 1, step=0.01),
+        h.Continuous("b", 0, 1, step=0.01),
+        h.Continuous("loading", 0.1, 10, log=True, unit="mol%"),
+        h.Integer("cycles", 1, 9, step=2, log=False, unit="x"),
+        h.Discrete("molarity", [0.05, 0.1], log=True, unit="M"),
+        h.Categorical("solvent", ["DMF", "THF"], descriptors=pd.DataFrame({"bp": {"DMF": 153, "THF": 66}})),
+        h.Context("humidity", unit="%"),
+    ]
+    objectives = [
+        h.Objective("yield", "max", unit="%", valid=(0, 100), reference=0),
+        h.Objective("pH", 7),
+        h.Limit("colour", lower=0, upper=30, unit="AU", valid=(0, 50)),
+    ]
+    sources = [
+        h.Source("flask", cost=1, primary=True),
+        h.Source("plate", cost=0.1, fidelity=0.5, units={"yield": "AU"}, valid={"yield": (0, 4)}, measures=["yield"]),
+    ]
+    constraints = [
+        h.Mixture(["a", "b"], total=1, at_most=2),
+        h.Linear({"cycles": 1, "loading": 1}, lower=0, upper=18),
+        h.Forbidden({"solvent": ["THF"], "loading": (8, 10)}),
+    ]
+    method = h.Method(
+        objective_model="multitask", eipv="exact", source_kernel="scaled", source_value="improvement", gate="probing"
+    )
+    opt = h.Optimizer(
+        parameters, objectives, sources, constraints=constraints, method=method, budget=40, path=folder / "c", seed=0
+    )
+    assert (opt.budget, opt.seed, opt.method, opt.path.name) == (40, 0, method, "c")
+    assert [
+        *opt.parameters,
+        *opt.objectives,
+        *opt.sources,
+        *opt.constraints,
+    ] == parameters + objectives + sources + constraints
+    assert h.Method(c1=0.2, c2=0.3) != h.Method(epsilon=0.1, q=0.9)
+
+    heard = []
+
+    def listen():
+        heard.append(opt.spent)
+
+    opt.observe(listen)
+    runs = opt.ask(12, batch="one", source="flask", fixed={"humidity": 40}, shared=["cycles"], progress=lambda _: None)
+    opt.unobserve(listen)
+    assert heard == [0]
+
+    done = runs[:9].drop(columns="yield").assign(HPLC=20 + 60 * runs["a"][:9], pH=5 + runs["b"][:9], colour=2)
+    assert len(opt.preview(done, columns={"HPLC": "yield"}).table) == 9
+    receipt = opt.tell(done, replicate=False, prior=False, as_run=False, columns={"HPLC": "yield"}, again=False)
+    assert isinstance(receipt, h.Receipt)
+    assert (receipt.recorded, receipt.skipped, receipt.ignored) == (list(range(1, 10)), [], [])
+    assert len(receipt.warnings) >= len(receipt.surprises)
+    opt.tell(runs[:4].drop(columns="id").assign(source="plate", **{"yield": 3 * runs["a"][:4]}))
+
+    opt.correct(1, {"colour": 3}, "typo", again=False)
+    opt.exclude(2, reason="wet", again=False)
+    opt.include(2, reason="dry", again=False)
+    opt.fail(10, reason="tar", infeasible=True, again=False)
+    opt.cancel(11, reason="no time", again=False)
+    opt.repeat(1, n=2, batch="controls", again=False)
+    opt.undo()
+    opt.undo(event=len(opt.history), again=False)
+    opt.revise([*parameters, h.Integer("washes", 0, 2)], fill={"washes": 0}, again=False)
+    opt.revise(budget=50, rename={"pH": "acidity"})
+    assert (len(opt.results), opt.pending["id"].tolist(), opt.spent, opt.remaining) == (14, [12, 17, 18], 10.4, 36.6)
+
+    for frame, columns in [
+        (opt.results, "id label batch a source yield status note"),
+        (opt.pending, "id batch a source yield why"),
+        (opt.history, "event time kind runs details reason undone"),
+        (opt.best(), "id a yield yield_mean yield_sd"),
+        (opt.predict(opt.pending, noise=True), "yield_mean yield_sd"),
+        (opt.predicted_best(), "a yield_mean yield_sd"),
+        (opt.progress(), "id source cost achieved regret regret_low regret_high"),
+        (opt.outlook(n=2), "objective best gain gain_high chance verdict"),
+        (opt.trust(), "source objective correlation correlation_low correlation_high readings cost verdict"),
+        (opt.compare_sources(), "id source objective reading primary measured"),
+        (opt.importance(), "objective parameter importance"),
+        (opt.effects(parameters=["loading"]), "loading yield_mean yield_sd"),
+        (opt.cross_validate(), "id objective measured predicted sd"),
+        (opt.reliability(), "objective results explained coverage verdict"),
+    ]:
+        assert len(frame)
+        assert set(columns.split()) <= set(frame.columns)
+
+    opt.export(folder / "sheet.xlsx", shuffle=True)
+    opt.export(folder / "sheet.csv")
+    opt.export(folder / "report.html")
+    assert not opt.tell(folder / "sheet.xlsx", sheet=None).recorded
+    assert "loading" in set(h.propose(folder / "sheet.csv", sheet=None)["name"])
+    opt.save_draft("key", "12,")
+    assert opt.drafts == {"key": "12,"}
+    opt.backup(folder / "copy")
+    assert len(h.Optimizer.open(folder / "copy").history) == len(opt.history)
+
+    table = pd.DataFrame({"name": ["p", "q"], "size": [1.0, 2.0]})
+    screen = h.Optimizer(objectives=[h.Objective("loss", "min")], candidates=table, labels=["name"])
+    assert (screen.labels, len(screen.candidates), len(screen.ask(1)["name"])) == (("name",), 2, 1)
+    assert issubclass(h.HitlboError, ValueError)
+    assert issubclass(h.HitlboWarning, UserWarning)
+    assert h.__version__
+
+    lab = h.labs.reaction(seed=0)
+    simulated = lab.optimizer()
+    simulated.tell(lab.measure(simulated.ask(2, source=next(s.name for s in lab.sources if s.primary))))
+    assert len(lab.regret(simulated)) == 2
+    for widget in (simulated.panel(part=None, lab=lab), h.setup(path=folder / "new")):
+        assert widget.children
