@@ -10,7 +10,7 @@ import ipywidgets as w
 from hitlbo.panels.controls import button, row, section_title, show, styled, text_field
 from hitlbo.panels.session import Session
 from hitlbo.report.snapshot import Snapshot, reading
-from hitlbo.report.text import cell, heading, titled
+from hitlbo.report.text import cell, heading, listed, titled
 
 # Ids start at 1.
 NO_RUN = 0
@@ -71,15 +71,16 @@ class RunEditor(w.VBox):
     def _correct(self) -> None:
         typed = {name: field.value.strip() for name, field in self.fields.items()}
         changes = {name: text or None for name, text in typed.items() if text != self._recorded[name][1].strip()}
-        if not changes:
-            self._session.banner.say(f"Run {self.run_id} is recorded as shown.", "info")
-            return
         # A field shows the error bar too, so one that is not typed again is meant to go.
         errors = {f"{measure.name}_error": None for measure in self._optimizer.objectives if measure.name in changes}
-        self._optimizer.correct(self.run_id, changes | errors, self.reason.value, again=True)
-        self._session.banner.say(
-            f"Corrected {', '.join(changes)} of run {self.run_id}. The old value is in the history."
-        )
+        before = self._recorded
+        if changes:
+            self._optimizer.correct(self.run_id, changes | errors, self.reason.value, again=True)
+            self._follow()
+        if corrected := [name for name in changes if self._recorded.get(name) != before[name]]:
+            self._session.banner.say(f"Corrected {listed(corrected)} of run {self.run_id}. The history keeps the old.")
+        else:
+            self._session.banner.add(f"Run {self.run_id} is recorded as shown.", "info")
 
     def _exclude(self) -> None:
         self._optimizer.exclude(self.run_id, self.reason.value, again=True)

@@ -55,6 +55,12 @@ def test_a_correction_is_recorded_once_with_its_reason(session, editor):
     assert editor.fields["yield"].value == "85.5"
 
 
+def test_the_same_value_written_another_way_is_not_called_a_correction(session, editor):
+    editor.fields["yield"].value = "58,0"
+    editor.save.click()
+    assert session.banner.messages == [("info", "Run 1 is recorded as shown.")]
+
+
 def test_a_value_can_be_corrected_back_and_forth_or_blanked(session, editor):
     for text in ("85", "58", "85"):
         editor.fields["yield"].value = text

@@ -13,7 +13,7 @@ from hitlbo.panels.controls import choice, row, show, text_field
 from hitlbo.panels.insight.common import awaited, rerun_on_choice
 from hitlbo.panels.session import Session
 from hitlbo.problem import Categorical, Parameter
-from hitlbo.report.snapshot import Snapshot
+from hitlbo.report.snapshot import RESULTS_TO_PREDICT, Snapshot
 from hitlbo.report.tables import estimate, paragraph, table_html
 from hitlbo.report.text import cell, titled
 
@@ -34,10 +34,10 @@ class WhatIf(w.VBox):
 
     def _starting_point(self) -> Mapping[str, Any] | None:
         """The best run, or failing that any, if the fields have to be made. None leaves them as they are."""
-        if self._parameters == self._optimizer.parameters:
+        measured = Snapshot.of(self._optimizer).measured
+        if self._parameters == self._optimizer.parameters or len(measured) < RESULTS_TO_PREDICT:
             return None
-        runs = self._optimizer.best().to_dict("records") or Snapshot.of(self._optimizer).measured.to_dict("records")
-        return runs[0] if runs else None
+        return (self._optimizer.best().to_dict("records") or measured.to_dict("records"))[0]
 
     def _make_fields(self, start: Mapping[str, Any] | None) -> None:
         if start is not None:
