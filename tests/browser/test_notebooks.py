@@ -19,6 +19,10 @@ def run_notebook(page, start, tmp_path):
         notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(CELL)])
         notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
         nbformat.write(notebook, tmp_path / "loop.ipynb")
+        # Unless it is answered, a question about news covers a corner of the page.
+        settings = tmp_path / "jupyter/lab/user-settings/@jupyterlab/apputils-extension"
+        settings.mkdir(parents=True)
+        (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}', encoding="utf-8")
         options = ["--ip=127.0.0.1", "--allow-root", "--expose-app-in-browser"]
         offline = ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
         offline += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]

@@ -182,7 +182,7 @@ def test_the_simulated_lab_fills_only_empty_fields():
     truth = lab.measure(opt.ask(2, source="flask"))
     panel = opt.panel("bench", lab=lab)
     fill(panel, {"Run 1: yield": "5"})
-    click(panel, "Measure in the simulated lab")
+    click(panel, "Simulate results")
     click(panel, "Save")
     assert opt.results["yield"].tolist() == pytest.approx([5, truth["yield"][1]], rel=1e-3)
 

@@ -22,7 +22,7 @@ FIRST = "Run in well A1"
 class Printing(w.VBox):
     def __init__(self, session: Session) -> None:
         self._optimizer = session.optimizer
-        self.wells = controls.choice("Layout", [("List only", None), *((f"{n}-well plate", n) for n in PLATES)])
+        self.wells = controls.choice("Layout", [("List only", 0), *((f"{n}-well plate", n) for n in PLATES)])
         self.setting = controls.choice("Show in the wells", [])
         self.first = controls.styled(controls.text_field(FIRST), "hl-medium")
         self.link, self.paper = w.HTML(), w.HTML()
@@ -44,7 +44,7 @@ class Printing(w.VBox):
         self.link.value = self.paper.value = ""
         controls.show(self._tools, not pending.empty)
         for control in (self.setting, self.first):
-            controls.show(control, wells is not None)
+            controls.show(control, wells > 0)
         if pending.empty:
             self.paper.value = '<div class="hl-empty">Nothing to print. Press Suggest under Runs to do first.</div>'
             return

@@ -42,13 +42,13 @@ class Suggesting(w.HBox):
 
     def _follow(self) -> None:
         sources = self._session.optimizer.sources
-        controls.set_options(self.source, [("best value for the cost", None), *((s.name, s.name) for s in sources)])
+        controls.set_options(self.source, [("best value for the cost", ""), *((s.name, s.name) for s in sources)])
         controls.show(self.source, len(sources) > 1)
 
     def _request(self) -> dict[str, Any]:
         return {
             "n": notation.counting_number(self.count.value, "The number of runs"),
-            "source": self.source.value,
+            "source": self.source.value or None,
             "batch": self.batch.value.strip() or None,
             "fixed": notation.NAMED_TEXTS.read(self.fixed.value) if self.fixed.value.strip() else None,
             "shared": notation.split(self.shared.value),

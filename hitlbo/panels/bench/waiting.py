@@ -41,9 +41,9 @@ class Waiting(w.VBox):
         self._offers = Offers(session)
         self.suggesting = Suggesting(session, self._offers)
         self.save = controls.button("Save", session.guard(self._save))
-        self._measure = controls.button("Measure in the simulated lab", session.guard(self._simulate))
+        self._measure = controls.button("Simulate results", session.guard(self._simulate))
         self._heading, self._list, self._advice = w.HTML(), w.VBox(), controls.hint("")
-        self.pager = Pager(session.guard(self._draw))
+        self.pager = Pager(self._turn_page)
         # The buttons stay above everything that comes and goes, so that they never move under the pointer.
         toolbar = controls.row([self.suggesting, self._measure, self.save], "hl-centred")
         table = w.VBox([self._heading, self._list])
@@ -81,6 +81,11 @@ class Waiting(w.VBox):
         """Typing whose field has gone must not go without a word."""
         if typed := ", ".join(f"{name} {self._drafts.of(run_id)[name]}" for name in names):
             self._session.banner.add(f"Run {run_id} {cause}. This was typed here but not saved: {typed}.", "warning")
+
+    def _turn_page(self) -> None:
+        """Not a guarded handler, which would clear the refusal that sent the person to another page."""
+        with self._session.lock, self._session.banner.catching():
+            self._draw()
 
     def _draw(self) -> None:
         ids = self.pager.page(pd.DataFrame({"id": list(self._runs)}))["id"].tolist()
