@@ -209,6 +209,6 @@ def test_the_gain_from_another_batch_is_in_lab_units():
         opt.tell(runs.assign(impurity=scale * (runs["temperature"] / 40 + runs["time"] / 60)))
         return opt.outlook(4).set_index("objective")["gain"]
 
-    assert 0 <= gains(1)["yield"] < old_runs(30)["yield"].std()
+    assert 0 <= gains(1)["yield"] < 5
     assert gains(1000)["impurity"] == pytest.approx(1000 * gains(1)["impurity"], rel=0.2)
     assert gains(1).max() > 0

@@ -48,7 +48,9 @@ def log_exact(mean: Floats, covariance: Floats, cells: Cells, targets: Floats, s
         return independent
     correlation = covariance / (sd[:, :, None] * sd[:, None, :])
     if len(targets) == 2 and np.isnan(targets).all():
-        volume = _two_correlated(mean, sd, correlation[:, 0, 1].clip(-_LARGEST_CORRELATION, _LARGEST_CORRELATION), cells)
+        volume = _two_correlated(
+            mean, sd, correlation[:, 0, 1].clip(-_LARGEST_CORRELATION, _LARGEST_CORRELATION), cells
+        )
         unresolved = np.minimum(independent, np.log(_RESOLUTION * sd.prod(axis=1)))
         return np.where(volume > 0, np.log(np.maximum(volume, SMALLEST)), unresolved)
     return independent + _log_correlation_effect(mean, sd, correlation, cells, targets, samples)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from hitlbo.arrays import Floats
+from hitlbo.arrays import Floats, Indices
 from hitlbo.insight.fitted import Fitted
 from hitlbo.insight.leaders import best_results
 from hitlbo.problem import Mixture
@@ -54,10 +54,19 @@ def effects(fitted: Fitted, names: Sequence[str]) -> pd.DataFrame:
         grids = np.meshgrid(*(_ticks(fitted, column, _CURVE_POINTS[len(names)]) for column in columns), indexing="ij")
         settings = {column: grid.ravel() for column, grid in zip(columns, grids, strict=True)}
         points = _with_settings(fitted, np.tile(anchor, (grids[0].size, 1)), settings)
+        if len(names) > 1:
+            points = points[_newly_broken(fitted, points, anchor) == 0]
     varied = {
         space.axes[column].name: [space.axes[column].value(code) for code in points[:, column]] for column in columns
     }
     return pd.concat([pd.DataFrame(varied), fitted.predictions(points)], axis=1)
+
+
+def _newly_broken(fitted: Fitted, points: Floats, anchor: Floats) -> Indices:
+    """How many constraints each point breaks, of those that the anchor obeys. A map must not show impossible recipes."""
+    conditions = fitted.space.conditions
+    rules = [rule for rule in fitted.evidence.definition.constraints if not rule.breach(conditions(anchor))]
+    return np.array([sum(bool(rule.breach(row)) for rule in rules) for row in map(conditions, points)])
 
 
 def _ticks(fitted: Fitted, column: int, most: int) -> Floats:
@@ -80,6 +89,6 @@ def _with_settings(fitted: Fitted, points: Floats, settings: dict[int, Floats]) 
         rest = [column for column in ingredients if column not in settings]
         if isinstance(rule, Mixture) and changed and rest:
             room = np.maximum(rule.total - points[:, changed].sum(axis=1, keepdims=True), 0)
-            amounts = points[:, rest] + 1e-12 * rule.total
+            amounts = points[:, rest] + ~points[:, rest].any(axis=1, keepdims=True)
             points[:, rest] = room * amounts / amounts.sum(axis=1, keepdims=True)
     return points

@@ -35,7 +35,9 @@ def best(fitted: Fitted) -> pd.DataFrame:
 def predicted_best(fitted: Fitted) -> pd.DataFrame:
     if not fitted.goals.count or len(fitted.primary) < 2:
         return fitted.recipes(fitted.evidence.points[:0])
-    _, front = climb(fitted, fitted.means)
+    _, front = climb(fitted, lambda points: fitted.goals.attainable(fitted.means(points)))
+    useful = fitted.goals.of_use(fitted.means(front))
+    front = front[useful] if useful.any() else front
     front = front[np.argsort(-fitted.means(front)[:, 0])]
     shown = np.linspace(0, len(front) - 1, min(len(front), _MOST_RECIPES)).round().astype(int)
     return fitted.recipes(front[shown])

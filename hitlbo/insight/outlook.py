@@ -17,14 +17,17 @@ _LARGEST_BATCH = 48
 
 
 def outlook(fitted: Fitted, draws: Prospects, n: int) -> pd.DataFrame:
+    """`gain` is in each objective's own best value. The verdict also counts better trade-offs between them."""
     evidence, goals = fitted.evidence, fitted.goals
     before, new = draws.of_contenders, draws.of_rivals[:, _batch(fitted, draws, min(n, _LARGEST_BATCH))]
     outputs = goals.tasks[: goals.count]
     measured = evidence.values[fitted.primary][:, outputs]
     scores = goals.scores(evidence.standardise(evidence.values[fitted.primary])[:, goals.tasks])
     span = np.maximum(np.nanmax(scores, axis=0) - np.nanmin(scores, axis=0), 1)
-    gains = np.column_stack([_gain(before, new, objective) for objective in range(goals.count)])
-    gains = np.where(np.isfinite(gains), gains, span)
+    # In a draw where no run so far is within the limits, the gain is taken as the whole observed range.
+    now = before.max(axis=1)
+    then = np.maximum(now, new.max(axis=1, initial=-np.inf))
+    gains = np.subtract(then, now, out=np.isfinite(then) * span, where=np.isfinite(now))
     share = gains.mean() / span[0] if goals.count == 1 else _volume_share(before, new, volume_reference(fitted))
     scale = np.abs(evidence.scale[0, outputs])
     return pd.DataFrame(
@@ -34,7 +37,9 @@ def outlook(fitted: Fitted, draws: Prospects, n: int) -> pd.DataFrame:
             "gain": gains.mean(axis=0) * scale,
             "gain_high": np.maximum(np.quantile(gains, 0.95, axis=0), gains.mean(axis=0)) * scale,
             "chance": (gains > _WORTHWHILE * span).mean(axis=0),
-            "verdict": _verdict(share, n, too_early=len(fitted.primary) < 2 * len(evidence.definition.settings) + 4),
+            "verdict": _verdict(
+                share, n, goals.count > 1, too_early=len(fitted.primary) < 2 * len(evidence.definition.settings) + 4
+            ),
         }
     )
 
@@ -51,32 +56,19 @@ def _batch(fitted: Fitted, draws: Prospects, n: int) -> list[int]:
     return chosen
 
 
-def _gain(before: Floats, new: Floats, objective: int) -> Floats:
-    """In each draw, the most that a new run adds in one objective: beyond its best, or with no loss in the others."""
-    gains = np.zeros(len(before))
-    for draw, (old, added) in enumerate(zip(before, new, strict=True)):
-        added = added[np.isfinite(added[:, 0])]
-        if not len(added):
-            continue
-        no_worse = np.delete(added[:, None] >= old, objective, axis=2).all(axis=2)
-        dominated = (old[:, None] > old).all(axis=2).any(axis=0) | np.isinf(old[:, 0])
-        steps = (added[:, None, objective] - old[:, objective])[no_worse & ~dominated]
-        gains[draw] = steps.max(initial=max(added[:, objective].max() - old[:, objective].max(), 0))
-    return gains
-
-
 def _volume_share(before: Floats, new: Floats, reference: Floats) -> float:
     now = sum(pareto_volume(draw, reference) for draw in before)
     then = sum(pareto_volume(draw, reference) for draw in np.concatenate([before, new], axis=1))
     return 1 - now / then if then else 1.0
 
 
-def _verdict(share: float, n: int, too_early: bool) -> str:
+def _verdict(share: float, n: int, several: bool, too_early: bool) -> str:
     runs = "another run" if n == 1 else f"another {n} runs"
+    where = " in the trade-off between the objectives" if several else ""
     if too_early:
         return "Go on: there are too few results yet to judge what is left to gain."
     if share >= 3 * _WORTHWHILE:
-        return f"Go on: {runs} should bring a clear gain."
+        return f"Go on: {runs} should bring a clear gain{where}."
     if share >= _WORTHWHILE:
-        return f"Your call: {runs} should bring a small gain."
+        return f"Your call: {runs} should bring a small gain{where}."
     return f"You could stop: {runs} would probably bring little, within the present ranges."

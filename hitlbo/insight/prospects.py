@@ -10,7 +10,7 @@ from hitlbo.arrays import Floats, Indices
 from hitlbo.insight.fitted import Fitted
 from hitlbo.insight.leaders import climb
 
-_DRAWS = 128
+_DRAWS = 100
 # Drawing jointly costs the cube of (points x tasks).
 _RIVAL_VALUES = 600
 _MOST_CONTENDERS = 120

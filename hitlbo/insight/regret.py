@@ -12,6 +12,8 @@ from hitlbo.insight.fitted import Fitted
 from hitlbo.insight.prospects import Prospects
 
 _FEWEST_RESULTS = 2
+# A Pareto volume for every draw after every result is too slow, so only the largest steps are worked out.
+_MOST_STEPS = 24
 _VALUES = ["achieved", "regret", "regret_low", "regret_high"]
 
 
@@ -68,18 +70,23 @@ def _achieved(fitted: Fitted, scores: Floats, reference: Floats) -> Floats:
 
 
 def _regret(draws: Prospects, reference: Floats) -> Floats:
-    """contender x (mean, 5%, 95%)."""
+    """contender x (median, 5%, 95%). NaN where it is all but the same as in the row before."""
     everything = np.concatenate([draws.of_contenders, draws.of_rivals], axis=1)
+    quantiles = np.full((len(draws.contenders), 3), np.nan)
     if len(reference) == 1:
         # Until a run is within the limits, the worst value stands for what has been achieved.
         worst = everything[np.isfinite(everything)].min(initial=0)
+        steps = np.arange(len(draws.contenders))
         reached = np.maximum.accumulate(draws.of_contenders[..., 0], axis=1).clip(worst)
         best = everything.max(axis=1).clip(worst)
     else:
-        reached = np.array([_running_volume(draw, reference) for draw in draws.of_contenders])
+        gains = np.diff(_running_volume(np.median(draws.of_contenders, axis=0), reference), prepend=0)
+        gains[[0, -1]] = np.inf
+        steps = np.sort(np.argsort(-gains, kind="stable")[:_MOST_STEPS])
+        reached = np.array([[pareto_volume(d[: step + 1], reference) for step in steps] for d in draws.of_contenders])
         best = np.array([[pareto_volume(draw, reference)] for draw in everything])
-    regret = np.maximum(best - reached, 0)
-    return np.quantile(regret, [0.5, 0.05, 0.95], axis=0).T
+    quantiles[steps] = np.quantile(np.maximum(best - reached, 0), [0.5, 0.05, 0.95], axis=0).T
+    return quantiles
 
 
 def _running_leader(scores: Floats) -> Indices:

@@ -35,7 +35,9 @@ class Evidence:
         sites = [run.pseudo_site for run in self.runs if run.pseudo_site]
         self.space = Space(definition, [*(run.conditions for run in self.runs), *sites, self.contexts, *extra])
 
-        self.results = [run for run in self.runs if run.status in ("partial", "done")]
+        live = [run for run in self.runs if run.status in ("pending", "partial", "done")]
+        self.results = [run for run in live if run.readings.keys() & definition.objective]
+        self.awaited = [run for run in live if not run.readings.keys() & definition.objective]
         self.points = self.space.points([run.conditions for run in self.results])
         self.source = np.array([self.source_index[run.source] for run in self.results], dtype=np.intp)
         # result x output, in lab units, NaN where there is no reading

@@ -50,13 +50,17 @@ class Goals:
             return np.zeros(len(mean))
         return log_chance_between(mean[:, self.count :], sd[:, self.count :], self._lower, self._upper).sum(axis=1)
 
-    def reference(self, scores: Floats) -> Floats:
+    def reference(self, scores: Floats, least_margin: float = 0) -> Floats:
         """Where Pareto volume is measured from: as declared, or else just below the front of `scores`."""
         front = scores[is_nondominated(scores)]
         # One point has no range, so a standard deviation stands in.
         span = np.ptp(front, axis=0)
-        below_front = front.min(axis=0) - np.where(span > 1e-6, _REFERENCE_MARGIN * span, 1)
+        below_front = front.min(axis=0) - np.where(span > 1e-6, np.maximum(_REFERENCE_MARGIN * span, least_margin), 1)
         return np.where(np.isnan(self._given_reference), below_front, self._given_reference)
+
+    def of_use(self, values: Floats) -> Mask:
+        """Better than every declared reference."""
+        return ~(self.scores(values) <= self._given_reference).any(axis=1)
 
     def attainable(self, values: Floats) -> Floats:
         """Values clipped to their valid ranges, which the model does not know of."""

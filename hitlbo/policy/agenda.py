@@ -13,12 +13,8 @@ class Agenda:
         self._space = space = evidence.space
         infeasible = [run.conditions for run in evidence.runs if run.status == "infeasible"]
         self.infeasible = space.points(infeasible)
-        self.points = [
-            space.points(
-                [run.conditions for run in evidence.runs if run.source == source.name and run.status in _OCCUPYING]
-            )
-            for source in evidence.sources
-        ]
+        live = [*evidence.results, *evidence.awaited]
+        self.points = [space.points([run.conditions for run in live if run.source == s.name]) for s in evidence.sources]
         self._keys = [np.sort(space.keys(np.vstack([points, self.infeasible]))) for points in self.points]
         self.cheap_streak = 0
         for run in evidence.runs:
@@ -36,6 +32,3 @@ class Agenda:
 
     def _count(self, source: int) -> None:
         self.cheap_streak = self.cheap_streak + 1 if source else 0
-
-
-_OCCUPYING = ("pending", "partial", "done")

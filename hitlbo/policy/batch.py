@@ -102,7 +102,7 @@ class _Batch:
     def _opening_choice(self, sources: list[int]) -> Choice | None:
         opening = self._opening
         due = [0] if 0 in sources and len(self._agenda.points[0]) < opening.size else []
-        due += [source for source in sources if source and opening.unpaired(source)]
+        due += [source for source in sources if source and opening.unpaired(self._region, source)]
         if not self._tracks:
             due += sources
         return next(filter(None, (opening.choose(self._region, source) for source in due)), None)

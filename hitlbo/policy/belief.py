@@ -15,6 +15,10 @@ from hitlbo.model import Goals
 
 # How much wider than the model's the uncertainty is taken to be when scoring.
 _BOLDNESS = 1.0
+# In standard deviations. An early front is narrow, and a reference close under it would keep the search there.
+_LEAST_REFERENCE_MARGIN = 0.5
+# A pending run is taken as nearly exact. With its real noise, a batch would pile up on one point.
+_PENDING_VARIANCE = 1e-4
 # Cells multiply quickly with objectives, so a larger front is thinned for scoring.
 _LARGEST_FRONT = {3: 150, 4: 60, 5: 30}
 
@@ -36,16 +40,15 @@ class Belief:
         on_primary = np.isin(np.arange(len(means)), data.site[data.task < outputs])
         allowed = on_primary & goals.within_limits(means)
         # Until a run is within the limits, any run that is would be a gain, so the reference lies below them all.
-        reference = goals.reference(
-            goals.scores(means[allowed]) if allowed.any() else goals.scores(means).min(axis=0)[None]
-        )
+        scores = goals.scores(means[allowed]) if allowed.any() else goals.scores(means).min(axis=0)[None]
+        reference = goals.reference(scores, _LEAST_REFERENCE_MARGIN)
         return cls(posterior, goals, means[on_primary], means[~on_primary], reference)
 
     def expecting(self, sites: Floats, tasks: Indices, on_primary: bool) -> Belief:
         """As if these runs had come out as predicted. No mean moves, so only the uncertainty and the front change."""
         predicted = self.posterior.mean(sites, np.concatenate([self.goals.tasks, tasks]))
         means, readings = np.hsplit(predicted, [len(self.goals.tasks)])
-        posterior = self.posterior.condition(gp.Measurements.on_grid(sites, tasks, readings))
+        posterior = self.posterior.condition(gp.Measurements.on_grid(sites, tasks, readings, _PENDING_VARIANCE))
         if on_primary:
             return replace(self, posterior=posterior, primary_means=np.vstack([self.primary_means, means]))
         return replace(self, posterior=posterior, other_means=np.vstack([self.other_means, means]))

@@ -22,15 +22,14 @@ class Opening:
         # Equal results, such as all zeros, say nothing about where to go.
         self.model_possible = max(distinct) > 1 and evidence.counts[0].max() >= _FEWEST_FOR_A_MODEL
 
-    def primary_is_open(self) -> bool:
-        return not self.model_possible or len(self._agenda.points[0]) < self.size
-
-    def unpaired(self, source: int) -> bool:
+    def unpaired(self, region: Region, source: int) -> bool:
         """Whether a cheap source still lacks the runs, shared with the primary, that show how the two relate."""
         name = self._evidence.sources[source].name
         declined = sum(run.source == name and run.status in ("cancelled", "failed") for run in self._evidence.runs)
-        paired = np.count_nonzero(~self._agenda.is_free(self._agenda.points[0], source))
-        return paired + declined < self.size and len(self._agenda.points[source]) + declined < 2 * self.size
+        if len(self._agenda.points[source]) + declined >= 2 * self.size:
+            return False
+        paired = np.count_nonzero(~self._agenda.is_free(region.admitted(self._agenda.points[0]), source))
+        return paired + declined < self.size
 
     def choose(self, region: Region, source: int) -> Choice | None:
         """Conditions that another source has run and this one has not; failing that, far from all that is planned."""

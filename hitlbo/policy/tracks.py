@@ -27,19 +27,15 @@ class Tracks:
     def __init__(self, evidence: Evidence, proposer: Proposer, tick: Callable[[], None]) -> None:
         self._evidence, self._proposer, self._tick = evidence, proposer, tick
         self._method, self._space, self._goals = evidence.definition.method, evidence.space, Goals(evidence)
-        self._has_cheap_results = bool(evidence.counts[1:].any())
         self._fitted = self._belief(evidence.fit(tick, primary_only=len(evidence.sources) == 1))
         self.joint = self._fitted
         self._cautious: Belief | None = None
         self._planned: list[Floats] = []  # primary runs that the cautious track has yet to hear of
-        self._pseudo_sites = [
-            self._space.points([run.pseudo_site])[0]
-            for run in evidence.runs
-            if run.pseudo_site and run.status in ("pending", "partial", "done")
-        ]
-        pending = [run for run in evidence.runs if run.status == "pending"]
+        given_up = [run.pseudo_site for run in (*evidence.results, *evidence.awaited) if run.pseudo_site]
+        self._pseudo_sites = list(self._space.points(given_up))
         for index, source in enumerate(evidence.sources):
-            self._expect(self._space.points([run.conditions for run in pending if run.source == source.name]), index)
+            awaited = [run.conditions for run in evidence.awaited if run.source == source.name]
+            self._expect(self._space.points(awaited), index)
 
     def add(self, choice: Choice) -> None:
         self._expect(choice.point[None], choice.source)

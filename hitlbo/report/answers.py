@@ -38,9 +38,7 @@ def outlook_html(snapshot: Snapshot, outlook: pd.DataFrame, runs: int) -> str:
     html = paragraph(outlook["verdict"].iloc[0], "hitlbo-verdict") + table_html(pd.DataFrame(rows))
     if len(rows) == 1:
         return html
-    note = (
-        "A gain may come anywhere along the front: a run that is better in this objective and no worse in the others."
-    )
+    note = "Each gain is in that objective's own best value. Runs can also improve the trade-off between them."
     return html + paragraph(note, "hitlbo-caption")
 
 

@@ -113,10 +113,14 @@ def test_one_task_agrees_with_scikit_learn():
     rng = np.random.default_rng(4)
     sites, values, new = rng.random((20, 2)), rng.normal(size=20), rng.random((7, 2))
     hyper = Hyperparameters(np.array([[9.0, 2.0]]), np.zeros(1), np.array([[1.3]]), np.array([0.04]))
-    mean, covariance = gp.Posterior.given(NUMBERS, hyper, gp.Measurements.on_grid(sites, FIRST, values)).predict(new, FIRST)
+    mean, covariance = gp.Posterior.given(NUMBERS, hyper, gp.Measurements.on_grid(sites, FIRST, values)).predict(
+        new, FIRST
+    )
     kernel = 1.3**2 * Matern([1 / 3, 2**-0.5], nu=2.5) + ConstantKernel(priors.MEAN_VARIANCE)
     other = GaussianProcessRegressor(kernel, alpha=0.04 + priors.NOISE_FLOOR, optimizer=None).fit(sites, values)
-    np.testing.assert_allclose([mean[:, 0], np.sqrt(covariance[:, 0, 0])], other.predict(new, return_std=True), atol=1e-8)
+    np.testing.assert_allclose(
+        [mean[:, 0], np.sqrt(covariance[:, 0, 0])], other.predict(new, return_std=True), atol=1e-8
+    )
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -170,7 +174,9 @@ def test_fit_finds_the_idle_parameter_the_slope_and_each_sources_noise():
     sites = rng.random((60, 2))
     truth = np.sin(9 * sites[:, 0])
     values = np.column_stack([truth + 0.03 * rng.normal(size=60), -truth + 0.4 * rng.normal(size=60)])
-    hyper = gp.fit(gp.Structure(NUMBERS, fidelities=(1.0, 0.5)), gp.Measurements.on_grid(sites, np.arange(2), values)).hyper
+    hyper = gp.fit(
+        gp.Structure(NUMBERS, fidelities=(1.0, 0.5)), gp.Measurements.on_grid(sites, np.arange(2), values)
+    ).hyper
     assert hyper.weights[0, 0] > 30 * hyper.weights[0, 1]
     assert hyper.loadings[1, 0] / hyper.loadings[0, 0] == pytest.approx(-1, abs=0.2)
     assert np.sqrt(hyper.noise) == pytest.approx([0.03, 0.4], rel=0.4)
