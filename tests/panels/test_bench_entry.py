@@ -107,7 +107,7 @@ def test_a_run_answered_in_another_window_is_not_overwritten(tmp_path):
     fill(panel, {"Run 1: yield": "44", "Run 2: yield": "55"})
     h.Optimizer.open(opt.path).tell({"id": 1, "yield": 45, "impurity": 1})
     click(panel, "Save")
-    assert "typed here but not saved: yield 44" in words(panel)
+    assert "what was typed here: yield 44" in words(panel)
     click(panel, "Save")
     assert opt.results["yield"].tolist() == [45, 55]
 
@@ -116,7 +116,7 @@ def test_typing_for_a_renamed_objective_is_pointed_out():
     opt, panel = bench()
     fill(panel, {"Run 1: yield": "44"})
     opt.revise(rename={"yield": "assay"})
-    assert "typed here but not saved: yield 44" in words(panel)
+    assert "what was typed here: yield 44" in words(panel)
 
 
 def test_a_missing_value_can_follow_later():
@@ -127,6 +127,14 @@ def test_a_missing_value_can_follow_later():
     fill(panel, {"Run 1: impurity": "2"})
     click(panel, "Save")
     assert opt.results[["yield", "impurity", "status"]].to_numpy().tolist() == [[44, 2, "done"]]
+
+
+def test_a_value_that_was_undone_leaves_its_field():
+    opt, panel = bench(1)
+    opt.tell({"id": 1, "yield": 44})
+    assert field(panel, "Run 1: yield").placeholder == "44"
+    opt.undo()
+    assert (field(panel, "Run 1: yield").placeholder, field(panel, "Run 1: yield").disabled) == ("%", False)
 
 
 def test_as_run_note_and_an_estimate_go_with_the_run():

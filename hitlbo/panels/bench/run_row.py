@@ -59,7 +59,7 @@ class RunRow(w.VBox):
         self._context = f"Run {run['id']}"
         self.fields: dict[str, w.Text] = {}
         self.recipe = controls.styled(w.HTML(), "hl-recipe")
-        self.readings = {measure.name: self._reading_field(measure) for measure in snapshot.measures}
+        self.readings = {measure.name: self._reading_field(measure.name) for measure in snapshot.measures}
         self._drawer = controls.column([], "hl-drawer")
         self.more = controls.disclosure("More", self._drawer)
         self.more.tooltip = f"Run {run['id']}: failed, as run, note, other sources"
@@ -74,11 +74,11 @@ class RunRow(w.VBox):
         self.run = run
         self.recipe.value = _recipe_html(self._snapshot, run)
         expected = reported(self._snapshot, run["source"])
-        for name, field in self.readings.items():
-            recorded = reading(run, name)
+        for measure in self._snapshot.measures:
+            name, field, recorded = measure.name, self.readings[measure.name], reading(run, measure.name)
             field.disabled = not waiting or name not in expected or bool(recorded and not field.value)
-            if recorded:
-                field.placeholder = recorded
+            unit = self._snapshot.unit(measure, run["source"]) if name in expected else "–"
+            field.placeholder = recorded or unit or ""
         controls.show(self, waiting)
 
     def restore(self) -> None:
@@ -92,10 +92,8 @@ class RunRow(w.VBox):
         self.fields[key] = self._drafts.bind(self.run["id"], key, field)
         return field
 
-    def _reading_field(self, measure: Any) -> w.Text:
-        unit = self._snapshot.unit(measure, self.run["source"])
-        expected = measure.name in reported(self._snapshot, self.run["source"])
-        field = self._field(measure.name, measure.name, (unit or "") if expected else "–", visible=False)
+    def _reading_field(self, name: str) -> w.Text:
+        field = self._field(name, name, "", visible=False)
         controls.on_enter(field, lambda: self._advance(field))
         return controls.styled(field, "hl-reading")
 

@@ -80,7 +80,9 @@ class Waiting(w.VBox):
     def _warn_of_unsaved(self, run_id: int, names: list[str], cause: str) -> None:
         """Typing whose field has gone must not go without a word."""
         if typed := ", ".join(f"{name} {self._drafts.of(run_id)[name]}" for name in names):
-            self._session.banner.add(f"Run {run_id} {cause}. This was typed here but not saved: {typed}.", "warning")
+            self._session.banner.add(
+                f"Run {run_id} {cause}. Compare Results with what was typed here: {typed}.", "warning"
+            )
 
     def _turn_page(self) -> None:
         """Not a guarded handler, which would clear the refusal that sent the person to another page."""
