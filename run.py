@@ -17,7 +17,6 @@ VENV = ROOT / ".venv"
 SCRIPTS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = SCRIPTS / ("python.exe" if os.name == "nt" else "python")
 EXTRA_FOR = {"demo": "app", "test": "test"}
-PYTEST_INTERRUPTED = 2
 
 
 def call(*command: str) -> int:
@@ -74,10 +73,7 @@ def main() -> int:
     set_up(EXTRA_FOR[action])
     if action == "demo":
         return call("hitlbo", "demo", *arguments)
-    status = call("pytest", "tests", *arguments)
-    if status == PYTEST_INTERRUPTED:
-        return status
-    return call("pytest", "--nbval", "notebooks") or status
+    return call("pytest", "--nbval", "--nbval-current-env", *arguments)
 
 
 if __name__ == "__main__":
