@@ -15,7 +15,7 @@ from hitlbo.gp.measurements import Measurements
 from hitlbo.gp.posterior import Posterior
 from hitlbo.gp.priors import NOISE_FLOOR
 from hitlbo.gp.structure import Structure
-from hitlbo.gp.threads import threads_for
+from hitlbo.gp.threads import one_thread
 
 __all__ = [
     "FIT_FAILURES",
@@ -26,5 +26,5 @@ __all__ = [
     "Structure",
     "classify",
     "fit",
-    "threads_for",
+    "one_thread",
 ]

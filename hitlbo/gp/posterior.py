@@ -79,7 +79,7 @@ class Posterior:
     def held_out(self, rows: Indices) -> tuple[Floats, Floats]:
         """The mean and covariance (noise included) of some measurements, given all the others."""
         columns = self.whitener[:, rows]
-        covariance = np.linalg.inv(columns.T @ columns)
+        covariance: Floats = np.linalg.inv(columns.T @ columns).astype(float)
         return self.data.value[rows] - covariance @ self._alpha[rows], covariance
 
     @cached_property

@@ -115,7 +115,7 @@ class Structure:
 
     @cached_property
     def _discrepancy_pattern(self) -> Floats:
-        """source x discrepancy: a function for each cheap source, or one that all share in proportion to 1 - fidelity."""
+        """source x discrepancy: a function for each cheap source, or one shared in proportion to 1 - fidelity."""
         if self.source_kernel in ("scaled", "miso") or self.sources == 1:
             return np.eye(self.sources)[:, 1:]
         return 1 - np.array(self.fidelities)[:, None]

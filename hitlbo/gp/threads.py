@@ -1,16 +1,16 @@
-"""Small matrices are faster on one BLAS thread."""
+"""Linear algebra runs on one thread.
 
-from contextlib import AbstractContextManager, nullcontext
+numpy and scipy each bring their own BLAS, and on a busy laptop their threads mostly wait for each other, even at
+thousands of results. One thread also gives the same digits however many cores there are.
+"""
+
+from contextlib import AbstractContextManager
 from functools import cache
 
 from threadpoolctl import ThreadpoolController
 
-_MEASUREMENTS_WORTH_THREADS = 1500
 
-
-def threads_for(measurements: int) -> AbstractContextManager[object]:
-    if measurements >= _MEASUREMENTS_WORTH_THREADS:
-        return nullcontext()
+def one_thread() -> AbstractContextManager[object]:
     return _controller().limit(limits=1, user_api="blas")
 
 

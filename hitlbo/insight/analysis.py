@@ -26,7 +26,7 @@ def _computed(
 
     @wraps(table)
     def compute(self: "Analysis", /, *args: P.args, **kwargs: P.kwargs) -> pd.DataFrame:
-        with self._lock, gp.threads_for(len(self._fitted.evidence.measurements)):
+        with self._lock, gp.one_thread():
             return table(self, *args, **kwargs)
 
     return compute

@@ -63,7 +63,7 @@ def effects(fitted: Fitted, names: Sequence[str]) -> pd.DataFrame:
 
 
 def _newly_broken(fitted: Fitted, points: Floats, anchor: Floats) -> Indices:
-    """How many constraints each point breaks, of those that the anchor obeys. A map must not show impossible recipes."""
+    """How many constraints each point breaks, of those that the anchor obeys. A map shows no impossible recipe."""
     conditions = fitted.space.conditions
     rules = [rule for rule in fitted.evidence.definition.constraints if not rule.breach(conditions(anchor))]
     return np.array([sum(bool(rule.breach(row)) for rule in rules) for row in map(conditions, points)])

@@ -43,7 +43,7 @@ class Goals:
 
     def within_limits(self, values: Floats) -> Mask:
         limited = values[..., self.count :]
-        return ((limited >= self._lower) & (limited <= self._upper)).all(axis=-1)
+        return np.logical_and.reduce((limited >= self._lower) & (limited <= self._upper), axis=-1)
 
     def log_chance_within_limits(self, mean: Floats, sd: Floats) -> Floats:
         if self.count == len(self.tasks):
@@ -60,7 +60,7 @@ class Goals:
 
     def of_use(self, values: Floats) -> Mask:
         """Better than every declared reference."""
-        return ~(self.scores(values) <= self._given_reference).any(axis=1)
+        return ~np.logical_or.reduce(self.scores(values) <= self._given_reference, axis=1)
 
     def attainable(self, values: Floats) -> Floats:
         """Values clipped to their valid ranges, which the model does not know of."""

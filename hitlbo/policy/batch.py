@@ -28,7 +28,7 @@ def suggest(
     """The same arguments always give the same plan. Whatever `progress` raises passes through."""
     evidence = Evidence(definition, runs, [request.fixed])
     report = progress or (lambda _: None)
-    with gp.threads_for(len(evidence.measurements)):
+    with gp.one_thread():
         try:
             return _Batch(evidence, request, report, use_model=True).plan()
         except gp.FIT_FAILURES as failure:
@@ -53,7 +53,7 @@ class _Batch:
         self._region = Region(evidence.space, evidence.contexts | request.fixed)
         self._tracks = None
         if use_model and self._opening.model_possible and self._affordable():
-            self._tracks = Tracks(evidence, Proposer(evidence, self._agenda, viability, rng), self._tick)
+            self._tracks = Tracks(evidence, Proposer(evidence, self._agenda, viability, rng, self._tick), self._tick)
 
     def plan(self) -> Plan:
         shortage = None
@@ -139,8 +139,8 @@ class _Batch:
     def _budget_shortage(self) -> str:
         cheapest = min((self._evidence.sources[source] for source in self._allowed()), key=lambda source: source.cost)
         return (
-            f"The budget has {max(round(self._remaining, 9), 0):g} left after pending runs, and a run on {cheapest.name!r} "
-            f"costs {cheapest.cost:g}. Raise it with revise(budget=...), or cancel a pending run."
+            f"The budget has {max(round(self._remaining, 9), 0):g} left after pending runs, and a run on "
+            f"{cheapest.name!r} costs {cheapest.cost:g}. Raise it with revise(budget=...), or cancel a pending run."
         )
 
     def _space_shortage(self) -> str:

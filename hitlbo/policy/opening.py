@@ -5,6 +5,7 @@ import numpy as np
 from hitlbo.arrays import Floats
 from hitlbo.model import Evidence
 from hitlbo.model.viability import Viability
+from hitlbo.policy import reasons
 from hitlbo.policy.agenda import Agenda
 from hitlbo.policy.plan import Choice
 from hitlbo.space import Region
@@ -20,7 +21,7 @@ class Opening:
         primary = evidence.values[evidence.source == 0][:, : len(evidence.objectives)]
         distinct = [len(np.unique(column[np.isfinite(column)])) for column in primary.T]
         # Equal results, such as all zeros, say nothing about where to go.
-        self.model_possible = max(distinct) > 1 and evidence.counts[0].max() >= _FEWEST_FOR_A_MODEL
+        self.model_possible = max(distinct) > 1 and int(evidence.counts[0].max()) >= _FEWEST_FOR_A_MODEL
 
     def unpaired(self, region: Region, source: int) -> bool:
         """Whether a cheap source still lacks the runs, shared with the primary, that show how the two relate."""
@@ -29,22 +30,20 @@ class Opening:
         if len(self._agenda.points[source]) + declined >= 2 * self.size:
             return False
         paired = np.count_nonzero(~self._agenda.is_free(region.admitted(self._agenda.points[0]), source))
-        return paired + declined < self.size
+        return int(paired) + declined < self.size
 
     def choose(self, region: Region, source: int) -> Choice | None:
         """Conditions that another source has run and this one has not; failing that, far from all that is planned."""
         others = [points for other, points in enumerate(self._agenda.points) if (other == 0) != (source == 0)]
         shared = self._free(region.admitted(np.vstack(others)), source) if others else np.empty(0)
         if len(shared):
-            why = "Repeats conditions from another source, to learn how far the two agree."
-            return Choice(self._most_spread(shared, region, source), source, why)
+            return Choice(self._most_spread(shared, region, source), source, reasons.COMPARISON)
         pool = self._free(region.sample(_POOL, self._rng), source)
         if not len(pool):
             pool = self._free(region.sample(64 * _POOL, self._rng), source)
         if not len(pool):
             return None
-        why = "Opening design: spreads the runs over the conditions, to get a first picture."
-        return Choice(self._most_spread(pool, region, source), source, why)
+        return Choice(self._most_spread(pool, region, source), source, reasons.OPENING)
 
     def _free(self, points: Floats, source: int) -> Floats:
         return points[self._agenda.is_free(points, source)]

@@ -8,7 +8,7 @@ import numpy as np
 
 from hitlbo.acquisition.cells import is_nondominated
 from hitlbo.arrays import Floats, Indices, Mask
-from hitlbo.model import Evidence, Goals
+from hitlbo.model import Evidence
 from hitlbo.model.viability import Viability
 from hitlbo.policy.agenda import Agenda
 from hitlbo.policy.belief import Belief
@@ -19,6 +19,7 @@ from hitlbo.space import Region
 SiteScore = Callable[[Floats, bool], Floats]
 
 _STARTS = 8
+_SAMPLE = 64
 _SAMPLED_MAXIMA = 16
 _SITES_FOR_MAXIMA = 256
 # Nothing is measured where runs fail, so the model stays hopeful there. A risk must outweigh that hope.
@@ -35,7 +36,15 @@ class Proposal:
 class Proposer:
     """Keeps a search for each track and source, so that later runs of a batch build on the earlier ones' work."""
 
-    def __init__(self, evidence: Evidence, agenda: Agenda, viability: Viability, rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        evidence: Evidence,
+        agenda: Agenda,
+        viability: Viability,
+        rng: np.random.Generator,
+        tick: Callable[[], None],
+    ) -> None:
+        self._tick = tick
         self._evidence, self._agenda, self._viability, self._rng = evidence, agenda, viability, rng
         self._space, self._method = evidence.space, evidence.definition.method
         self._searches: dict[tuple[str, int], Search] = {}
@@ -44,6 +53,9 @@ class Proposer:
 
     def is_free(self, point: Floats, source: int) -> bool:
         return bool(self._agenda.is_free(point[None], source)[0])
+
+    def sample(self, region: Region) -> Floats:
+        return region.sample(_SAMPLE, self._rng)
 
     def give_up(self, points: Floats) -> None:
         """The cautious track counts these as run."""
@@ -75,6 +87,7 @@ class Proposer:
 
     def _maximise(self, value: SiteScore, belief: Belief, region: Region, track: str, source: int) -> Proposal | None:
         def score(points: Floats, exact: bool) -> Floats:
+            self._tick()
             if not len(points):
                 return np.empty(0)
             sites = self._space.features(points)
@@ -103,11 +116,14 @@ class Proposer:
         return belief.goals.scores(draws).max(axis=(1, 2))
 
 
-def leading_points(evidence: Evidence, belief: Belief) -> Floats:
-    """The results, on any source, that the model thinks best: its first few Pareto fronts."""
-    goals: Goals = belief.goals
-    scores = goals.scores(belief.posterior.mean(evidence.space.features(evidence.points), goals.tasks))
-    leading = np.zeros(len(scores), dtype=bool)
-    while leading.sum() < min(_STARTS, len(scores)):
-        leading[~leading] = is_nondominated(scores[~leading])
-    return evidence.points[leading]
+def leading_points(evidence: Evidence, belief: Belief, among: Mask | slice = slice(None)) -> Floats:
+    """The results that the model thinks best: its first few Pareto fronts, in order."""
+    goals, points = belief.goals, evidence.points[among]
+    means = belief.posterior.mean(evidence.space.features(points), goals.tasks)
+    # A run outside the limits ranks below every run inside them.
+    scores = goals.scores(means) - 1e3 * ~goals.within_limits(means)[:, None]
+    rest, leading = np.arange(len(points)), np.empty(0, dtype=np.intp)
+    while len(rest) and len(leading) < _STARTS:
+        front = is_nondominated(scores[rest])
+        rest, leading = rest[~front], np.append(leading, rest[front])
+    return points[leading]

@@ -9,6 +9,8 @@ from hitlbo.arrays import Floats
 from hitlbo.model import Evidence
 from hitlbo.policy.belief import Belief
 
+OPENING = "Opening design: spreads the runs over the conditions, to get a first picture."
+COMPARISON = "Repeats conditions from another source, to learn how far the two agree."
 PROBE = "A cheap check of promising conditions, before a full run is spent on them."
 CHEAP = "A cheap reading here should teach the most for its cost."
 FALLBACK = "The model could not be fitted, so this run fills a gap among the conditions tried."
@@ -19,7 +21,8 @@ def for_primary(evidence: Evidence, belief: Belief, site: Floats) -> str:
     mean, covariance = belief.posterior.predict(site, goals.tasks)
     sd = eipv.deviations(covariance)[0]
     expected = ", ".join(
-        _expectation(evidence, output, mean[0, column], sd[column]) for column, output in enumerate(goals.tasks)
+        _expectation(evidence, output, mean[0, column], sd[column])
+        for column, output in enumerate(goals.tasks.tolist())
     )
     if belief.beats_front(mean)[0]:
         lead = "Predicted to beat the best so far" if goals.count == 1 else "Predicted to improve the trade-off"

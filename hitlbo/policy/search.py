@@ -24,6 +24,9 @@ _LEADERS = 8
 _RESCORED = 64
 _FINALISTS = 16
 _KEPT = 2048
+# A score costs the square of the measurements, and thousands of those already map the region.
+_FULL_EFFORT_UP_TO = 1000
+_LEAST_EFFORT = 0.3
 # A table is scored whole up to this many (rows x measurements), and by a random part beyond.
 _MOST_TABLE_WORK = 2e7
 
@@ -34,13 +37,15 @@ class Search:
     def __init__(self, region: Region, starts: Floats, measurements: int, rng: np.random.Generator) -> None:
         self.region, self._rng = region, rng
         self._scores: Floats | None = None
+        effort = max(min(_FULL_EFFORT_UP_TO / measurements, 1), _LEAST_EFFORT)
+        self._neighbours = int(effort * _NEIGHBOURS)
         if region.listing is not None:
             work = measurements * max(measurements / 200, 1)
-            self.pool = region.sample(max(int(_MOST_TABLE_WORK / work), _KEPT), rng)
+            self.pool = region.sample(max(int(_MOST_TABLE_WORK / work), _RANDOM_POINTS), rng)
         else:
-            starts = starts[rng.integers(len(starts), size=2 * _NEIGHBOURS)]
+            starts = starts[rng.integers(len(starts), size=2 * self._neighbours)]
             nearby = region.around(starts, rng.choice(_FIRST_RADII, len(starts)), rng)
-            self.pool = np.vstack([region.sample(_RANDOM_POINTS, rng), nearby])
+            self.pool = np.vstack([region.sample(int(effort * _RANDOM_POINTS), rng), nearby])
 
     def best(self, score: Score, is_free: Callable[[Floats], Mask]) -> tuple[Floats, float] | None:
         """The best free point and its score, or None if none is left."""
@@ -50,8 +55,8 @@ class Search:
             return None
         for radius in radii if self.region.listing is None else ():
             leaders = points[fresh][np.argsort(-scores[fresh])[:_LEADERS]]
-            centres = leaders[(len(leaders) * self._rng.random(_NEIGHBOURS) ** 2).astype(int)]
-            new = self.region.around(centres, radius * self._rng.lognormal(0, 0.5, _NEIGHBOURS), self._rng)
+            centres = leaders[(len(leaders) * self._rng.random(self._neighbours) ** 2).astype(int)]
+            new = self.region.around(centres, radius * self._rng.lognormal(0, 0.5, len(centres)), self._rng)
             new = new[is_free(new)]
             points, scores = np.vstack([points, new]), np.concatenate([scores, score(new, False)])
             fresh = np.concatenate([fresh, np.ones(len(new), dtype=bool)])

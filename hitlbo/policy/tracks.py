@@ -16,7 +16,8 @@ from hitlbo.model import Evidence, Goals
 from hitlbo.policy import reasons
 from hitlbo.policy.belief import Belief
 from hitlbo.policy.plan import Choice
-from hitlbo.policy.proposals import Proposal, Proposer
+from hitlbo.policy.proposals import Proposal, Proposer, leading_points
+from hitlbo.policy.vetting import vet
 from hitlbo.space import Region
 
 # However cheap a source is, the person's time is not free, and only primary results count in the end.
@@ -58,7 +59,15 @@ class Tracks:
         usable = [source for source in sources if source and self._evidence.counts[source].any()]
         if 0 not in sources:
             return self._choice(self._best_per_cost(region, usable or list(sources)))
-        if not usable or cheap_streak >= _LONGEST_CHEAP_STREAK:
+        if cheap_streak >= _LONGEST_CHEAP_STREAK:
+            usable = []
+        if usable and self._method.gate == "probing":
+            usable, doubtful = vet(self._evidence, self._fitted.posterior, self._proposer.sample(region), usable)
+            if comparison := next(filter(None, (self._comparison(region, source) for source in doubtful)), None):
+                return comparison
+            if not usable:
+                return self._choice(self._proposer.primary(self._cautious_belief(), region, track="cautious"))
+        if not usable:
             return self._choice(self._proposer.primary(self.joint, region))
         if self._method.gate == "off":
             return self._choice(self._best_per_cost(region, [0, *usable]))
@@ -76,6 +85,12 @@ class Tracks:
         if bold is None:
             return self._choice(cautious)
         return self._choice(bold, pseudo_site=cautious.point)
+
+    def _comparison(self, region: Region, source: int) -> Choice | None:
+        """One of the best primary runs again, on a source in doubt. Agreement there is what matters."""
+        points = region.admitted(leading_points(self._evidence, self.joint, among=self._evidence.source == 0))
+        free = [point for point in points if self._proposer.is_free(point, source)]
+        return Choice(free[0], source, reasons.COMPARISON) if free else None
 
     def _probe(self, point: Floats, cheap: list[int]) -> Choice | None:
         """The cheapest single reading at the cautious track's point that would open the gate."""

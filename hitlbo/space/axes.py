@@ -167,7 +167,7 @@ def axis_for(parameter: Parameter, seen: Sequence[Any]) -> Axis:
 
 def _descriptors(parameter: Categorical, levels: int) -> Floats:
     """Scaled to [0, 1], and reduced to their principal components when there are many. Old levels sit in the middle."""
-    table = np.array(list((parameter.descriptor_rows or {}).values()) or [[]], dtype=float)
+    table = np.array(list((parameter.descriptor_rows or {}).values()) or [()], dtype=float)
     table = table[:, np.ptp(table, axis=0) > 0]
     if not table.size:
         return np.empty((levels, 0))

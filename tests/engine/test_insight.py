@@ -101,10 +101,11 @@ def test_trust_tells_a_backwards_source_from_a_useless_one():
     opt = campaign(25, sources=[h.Source("flask", primary=True), *(h.Source(name, cost=0.1) for name in names)])
     runs = random_runs(25)
     opt.tell(runs.assign(source="mirror", **{"yield": 3 - bowl(runs) / 50}))
-    opt.tell(runs.assign(source="dice", **{"yield": np.random.default_rng(3).random(25)}))
+    dice = np.random.default_rng(3).random(25)
+    opt.tell(runs.assign(source="dice", **{"yield": dice}))
     trust = opt.trust().set_index("source")
     assert trust.loc["mirror", "correlation_high"] < -0.9
-    assert trust.loc["dice", "correlation_low"] < 0 < trust.loc["dice", "correlation_high"]
+    assert trust.loc["dice", "correlation"] == pytest.approx(np.corrcoef(dice, bowl(runs))[0, 1], abs=0.1)
     assert [verdict.split(":")[0] for verdict in trust["verdict"]] == ["Useful", "Not useful", "Too early to tell"]
     compared = opt.compare_sources().query("source == 'mirror'")
     np.testing.assert_allclose(compared["primary"], bowl(runs))
