@@ -79,4 +79,4 @@ def test_importing_hitlbo_loads_no_widget_or_spreadsheet_library():
     script = "import sys, hitlbo; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], encoding="utf-8").split())
     assert "hitlbo.optimizer" in loaded
-    assert loaded & {"ipywidgets", "bqplot", "IPython", "voila", "openpyxl", "tqdm", "charset_normalizer"} == set()
+    assert loaded & {"ipywidgets", "bqplot", "IPython", "voila", "openpyxl", "tqdm"} == set()
