@@ -132,7 +132,8 @@ class FileJournal(Journal):
         # Without mode=rw, SQLite would make an empty file where a moved campaign used to be.
         address = f"file:{quote(os.fsencode(self.path), safe='')}?mode={'rwc' if create else 'rw'}"
         try:
-            with closing(sqlite3.connect(address, LOCK_WAIT_SECONDS, isolation_level=None, uri=True)) as connection:
+            connection = sqlite3.connect(address, timeout=LOCK_WAIT_SECONDS, isolation_level=None, uri=True)
+            with closing(connection):
                 yield connection
         except (sqlite3.Error, UnicodeDecodeError) as error:
             cause = next((cause for word, cause in _CAUSES.items() if word in str(error)[:50]), _DAMAGED)
