@@ -14,11 +14,9 @@ import pandas as pd
 from hitlbo import __version__
 from hitlbo.errors import HitlboError, HitlboWarning
 from hitlbo.optimizer import Optimizer
-from hitlbo.problem import define
 from hitlbo.problem.names import listing
 from hitlbo.problem.values import plain
-from hitlbo.sheets.grid import NoTableError
-from hitlbo.sheets.writing import SHEET_SUFFIXES, check_sheet_path, write_sheet
+from hitlbo.sheets.writing import check_sheet_path
 
 _EXAMPLE = """\
 a round at the bench:
@@ -36,6 +34,7 @@ _OPTIONS = {
     "replicate=": "--replicate",
     "as_run=": "--as-run",
     "prior=": "--prior",
+    "again=": "--again",
     "fixed=": "--fixed NAME=VALUE",
     "shared=": "--shared NAME",
 }
@@ -96,7 +95,7 @@ def _parser() -> argparse.ArgumentParser:
     command("status", _status, "show the results so far, the budget, the pending runs and the best runs")
     export = command("export", _export, "write the results and pending runs as a sheet, or a report")
     export.add_argument("out", metavar="OUT", type=Path, help="the file to write: .xlsx, .csv, or .html for a report")
-    _add_sheet_options(export)
+    _add_shuffle(export)
     return parser
 
 
@@ -105,9 +104,8 @@ def _add_server_options(command: argparse.ArgumentParser) -> None:
     command.add_argument("--no-browser", action="store_true", help="only print the address")
 
 
-def _add_sheet_options(command: argparse.ArgumentParser) -> None:
+def _add_shuffle(command: argparse.ArgumentParser) -> None:
     command.add_argument("--shuffle", action="store_true", help="list the runs to do in random order")
-    command.add_argument("--overwrite", action="store_true", help="replace a sheet even if it holds untold results")
 
 
 def _add_ask_options(command: argparse.ArgumentParser) -> None:
@@ -118,7 +116,7 @@ def _add_ask_options(command: argparse.ArgumentParser) -> None:
     add("--source", metavar="NAME", help='measure with this source, or "any" to mix them (default: hitlbo picks one)')
     add("--fixed", metavar="NAME=VALUE", type=_pair, action="append", help="pin a setting (can be repeated)")
     add("--shared", metavar="NAME", action="append", help="use one value of this setting for all (can be repeated)")
-    _add_sheet_options(command)
+    _add_shuffle(command)
 
 
 def _add_tell_options(command: argparse.ArgumentParser) -> None:
@@ -135,6 +133,7 @@ def _add_tell_options(command: argparse.ArgumentParser) -> None:
     add("--replicate", action="store_true", help="the rows are new measurements of runs that have results")
     add("--prior", action="store_true", help="the rows are old results, which cost no budget")
     add("--as-run", action="store_true", help="the conditions are right, however far from the plan")
+    add("--again", action="store_true", help="record a sheet that was told before, and undone")
     add("--preview", action="store_true", help="show how each row is understood, and record nothing")
 
 
@@ -154,7 +153,7 @@ def _serve(options: argparse.Namespace) -> int:
 def _ask(options: argparse.Namespace) -> None:
     optimizer = Optimizer.open(options.file)
     if options.out:
-        _protect_results(optimizer, check_sheet_path(options.out), options.overwrite)
+        check_sheet_path(options.out)
     fixed = dict(options.fixed) if options.fixed else None
     runs = optimizer.ask(
         options.n, batch=options.batch, source=options.source, fixed=fixed, shared=options.shared or ()
@@ -168,27 +167,10 @@ def _ask(options: argparse.Namespace) -> None:
 
 
 def _write_work_sheet(optimizer: Optimizer, runs: pd.DataFrame, out: Path) -> None:
-    sheet = runs.drop(columns="why").assign(status=None, note=None, why=runs["why"])
     try:
-        write_sheet(sheet, out, define(optimizer.parameters, optimizer.objectives, optimizer.sources))
+        optimizer.export(out, ids=runs["id"])
     except HitlboError as error:
         raise HitlboError(f"{error}\nThe runs are saved as pending: write them with export, not another ask.") from None
-
-
-def _protect_results(optimizer: Optimizer, out: Path, overwrite: bool) -> None:
-    """A sheet that was filled in and not yet told may be the only copy of its measurements."""
-    if overwrite or out.suffix.lower() not in SHEET_SUFFIXES or not out.is_file():
-        return
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", HitlboWarning)
-            untold = bool(optimizer.preview(out).recorded)
-    except NoTableError:
-        untold = False
-    except HitlboError:
-        untold = True
-    if untold:
-        raise HitlboError(f"{out} seems to hold results that are not recorded. Tell it first, or add --overwrite.")
 
 
 def _tell(options: argparse.Namespace) -> None:
@@ -198,6 +180,7 @@ def _tell(options: argparse.Namespace) -> None:
         replicate=options.replicate,
         prior=options.prior,
         as_run=options.as_run,
+        again=options.again,
         sheet=options.sheet,
         columns=dict(options.column or ()),
     )
@@ -224,9 +207,7 @@ def _status(options: argparse.Namespace) -> None:
 
 
 def _export(options: argparse.Namespace) -> None:
-    optimizer = Optimizer.open(options.file)
-    _protect_results(optimizer, options.out, options.overwrite)
-    optimizer.export(options.out, shuffle=options.shuffle)
+    Optimizer.open(options.file).export(options.out, shuffle=options.shuffle)
     print(f"Wrote {options.out}.")
 
 

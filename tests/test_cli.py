@@ -92,14 +92,31 @@ def test_preview_renames_and_warnings(campaign, run, tmp_path):
 
 @pytest.mark.parametrize("line", ["ask c.hitlbo --out runs.xlsx", "export c.hitlbo runs.xlsx"])
 @pytest.mark.parametrize("typed", [61.5, "sixty"])
-def test_a_filled_sheet_is_not_overwritten_before_it_is_told(campaign, run, tmp_path, line, typed):
+def test_a_filled_sheet_is_kept_until_it_is_told(campaign, run, tmp_path, line, typed):
     run("ask c.hitlbo --out runs.xlsx")
     fill("runs.xlsx", "yield (%)", [typed])
     filled = (tmp_path / "runs.xlsx").read_bytes()
-    assert "--overwrite" in run(line, 1).err
-    assert ((tmp_path / "runs.xlsx").read_bytes(), len(campaign.pending)) == (filled, 1)
-    run(line + " --overwrite")
+    assert "not told" in run(line).err
+    assert [kept.read_bytes() for kept in tmp_path.glob("runs (not told *).xlsx")] == [filled]
     assert (tmp_path / "runs.xlsx").read_bytes() != filled
+
+
+def test_a_sheet_that_was_undone_can_be_told_again(campaign, run):
+    run("ask c.hitlbo --out runs.xlsx")
+    fill("runs.xlsx", "yield (%)", [61.5])
+    run("tell c.hitlbo runs.xlsx")
+    campaign.undo(3)
+    assert "--again" in run("tell c.hitlbo runs.xlsx").err
+    run("tell c.hitlbo runs.xlsx --again")
+    assert campaign.results["yield"].tolist() == [61.5]
+
+
+def test_the_sheet_of_ask_holds_only_its_runs_in_the_order_printed(campaign, run):
+    run("ask c.hitlbo -n 2")
+    printed = run("ask c.hitlbo -n 6 --shuffle --out runs.xlsx").out.splitlines()[1:7]
+    written = [cell.value for cell in openpyxl.load_workbook("runs.xlsx").active["A"][1:]]
+    assert written == [int(line.split()[0]) for line in printed]
+    assert sorted(written) == [3, 4, 5, 6, 7, 8]
 
 
 @pytest.mark.parametrize(

@@ -4,17 +4,20 @@ from collections.abc import Iterable
 from typing import Any
 
 from hitlbo.campaign.entries import Entry, encode_reading
-from hitlbo.campaign.equality import adds_error_bar, same
+from hitlbo.campaign.equality import adds_error_bar
 from hitlbo.campaign.events import Change
 from hitlbo.campaign.matching import Matcher, readings_of
 from hitlbo.errors import HitlboError
-from hitlbo.problem import Definition
+from hitlbo.problem import Definition, Numeric
 from hitlbo.problem.names import listing
-from hitlbo.problem.values import show
+from hitlbo.problem.values import is_number, same, show
+from hitlbo.sheets.escaping import unescape
 from hitlbo.sheets.row import Row
 
-# A value copied from the screen with three digits is still the planned one.
-_ROUNDING = 0.005
+# Shares of a parameter's range: the most that rounding may move a value, and the most that a dial may be off.
+_ROUNDING = 0.01
+_DRIFT = 0.05
+_THREE_DIGITS = 0.005
 
 
 def refusal(row: Row, cause: str) -> HitlboError:
@@ -28,7 +31,11 @@ def check_same_run(row: Row, run: Entry, matcher: Matcher) -> None:
         return
 
     def differing(version: Entry) -> list[str]:
-        return [name for name in settings if not same(row.conditions[name], version.conditions.get(name), _ROUNDING)]
+        return [
+            name
+            for name in settings
+            if not _is_as_planned(row.conditions[name], version.conditions.get(name), name, matcher.definition)
+        ]
 
     if all(2 * len(differing(version)) > len(settings) for version in matcher.versions(run)):
         detail = listing(
@@ -42,6 +49,16 @@ def check_same_run(row: Row, run: Entry, matcher: Matcher) -> None:
             f"most conditions differ from those of id {run.id} ({detail}), so this is probably another run. Check the "
             f"id. {way_out} If the ids are your own numbering, pass columns={{'id': 'label'}}.",
         )
+
+
+def _is_as_planned(told: Any, planned: Any, name: str, definition: Definition) -> bool:
+    """A plan copied with fewer digits is still the plan. So is 83 for 80, if no other setting can vouch for the id."""
+    parameter = definition.parameter[name]
+    if not isinstance(parameter, Numeric) or not is_number(planned):
+        return same(told, planned)
+    share = abs(told - planned) / ((parameter.high - parameter.low) or 1)
+    is_rounded = share <= _ROUNDING and any(told == round(planned, places) for places in range(12))
+    return is_rounded or same(told, planned, _THREE_DIGITS) or (len(definition.settings) == 1 and share < _DRIFT)
 
 
 def check_measured(row: Row, source: str, names: Iterable[str], definition: Definition) -> None:
@@ -66,7 +83,7 @@ def additions(row: Row, run: Entry, matcher: Matcher) -> Change:
         check_measured(row, change.get("source", run.source), readings, matcher.definition)
         change["readings"] = readings
     change |= {name: getattr(row, name) for name in ("label", "batch") if getattr(row, name) and not getattr(run, name)}
-    if row.note and not any(row.note.strip() in version.note for version in matcher.versions(run)):
+    if row.note and not any(unescape(row.note).strip() in version.note for version in matcher.versions(run)):
         change["note"] = with_note(run.note, row.note)
     if all(version.status != row.status for version in matcher.versions(run)):
         change |= marks(row, run.has_result)

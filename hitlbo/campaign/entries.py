@@ -6,6 +6,7 @@ from typing import Any
 from hitlbo.campaign.events import Change
 from hitlbo.campaign.runs import Conditions, Reading, Run, Status
 from hitlbo.problem import Definition
+from hitlbo.problem.names import renamed
 
 
 @dataclass(frozen=True)
@@ -42,13 +43,10 @@ def revised(entry: Entry, revision: dict[str, Any], definition: Definition) -> E
     """The entry under the new names, with a value for each new parameter."""
     names = revision["rename"]
 
-    def renamed(values: dict[str, Any]) -> dict[str, Any]:
-        return {names.get(name, name): value for name, value in values.items()}
-
     def filled(conditions: Conditions | None) -> Conditions | None:
-        return (
-            None if conditions is None else dict.fromkeys(definition.parameter) | revision["fill"] | renamed(conditions)
-        )
+        if conditions is None:
+            return None
+        return dict.fromkeys(definition.parameter) | revision["fill"] | renamed(conditions, names)
 
     source = revision["rename_sources"].get(entry.source, entry.source)
     fields = vars(entry) | {
@@ -56,8 +54,8 @@ def revised(entry: Entry, revision: dict[str, Any], definition: Definition) -> E
         "conditions": filled(entry.conditions),
         "planned": filled(entry.planned),
         "pseudo_site": filled(entry.pseudo_site),
-        "readings": renamed(entry.readings),
-        "predicted": renamed(entry.predicted),
+        "readings": renamed(entry.readings, names),
+        "predicted": renamed(entry.predicted, names),
     }
     if not entry.has_result and source in definition.source:
         fields["price"] = definition.source[source].cost

@@ -1,20 +1,11 @@
-"""When two values count as the same. Excel rounds long numbers when it saves a CSV file."""
+"""When two readings, or two sets of conditions, count as the same."""
 
-import math
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any
 
 from hitlbo.campaign.runs import Conditions, Reading
-
-
-def same(told: Any, recorded: Any, tolerance: float = 1e-13) -> bool:
-    """Whether a told value is the recorded one, perhaps rounded to no fewer than seven digits."""
-    if not (_is_quantity(told) and _is_quantity(recorded)):
-        return bool(told == recorded)
-    if math.isclose(told, recorded, rel_tol=tolerance):
-        return True
-    return math.isclose(told, recorded, rel_tol=1e-6) and any(told == float(f"{recorded:.{n}g}") for n in range(7, 14))
+from hitlbo.problem.values import same
 
 
 def key_of(conditions: Conditions, names: Iterable[str]) -> tuple[Hashable, ...]:
@@ -23,7 +14,7 @@ def key_of(conditions: Conditions, names: Iterable[str]) -> tuple[Hashable, ...]
 
 
 def rounded(value: Any) -> Hashable:
-    return float(f"{value:.5e}") if _is_quantity(value) else value
+    return float(f"{value:.5e}") if type(value) in (int, float) else value
 
 
 def repeats(told: Reading, recorded: Reading | None) -> bool:
@@ -35,7 +26,3 @@ def repeats(told: Reading, recorded: Reading | None) -> bool:
 
 def adds_error_bar(told: Reading, recorded: Reading | None) -> bool:
     return recorded is not None and recorded.error is None and repeats(replace(told, error=None), recorded)
-
-
-def _is_quantity(value: object) -> bool:
-    return type(value) in (int, float)

@@ -28,7 +28,7 @@ def ask(record: Record, n: int, batch: str | None, prepare: Callable[[State], Ca
     while True:
         with record.reading() as state:
             if call and (earlier := record.reruns.recognise(call, state)):
-                frame, warnings = _original_batch(earlier, state, n, record.reruns.revision is not None)
+                frame, warnings = _original_batch(earlier, state, n, record.reruns.is_behind)
                 break
             state.check_room(n)
             last, work = state.events[-1], prepare(state)
@@ -52,7 +52,7 @@ def repeat(record: Record, id: Any, n: int, batch: str | None, again: bool) -> p
                     f"This repeat was queued before, as id {listing(earlier.ids)}, so nothing new was queued. "
                     'For another, give it a name of its own, as in batch="control 2", or pass again=True.'
                 )
-            return _as_issued(earlier, state, record.reruns.revision is not None)
+            return _as_issued(earlier, state, record.reruns.is_behind)
         run = state.run(id)
         if run.source not in state.definition.source:
             raise HitlboError(f"Id {run.id} was on {run.source}, which has been dropped. Add it again with revise.")

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
 from hitlbo.campaign.entries import Entry, changed
-from hitlbo.campaign.equality import adds_error_bar, key_of, repeats, rounded, same
+from hitlbo.campaign.equality import adds_error_bar, key_of, repeats, rounded
 from hitlbo.campaign.events import Change
 from hitlbo.campaign.runs import Conditions, Reading
 from hitlbo.campaign.state import State
+from hitlbo.problem.values import same
 from hitlbo.sheets.row import Row
 
 
@@ -115,9 +116,6 @@ class Matcher:
             and self.is_at(run, settings, row.source or self.definition.primary.name)
         ]
         return max(waiting, key=lambda run: (run.batch == row.batch, self.is_at(run, row.conditions)), default=None)
-
-    def labelled_at(self, label: str, conditions: Conditions) -> set[int]:
-        return {id for id in self._site(conditions).ids if self.runs[id].label == label}
 
     def _site(self, conditions: Conditions) -> _Site:
         """A sheet from before a parameter was added matches the runs that were filled in for it."""

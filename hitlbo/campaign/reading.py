@@ -1,6 +1,5 @@
 """What a person gave, to rows in the campaign's own names and levels."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from hitlbo.campaign.candidates import identify
@@ -26,16 +25,14 @@ def read_table(results: Any, state: State, sheet: Any = None, columns: Any = Non
     )
 
 
-def read_settings(
-    given: Any, definition: Definition, what: str, retired: Mapping[str, Any] | None = None
-) -> Conditions:
+def read_settings(given: Any, definition: Definition, what: str) -> Conditions:
     """The values of an argument such as `fixed`, which maps some parameters to a value each."""
     typed = check.mapping({} if given is None else given, what)
     named = {resolve(name, definition.parameter, f"a parameter, but {what} names it"): typed[name] for name in typed}
     if not named:
         return {}
     try:
-        rows = read_rows([named], definition, retired=retired).rows
+        rows = read_rows([named], definition).rows
     except HitlboError as error:
         raise HitlboError(str(error).replace("Row 1,", f"In {what},")) from None
     if blank := [name for name in named if not rows or name not in rows[0].conditions]:

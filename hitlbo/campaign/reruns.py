@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -22,7 +24,7 @@ def fingerprint(*call: Any) -> str:
 def _canonical(value: Any) -> Any:
     if isinstance(value, pd.DataFrame):
         return [_canonical(part) for part in (value.columns, value.index, value.to_numpy(dtype=object))]
-    if isinstance(value, dict | pd.Series):
+    if isinstance(value, Mapping | pd.Series):
         return sorted(([str(key), _canonical(item)] for key, item in value.items()), key=lambda pair: pair[0])
     if isinstance(value, np.ndarray | pd.Index):
         return _canonical(value.tolist())
@@ -32,7 +34,9 @@ def _canonical(value: Any) -> Any:
         return hashlib.sha256(value).hexdigest()
     if (value := plain(value)) is None:
         return None
-    return repr(value).removesuffix(".0") if type(value) in (int, float) else str(value)
+    if type(value) is int:
+        return str(Decimal(value))  # str() refuses an int of thousands of digits.
+    return repr(value).removesuffix(".0") if type(value) is float else str(value)
 
 
 class Reruns:
@@ -45,6 +49,11 @@ class Reruns:
         self._since_rerun: list[Event] = []
         self._undoable: list[Event] = []
         self._own: set[Event] = set()
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether the notebook has yet to reach revisions that the file holds."""
+        return self.revision is not None
 
     def earlier(self, call: str, state: State) -> Event | None:
         """The event that this call wrote before, unless the person has just taken that back and means it again."""
@@ -63,7 +72,7 @@ class Reruns:
         if event.number in state.undone and event.kind != "undone":
             # An undo() further down the notebook is the one that is already recorded.
             self._undoable.append(event)
-        if event.kind == "revised" and self.revision is not None:
+        if event.kind == "revised" and self.is_behind:
             self.revision = None if event.number == state.revision else event.number
         return event
 

@@ -13,6 +13,7 @@ from hitlbo.campaign.state import State
 from hitlbo.errors import HitlboError
 from hitlbo.problem import Definition, Numeric
 from hitlbo.problem.encoding import encode
+from hitlbo.problem.names import renamed
 from hitlbo.problem.revision import Revision, redefine
 from hitlbo.problem.values import is_number
 from hitlbo.sheets.units import same_unit
@@ -65,11 +66,13 @@ def _draft(state: State, revision: Revision, fill: Any) -> Draft:
 
 
 def _renamed(run: Entry, revision: Revision) -> Entry:
-    def renamed(values: Mapping[str, Any]) -> dict[str, Any]:
-        return {revision.names.get(name, name): value for name, value in values.items() if value is not None}
-
-    source = revision.sources.get(run.source, run.source)
-    return replace(run, source=source, conditions=renamed(run.conditions), readings=renamed(run.readings))
+    known = {name: value for name, value in run.conditions.items() if value is not None}
+    return replace(
+        run,
+        source=revision.sources.get(run.source, run.source),
+        conditions=renamed(known, revision.names),
+        readings=renamed(run.readings, revision.names),
+    )
 
 
 def _check_conditions(runs: list[Entry], new: Definition, fill: Mapping[str, Any]) -> None:

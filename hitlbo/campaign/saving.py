@@ -4,6 +4,7 @@ import os
 import random
 import zlib
 from pathlib import Path
+from typing import Any
 
 from hitlbo.campaign import tables
 from hitlbo.campaign.intake import preview
@@ -12,19 +13,20 @@ from hitlbo.campaign.record import Record
 from hitlbo.campaign.telling import Options
 from hitlbo.campaign.warning import warn
 from hitlbo.errors import HitlboError
+from hitlbo.problem.values import items
 from hitlbo.sheets.grid import NoTableError
 from hitlbo.sheets.writing import replace_file, write_sheet
 
 
-def export_sheet(record: Record, path: Path, shuffle: bool) -> None:
+def export_sheet(record: Record, path: Path, ids: Any, shuffle: bool) -> None:
     """The results, then the pending runs. The same campaign is always shuffled the same way."""
     with record.reading() as state:
-        done = [run for run in state.runs.values() if run.has_result]
-        waiting = [run for run in state.runs.values() if run.status == "pending"]
+        chosen = list(state.runs.values()) if ids is None else [state.run(id) for id in items(ids, "ids=")]
         definition, issued = state.definition, state.issued
+    waiting = [run for run in chosen if run.status == "pending"]
     if shuffle:
         random.Random(f"{definition.seed} {issued}").shuffle(waiting)
-    runs = done + waiting
+    runs = [run for run in chosen if run.has_result] + waiting
     kept = _keep_untold(record, path)
     write_sheet(tables.results(runs, definition).assign(why=[run.why for run in runs]), path, definition)
     if kept:

@@ -13,7 +13,8 @@ from hitlbo.campaign.runs import Conditions
 from hitlbo.errors import HitlboError
 from hitlbo.problem import Categorical, Definition
 from hitlbo.problem.encoding import decode
-from hitlbo.problem.values import is_number
+from hitlbo.problem.names import renamed
+from hitlbo.problem.values import is_number, literal, plain
 
 
 class State:
@@ -72,13 +73,14 @@ class State:
 
     def run(self, id: Any) -> Entry:
         """The run with this id, or else the only one with this label."""
+        id = plain(id)
         if is_number(id) and id in self.runs:
             return self.runs[id]
         if isinstance(id, str) and id.isdecimal() and len(id) < 10 and int(id) in self.runs:
             return self.runs[int(id)]
         if len(labelled := [run for run in self.runs.values() if isinstance(id, str) and run.label == id]) == 1:
             return labelled[0]
-        raise HitlboError(f"There is no run with id {id!r:.60}. Give one id from the id column of results or pending.")
+        raise HitlboError(f"There is no run with id {literal(id)}. Give one id from results or pending.")
 
     def definition_before(self, event: Event) -> Definition:
         """The definition that was in force when an event was written."""
@@ -139,7 +141,8 @@ class State:
     def _revise(self, event: Event) -> None:
         old, self.revision, payload = self.definition, event.number, event.payload
         self._remember_names(old, payload["rename"], payload["rename_sources"])
-        self.fills = {payload["rename"].get(name, name): value for name, value in self.fills.items()} | payload["fill"]
+        self._remember_levels(old, payload["rename"], payload["rename_sources"])
+        self.fills = renamed(self.fills, payload["rename"]) | payload["fill"]
         if payload["rename"] or payload["rename_sources"] or _layout(old) != _layout(self.definition):
             self._rewrite_runs(payload)
 
@@ -161,14 +164,15 @@ class State:
             for name, target in now.items()
             if name not in current and name not in new.source
         }
-        held = {names.get(name, name): levels for name, levels in self.retired.items()}
+
+    def _remember_levels(self, old: Definition, names: Mapping[str, str], sources: Mapping[str, str]) -> None:
+        new, held = self.definition, renamed(self.retired, names)
         for parameter in old.parameters:
             if isinstance(parameter, Categorical):
                 held.setdefault(names.get(parameter.name, parameter.name), []).extend(parameter.levels)
         held.setdefault("source", []).extend(name for name in old.source if name not in sources)
-        kept = {p.name: set(p.levels) for p in new.parameters if isinstance(p, Categorical)} | {
-            "source": set(new.source)
-        }
+        kept = {p.name: set(p.levels) for p in new.parameters if isinstance(p, Categorical)}
+        kept["source"] = set(new.source)
         self.retired = {
             name: [level for level in dict.fromkeys(held.get(name, ())) if level not in levels]
             for name, levels in kept.items()

@@ -60,10 +60,11 @@ def find_surprises(told: Sequence[tuple[int, str]], runs: Mapping[int, Run], def
         others = _leave_out(ranked[run.source, name], reading.value)
         valid = definition.valid_of(name, run.source) or (None, None)
         prediction = run.predicted.get(name) if run.conditions == run.planned else None
+        leeway = 0.0 if _is_setback(run, name, others, definition) else _leeway(others, valid)
         if prediction:
-            expected = _against_prediction(reading.value, *prediction, others, valid)
+            expected = _against_prediction(reading.value, *prediction, others, leeway)
         else:
-            expected = _against_others(reading.value, others, valid)
+            expected = _against_others(reading.value, others, leeway)
         if expected:
             surprises.append(Surprise(id, name, reading.value, _likely(reading.value, *expected, valid)))
     return surprises
@@ -81,16 +82,16 @@ def _leave_out(ranked: list[float], value: float) -> _Others:
     return _Others(len(ranked) - 1, ranked[value == ranked[0]], ranked[-1 - (value == ranked[-1])])
 
 
-def _against_prediction(value: float, mean: float, sd: float, others: _Others, valid: Interval) -> Range | None:
+def _against_prediction(value: float, mean: float, sd: float, others: _Others, leeway: float) -> Range | None:
     """The range that was expected, if the value is far outside it. A miss must also be large beside the results."""
     least = 0.9 * others.span if others.size >= 2 * _FEW else max(others.span, 0.75 * others.magnitude)
-    if abs(value - mean) <= max(_SIGMAS * sd, least, 0.1 * others.magnitude, _leeway(others, valid)):
+    if abs(value - mean) <= max(_SIGMAS * sd, least, 0.1 * others.magnitude, leeway):
         return None
     margin = max(3 * sd, others.span / 4, abs(mean) / 10)
     return mean - margin, mean + margin
 
 
-def _against_others(value: float, others: _Others, valid: Interval) -> Range | None:
+def _against_others(value: float, others: _Others, leeway: float) -> Range | None:
     """As above, for a run without a prediction. A few results say little about how large the next can be."""
     span, magnitude = others.span, others.magnitude
     if others.size < (2 if span < magnitude / 5 else 3) or magnitude == 0:
@@ -98,10 +99,17 @@ def _against_others(value: float, others: _Others, valid: Interval) -> Range | N
     beyond = max(others.low - value, value - others.high)
     far = beyond > (3 if others.size >= _FEW else 6) * max(span, magnitude / 2)
     dropped_digit = others.size >= _FEW and beyond > max(4 * span, 0.7 * magnitude) and 0 < abs(value) < magnitude
-    if not (far or dropped_digit) or beyond <= _leeway(others, valid):
+    if not (far or dropped_digit) or beyond <= leeway:
         return None
     margin = max(span, magnitude / 4)
     return others.low - margin, others.high + margin
+
+
+def _is_setback(run: Run, name: str, others: _Others, definition: Definition) -> bool:
+    """Whether the reading is worse than all the others. A cheap source may read backwards, so there it is unknown."""
+    goal, value = getattr(definition.objective[name], "goal", None), run.readings[name].value
+    is_worse = value < others.low if goal == "max" else value > others.high
+    return run.source == definition.primary.name and is_worse
 
 
 def _leeway(others: _Others, valid: Interval) -> float:

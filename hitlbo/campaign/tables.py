@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from hitlbo.campaign.candidates import labels_of
-from hitlbo.campaign.equality import same
 from hitlbo.campaign.runs import Run
 from hitlbo.problem import Definition
 from hitlbo.problem.names import PLANNED_SUFFIX
+from hitlbo.problem.values import same
 
 Columns = dict[str, Any]
 

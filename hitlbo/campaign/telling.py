@@ -1,11 +1,12 @@
 """The rules of `tell`: what becomes of each row of a table."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from hitlbo.campaign.answering import additions, check_measured, check_same_run, marks, refusal
-from hitlbo.campaign.candidates import identify
+from hitlbo.campaign.candidates import identify, mislabelled
 from hitlbo.campaign.entries import Entry, encode_reading
 from hitlbo.campaign.events import Change
 from hitlbo.campaign.matching import Matcher, readings_of
@@ -15,8 +16,7 @@ from hitlbo.errors import HitlboError
 from hitlbo.problem.names import listing
 from hitlbo.problem.values import flag
 from hitlbo.sheets.row import Row
-
-NEW = "new run"
+from hitlbo.sheets.rows import bad_rows
 
 
 @dataclass(frozen=True)
@@ -47,14 +47,15 @@ class Telling:
         self._lines: dict[int, Line] = {}
         self._problems: dict[int, str] = {}
         self._waiting = dict(enumerate(rows))
+        self._ids_labelled: dict[str | None, list[int]] = defaultdict(list)
+        for run in state.runs.values():
+            self._ids_labelled[run.label].append(run.id)
         # Every row looks for its equal before any row takes a run that merely has room for it.
         self._offer(self._by_id)
         self._offer(self._by_equality, first=lambda row: -len(row.readings))
         self._offer(self._by_conditions)
         if self._problems:
-            problems = [self._problems[position] for position in sorted(self._problems)]
-            heading = [f"{len(problems)} rows need correcting first, so nothing was recorded:"] * (len(problems) > 1)
-            raise HitlboError("\n".join(heading + problems))
+            raise bad_rows([self._problems[position] for position in sorted(self._problems)])
         state.check_room(len(self.matcher.runs) - len(state.runs))
 
     @property
@@ -74,10 +75,11 @@ class Telling:
             del self._waiting[position]
 
     def _by_id(self, row: Row) -> Line | None:
+        self.warnings += mislabelled(row, self.state.definition)
         identify(row, self.state.definition)
         run = self._issued(row) or self._labelled(row)
         if run is None:
-            row.label = row.label or (None if row.id is None else str(row.id))
+            row.label = row.own_name
             return None
         if not self.options.as_run:
             check_same_run(row, run, self.matcher)
@@ -92,19 +94,26 @@ class Telling:
         if not isinstance(row.id, int) or row.id not in self.state.runs:
             return None
         run = self.matcher.runs[row.id]
-        if not self.matcher.is_at(run, row.conditions) and self.matcher.labelled_at(str(row.id), row.conditions) - {
-            run.id
-        }:
-            return None
+        namesakes = [self.matcher.runs[id] for id in self._ids_labelled[str(row.id)] if id != run.id]
+        if not self.matcher.is_at(run, row.conditions) and self._names_settings(row):
+            return None if any(self.matcher.is_at(other, row.conditions) for other in namesakes) else run
+        fitting = [other.id for other in namesakes if row.readings.keys() - other.readings.keys()]
+        if fitting and not self._names_settings(row) and row.readings.keys() - run.readings.keys():
+            self.warnings.append(
+                f"{row.where.capitalize()} was taken for id {run.id}, but {run.id} is also your own number for id "
+                f"{fitting[0]}. If you meant that run, call undo() and give label {run.id} in place of the id."
+            )
         return run
 
     def _labelled(self, row: Row) -> Entry | None:
         """The one run with the row's label, for a row that gives no settings."""
-        label = row.label or (None if row.id is None else str(row.id))
-        if label is None or row.conditions.keys() & set(self.state.definition.settings):
+        if row.own_name is None or self._names_settings(row):
             return None
-        ids = [run.id for run in self.state.runs.values() if run.label == label]
+        ids = self._ids_labelled[row.own_name]
         return self.matcher.runs[ids[0]] if len(ids) == 1 else None
+
+    def _names_settings(self, row: Row) -> bool:
+        return not row.conditions.keys().isdisjoint(self.state.definition.settings)
 
     def _by_equality(self, row: Row) -> Line | None:
         run = self.matcher.equal(row, replicates_only=self.options.replicate)
@@ -117,7 +126,7 @@ class Telling:
         self._check_complete(row)
         run = matcher.pending(row)
         if run is None:
-            return self._create(row, NEW)
+            return self._create(row, "new run")
         if row.id is not None and run.label != row.label:
             raise refusal(
                 row,

@@ -1,7 +1,7 @@
 """`Optimizer`: a campaign, from its definition to its report."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from types import EllipsisType
@@ -140,7 +140,8 @@ class Optimizer(Answers, Amending):
         labels: Sequence[str] | EllipsisType | None = ...,
         budget: float | EllipsisType | None = ...,
         method: Method | EllipsisType | None = ...,
-        seed: int | EllipsisType = ...,
+        path: FilePath | None = None,
+        seed: int | None = None,
         fill: Mapping[str, Any] | None = None,
         rename: Mapping[str, str] | None = None,
         again: bool = False,
@@ -149,7 +150,10 @@ class Optimizer(Answers, Amending):
 
         `fill={name: value}` says what a new parameter was in the runs so far. `rename={old: new}` renames parameters,
         objectives and sources. `budget=None` removes the budget. `again=True` goes back to an earlier revision.
+        `path` can only be the campaign's own.
         """
+        if path is not None and FileJournal(path).path != self.path:
+            raise HitlboError(f"revise cannot move the campaign to {path}. Call backup(path), and open that copy.")
         arguments = {
             "parameters": parameters,
             "objectives": objectives,
@@ -159,16 +163,17 @@ class Optimizer(Answers, Amending):
             "labels": labels,
             "budget": budget,
             "method": method,
-            "seed": seed,
+            "seed": ... if seed is None else seed,
         }
         given = {name: value for name, value in arguments.items() if value is not ...}
         revising.revise(self._record, given, fill, rename, again, check_feasible)
 
-    def export(self, path: FilePath, *, shuffle: bool = False) -> None:
+    def export(self, path: FilePath, *, ids: Iterable[int] | None = None, shuffle: bool = False) -> None:
         """Write the results and pending runs as a .csv or .xlsx work sheet, or a self-contained report as .html.
 
-        A work sheet can be filled in and told back. `shuffle=True` lists its pending runs in random order. If it
-        replaces a sheet with entries that have not been told, that one is kept under another name, with a warning.
+        A work sheet can be filled in and told back. `ids` limits it to those runs, and `shuffle=True` lists its pending
+        runs in random order. If it replaces a sheet with entries that have not been told, that one is kept under
+        another name, with a warning.
         """
         target = Path(path).expanduser() if isinstance(path, str | os.PathLike) else None
         if target is None or target.suffix.lower() not in (".csv", ".xlsx", ".html"):
@@ -180,7 +185,7 @@ class Optimizer(Answers, Amending):
 
             replace_file(target, render(self).encode("utf-8", errors="replace"))
         else:
-            saving.export_sheet(self._record, target, shuffle)
+            saving.export_sheet(self._record, target, ids, shuffle)
 
     def backup(self, path: FilePath) -> None:
         """Write a consistent copy of the campaign, which `Optimizer.open` resumes. It also saves one from memory.

@@ -82,14 +82,14 @@ def rows_in_range(table: Columns, parameters: Sequence[Parameter]) -> Columns:
 def _settings(name: str, cells: tuple[Any, ...]) -> tuple[Any, ...]:
     if not cells:
         raise HitlboError("candidates has no rows. Give at least one.")
-    if None in cells:
+    if blank := next((row for row, cell in enumerate(cells, start=1) if cell is None), None):
         raise HitlboError(
-            f"Row {cells.index(None) + 1} of candidates has a blank {name!r}. Fill it in or drop the row. "
+            f"Row {blank} of candidates has a blank {name!r}. Fill it in or drop the row. "
             'If a level is called "None" or "NA", read the file with keep_default_na=False.'
         )
     return tuple(
-        cell if type(cell) in (int, float) else check.level(cell, f"A value of {name!r} in candidates")
-        for cell in cells
+        cell if type(cell) in (int, float) else check.level(cell, f"{name!r} in row {row} of candidates")
+        for row, cell in enumerate(cells, start=1)
     )
 
 

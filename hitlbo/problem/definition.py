@@ -62,10 +62,14 @@ class Definition:
         return tuple(parameter.name for parameter in self.parameters if not isinstance(parameter, Context))
 
     @cached_property
+    def recipes(self) -> list[tuple[Any, ...]]:
+        """The settings in each row of `table`."""
+        return list(zip(*((self.table or {}).get(name, ()) for name in self.settings), strict=True))
+
+    @cached_property
     def row_at(self) -> dict[tuple[Any, ...], int]:
         """The position in `table` of the first row with each combination of settings."""
-        rows = list(zip(*((self.table or {}).get(name, ()) for name in self.settings), strict=True))
-        return {rows[position]: position for position in reversed(range(len(rows)))}
+        return {self.recipes[position]: position for position in reversed(range(len(self.recipes)))}
 
     @cached_property
     def rows_labelled(self) -> dict[str, dict[str, list[int]]]:

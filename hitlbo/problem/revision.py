@@ -9,7 +9,7 @@ from hitlbo.problem import values as check
 from hitlbo.problem.candidates import derive_parameters
 from hitlbo.problem.constraints import Constraint, Forbidden, Linear
 from hitlbo.problem.definition import Definition, define
-from hitlbo.problem.names import resolve
+from hitlbo.problem.names import renamed, resolve
 from hitlbo.problem.parameters import Context
 from hitlbo.problem.sources import Source
 
@@ -24,12 +24,13 @@ class Revision(NamedTuple):
 def redefine(old: Definition, given: Mapping[str, Any], rename: Any) -> Revision:
     """`given` holds arguments of the constructor, under the new names. Those that it lacks stay as they are."""
     names, sources = _renames(old, rename)
+    parameters = [replace(p, name=names.get(p.name, p.name)) for p in old.parameters]
     kept = {
-        "parameters": [replace(p, name=names.get(p.name, p.name)) for p in old.parameters],
+        "parameters": parameters,
         "objectives": [replace(o, name=names.get(o.name, o.name)) for o in old.objectives],
         "sources": [_rename_source(source, names, sources) for source in old.sources],
         "constraints": [_rename_constraint(rule, names) for rule in old.constraints],
-        "candidates": old.table and _rekey(old.table, names),
+        "candidates": old.table and renamed(old.table, names),
         "labels": [names.get(label, label) for label in old.labels],
         "budget": old.budget,
         "method": old.method,
@@ -38,14 +39,12 @@ def redefine(old: Definition, given: Mapping[str, Any], rename: Any) -> Revision
     if "candidates" in given and given["candidates"] is None:
         kept["labels"] = None
     elif "candidates" in given and _was_derived(old):
-        kept["parameters"] = [
-            replace(p, name=names.get(p.name, p.name)) for p in old.parameters if isinstance(p, Context)
-        ]
+        kept["parameters"] = [p for p in parameters if isinstance(p, Context)]
     new = define(**kept | dict(given))
     current = {*new.parameter, *new.objective, *new.labels}
-    if lost := [name for name in names.values() if name not in current] + [
-        s for s in sources.values() if s not in new.source
-    ]:
+    lost = [name for name in names.values() if name not in current]
+    lost += [name for name in sources.values() if name not in new.source]
+    if lost:
         raise HitlboError(f"rename= gives the name {lost[0]!r}, but the new lists lack it. Use the new name in them.")
     # Listing sources for the first time usually gives the primary one a proper name. Its results must follow it.
     was, now = sources.get(old.primary.name, old.primary.name), new.primary.name
@@ -70,23 +69,19 @@ def _was_derived(old: Definition) -> bool:
     return old.table is not None and derive_parameters(old.table, old.labels) == settings
 
 
-def _rekey(values: Mapping[str, Any] | None, names: Mapping[str, str]) -> dict[str, Any]:
-    return {names.get(name, name): value for name, value in (values or {}).items()}
-
-
 def _rename_source(source: Source, names: Mapping[str, str], sources: Mapping[str, str]) -> Source:
     return replace(
         source,
         name=sources.get(source.name, source.name),
-        units=_rekey(source.units, names),
-        valid=_rekey(source.valid, names),
+        units=renamed(source.units or {}, names),
+        valid=renamed(source.valid or {}, names),
         measures=source.measures and tuple(names.get(name, name) for name in source.measures),
     )
 
 
 def _rename_constraint(rule: Constraint, names: Mapping[str, str]) -> Constraint:
     if isinstance(rule, Forbidden):
-        return Forbidden(_rekey(rule.conditions, names))
+        return Forbidden(renamed(rule.conditions, names))
     if isinstance(rule, Linear):
-        return replace(rule, weights=_rekey(rule.weights, names))
+        return replace(rule, weights=renamed(rule.weights, names))
     return replace(rule, names=tuple(names.get(name, name) for name in rule.names))

@@ -1,5 +1,6 @@
-"""Checks on the arguments that people pass. Each returns a plain Python value or refuses."""
+"""Single values: checks that give a plain Python value or refuse, and ways to compare and to show one."""
 
+import math
 import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
@@ -15,8 +16,14 @@ from hitlbo.errors import HitlboError
 Level = str | int | float | bool
 
 
+def scalar(value: Any) -> Any:
+    """The value inside an array of no dimensions, such as scipy's interpolators return. Anything else as it is."""
+    return value[()] if isinstance(value, np.ndarray) and value.ndim == 0 else value
+
+
 def plain(value: Any) -> Any:
     """A numpy scalar as its Python equal, and every kind of missing value as None."""
+    value = scalar(value)
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return None
     return value.item() if isinstance(value, np.generic) else value
@@ -24,16 +31,19 @@ def plain(value: Any) -> Any:
 
 def is_number(value: object) -> bool:
     """Whether this is a finite number. True and False are not numbers."""
-    return isinstance(value, Real | Decimal) and not isinstance(value, bool) and _is_finite(value)
-
-
-def _is_finite(value: Any) -> bool:
+    if not isinstance(value, Real | Decimal) or isinstance(value, bool):
+        return False
     return value == value and abs(plain(value)) <= sys.float_info.max
 
 
+def literal(value: Any) -> str:
+    """A refused argument for a message, cut short. repr() itself refuses an int of thousands of digits."""
+    return f"{Decimal(value):.15g}" if type(value) is int else f"{value!r:.80}"
+
+
 def number(value: Any, what: str) -> float:
-    if not is_number(value):
-        raise HitlboError(f"{what} must be a finite number, not {value!r}.")
+    if not is_number(scalar(value)):
+        raise HitlboError(f"{what} must be a finite number, not {literal(value)}.")
     return float(value)
 
 
@@ -48,8 +58,8 @@ def positive(value: Any, what: str) -> float:
 
 
 def whole(value: Any, what: str, least: int | None = None) -> int:
-    if not is_number(value) or value != int(value):
-        raise HitlboError(f"{what} must be a whole number, not {value!r}.")
+    if not is_number(scalar(value)) or value != int(value):
+        raise HitlboError(f"{what} must be a whole number, not {literal(value)}.")
     if least is not None and value < least:
         raise HitlboError(f"{what} must be at least {least}, not {value!r}.")
     return int(value)
@@ -76,9 +86,10 @@ def level(value: Any, what: str) -> Level:
     value = plain(value)
     if isinstance(value, str) and value.strip():
         return value.strip()
-    if isinstance(value, int | float) and _is_finite(value):
+    if isinstance(value, bool) or (isinstance(value, int | float) and is_number(value)):
         return value
-    raise HitlboError(f'{what} must be text or a number, not {value!r}. For "nothing added", write "None" in quotes.')
+    advice = ' For "nothing added", write "None" in quotes.' if value is None else ""
+    raise HitlboError(f"{what} must be text or a finite number, not {literal(value)}.{advice}")
 
 
 def items(values: Any, what: str, most: int | None = None) -> tuple[Any, ...]:
@@ -126,6 +137,18 @@ def within(value: float, low: float | None, high: float | None) -> bool:
     """Whether a value lies between two ends, inclusive, give or take rounding error."""
     slack = 1e-9 * max(abs(low or 0), abs(high or 0))
     return (low is None or value >= low - slack) and (high is None or value <= high + slack)
+
+
+def same(told: Any, recorded: Any, tolerance: float = 1e-13) -> bool:
+    """Whether a told value is the recorded one, perhaps rounded to no fewer than seven digits, as Excel's CSV is."""
+    if type(told) not in (int, float):
+        return bool(told == recorded)
+    if type(recorded) not in (int, float):
+        # Excel and pandas turn the lot "007" into 7.
+        return isinstance(recorded, str) and recorded.lstrip("0") == show(told)
+    if math.isclose(told, recorded, rel_tol=tolerance):
+        return True
+    return math.isclose(told, recorded, rel_tol=1e-6) and any(told == float(f"{recorded:.{n}g}") for n in range(7, 14))
 
 
 def show(value: Any) -> str:

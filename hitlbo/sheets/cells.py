@@ -74,6 +74,8 @@ _DATE = re.compile(
     r"[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{2,4}|[0-9]{1,2}[-. ]+(jan|feb|mar|apr|ma[yi]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])"
 )
 _LONGEST_NUMBER = 100
+# The model squares and sums its values, which must not overflow.
+_LARGEST_NUMBER = 1e100
 
 
 def is_blank(raw: object) -> bool:
@@ -143,10 +145,15 @@ def plain_number(cell: Cell, raw: object) -> float:
     return cell.value
 
 
-def parse_cell(raw: object, unit: str | None = None, notation: Notation = UNKNOWN_NOTATION) -> tuple[Cell, str | None]:
-    """Read a measurement, and give the unit that was typed with it. One that differs from `unit` is refused."""
+def check_calculated(raw: object) -> None:
+    """Refuse a formula whose result the workbook does not hold."""
     if isinstance(raw, Formula):
         raise HitlboError(f"the formula {quoted(raw)} was never calculated. Open the workbook in Excel and save it.")
+
+
+def parse_cell(raw: object, unit: str | None = None, notation: Notation = UNKNOWN_NOTATION) -> tuple[Cell, str | None]:
+    """Read a measurement, and give the unit that was typed with it. One that differs from `unit` is refused."""
+    check_calculated(raw)
     if isinstance(raw, str | Percent):
         return _parse_text(str(raw), unit, notation)
     if isinstance(raw, datetime.date | datetime.time | datetime.timedelta):
@@ -163,6 +170,8 @@ def _finite(number: object) -> float:
         value = math.inf
     if not math.isfinite(value):
         raise HitlboError(f"{value} is not a finite number. Give a number, or leave the cell blank.")
+    if abs(value) > _LARGEST_NUMBER:
+        raise HitlboError(f"{value:g} is over the limit of {_LARGEST_NUMBER:g} for a number. Check its exponent.")
     return value
 
 

@@ -15,6 +15,12 @@ from hitlbo.sheets.vocabulary import Vocabulary
 Role = Literal["condition", "reading", "error", "bound", "carried", "detail", "derived"]
 
 _BREAK = re.compile(r"[\s_]*(?:(?P<bracket>[(\[{])|(?P<mark>[/,:])|(?=[%°]))|[\s_]+(?:in )?", re.IGNORECASE)
+# Any other word after a name may be a unit that we do not know, such as "weeks" or "fraction".
+_METHOD = re.compile(
+    r"(?:(?:by|[hu]h?plc|[lg]c(?:[-/]?(?:ms|fid))?|sfc|1h|19f|q?nmr|uv|ir|titration|assay|isolated|crude"
+    r"|measured|observed|actual|found|corrected|average|mean)[ /,-]*)+",
+    re.IGNORECASE,
+)
 _LONGEST_HEADING = 300
 
 
@@ -42,7 +48,7 @@ class Heading(NamedTuple):
     fit: Fit
     typed_name: str
     stated: str | None = None
-    """The unit or remark after the name."""
+    """What follows the name, if it may be a unit."""
 
 
 class Split(NamedTuple):
@@ -78,7 +84,7 @@ def unbracket(text: str) -> str:
 
 def states_unit(stated: str, unit: str) -> bool:
     """Whether a heading's remark gives the unit, alone or as in "%, by HPLC"."""
-    return same_unit(stated, unit) or any(same_unit(part, unit) for part in re.split(r"[,;:()\[\]]| by ", stated))
+    return any(same_unit(part, unit) for part in (stated, *re.split(r"[)\]] ?/|[,;:()\[\]]| by ", stated)))
 
 
 class Headings:
@@ -148,7 +154,7 @@ class Headings:
         for split in splits(text):
             name = self._names.find(split.name)
             if name is not None and (fit := self._fit(self._accepted[name], split)) is not None:
-                return Heading(self._accepted[name], fit, split.name, split.rest)
+                return Heading(self._accepted[name], fit, split.name, None if fit == Fit.REMARK else split.rest)
         return None
 
     def _fit(self, field: Field, split: Split) -> Fit | None:
@@ -159,6 +165,8 @@ class Headings:
         if units := self.units(field):
             if any(states_unit(split.rest, unit) for unit in units):
                 return Fit.NAMED
+            if split.bracketed and _METHOD.fullmatch(split.rest):
+                return Fit.REMARK
             return Fit.OTHER_UNIT if split.bracketed or is_unit(split.rest) else None
         if split.has_unit:
             return Fit.UNDECLARED_UNIT

@@ -1,13 +1,14 @@
 """One row of a table, with each cell understood."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from hitlbo.errors import HitlboError
 from hitlbo.problem import Categorical, Context, Definition, Discrete, Integer, Numeric
-from hitlbo.problem.values import show, within
+from hitlbo.problem.values import same, show, within
 from hitlbo.sheets import cells
 from hitlbo.sheets.cells import Cell, as_text, quoted
 from hitlbo.sheets.grid import Line
@@ -26,6 +27,7 @@ _STATUSES = {status: status for status in ("pending", "partial", "done", "failed
 }
 _WHOLE = re.compile(r"(0|[1-9][0-9]{0,14})([.,]0{1,2})?")
 _CODE = re.compile(r"0[0-9].*|[0-9]{16,}|[0-9]+[eE][0-9]+")
+_SINGLE_PRECISION = 1e-7
 
 
 @dataclass
@@ -44,6 +46,11 @@ class Row:
     labels: dict[str, Any] = field(default_factory=dict)
     unread: bool = False
     """Whether an objective's cell held n.d., #DIV/0! or the like: the run was done, but gave no number."""
+
+    @property
+    def own_name(self) -> str | None:
+        """What the lab calls the run, if the id is not one that hitlbo issued."""
+        return self.label or (None if self.id is None else str(self.id))
 
 
 class CellReader:
@@ -80,8 +87,7 @@ class CellReader:
     def read(self, row: Row, column: Column, raw: object) -> None:
         """Enter a cell that is not blank. A row's details come first, then its readings, then their errors."""
         role, name = column.field
-        if isinstance(raw, cells.Formula):
-            cells.parse_cell(raw)
+        cells.check_calculated(raw)
         if role == "detail":
             setattr(row, name, self._detail(name, raw))
         elif role == "carried":
@@ -93,7 +99,9 @@ class CellReader:
         elif role == "reading":
             row.readings[name] = self._reading(row, column, raw)
         elif role == "error" and name not in row.readings:
-            self.warnings.append(f"{row.where.capitalize()}, {column.title}: ignored, as the row has no {name}.")
+            self.warnings.append(
+                f"{row.where.capitalize()}, {column.title}: ignored, as the row has no {name}. Give both together."
+            )
         else:
             row.readings[name] = self._qualified(row, column, raw)
 
@@ -136,7 +144,8 @@ class CellReader:
             return self._vocabulary(parameter.name).resolve(raw, f"a level of {parameter.name}")
         if isinstance(parameter, Context):
             return self._context(parameter, column, raw)
-        return _typed(parameter, cells.plain_number(self._number(column, raw, parameter.unit, parameter.high), raw))
+        cell = self._number(column, raw, parameter.unit, parameter.high)
+        return _as_declared(parameter, cells.plain_number(cell, raw))
 
     def _context(self, context: Context, column: Column, raw: object) -> float | str:
         """Without a unit, "007" and "12 A" are the names of lots."""
@@ -147,7 +156,7 @@ class CellReader:
         if context.unit and isinstance(raw, str) and not any(map(str.isdigit, text)):
             return text
         value = cells.plain_number(self._number(column, raw, context.unit, None), raw)
-        return int(value) if value.is_integer() else value
+        return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
     def _source(self, row: Row) -> str:
         issued = self._source_of(row.id) if isinstance(row.id, int) else None
@@ -214,9 +223,18 @@ class CellReader:
         return cell
 
 
-def _typed(parameter: Numeric, value: float) -> float:
-    """The number as an int where the parameter holds ints."""
-    if isinstance(parameter, Integer) and not value.is_integer():
-        raise HitlboError(f"{show(value)} is not a whole number. Correct it, or revise {parameter.name} to Continuous.")
-    holds_ints = isinstance(parameter, Integer | Discrete) and isinstance(parameter.low, int)
-    return int(value) if holds_ints and value.is_integer() else value
+def _as_declared(parameter: Numeric, value: float) -> float:
+    """The number as an int where the parameter holds ints, and as the listed value that a sheet has rounded."""
+    if isinstance(parameter, Integer):
+        if not value.is_integer():
+            raise HitlboError(
+                f"{show(value)} is not a whole number. Correct it, or revise {parameter.name} to Continuous."
+            )
+        return int(value)
+    if isinstance(parameter, Discrete):
+        above = bisect_left(parameter.values, value)
+        nearest = min(parameter.values[max(above - 1, 0) : above + 1], key=lambda listed: abs(listed - value))
+        if same(value, nearest, _SINGLE_PRECISION):
+            return nearest
+        return int(value) if isinstance(nearest, int) and value.is_integer() else value
+    return value

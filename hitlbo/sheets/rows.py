@@ -12,6 +12,7 @@ from hitlbo.errors import HitlboError
 from hitlbo.limits import MAX_RESULTS
 from hitlbo.problem import Definition
 from hitlbo.problem.names import listing
+from hitlbo.problem.values import scalar
 from hitlbo.sheets.cells import is_blank, quoted
 from hitlbo.sheets.files import is_file
 from hitlbo.sheets.grid import Grid, Line, too_large
@@ -83,7 +84,9 @@ def _records(results: Any) -> list[Any]:
 
 
 def _is_column(value: object) -> bool:
-    return isinstance(value, list | range | pd.Series) or (isinstance(value, np.ndarray) and value.ndim == 1)
+    return isinstance(value, list | tuple | range | pd.Series | pd.Index) or (
+        isinstance(value, np.ndarray) and value.ndim == 1
+    )
 
 
 class _Reading:
@@ -94,7 +97,7 @@ class _Reading:
         self.reader = reader
         self.rows: list[Row] = []
         self.layouts: list[Layout] = []
-        self.problems: list[tuple[int, str]] = []
+        self.problems: list[str] = []
 
     def add_table(self, block: Block) -> None:
         layout = lay_out(block.titles, block.lines, self.headings)
@@ -112,7 +115,7 @@ class _Reading:
         overflowing = check_widths(block)
         for line in block.lines:
             if line.number in overflowing:
-                self.problems.append((line.number, f"Row {line.number}: {overflowing[line.number]}"))
+                self.problems.append(f"Row {line.number}: {overflowing[line.number]}")
             else:
                 self._add_row(line, layout, block.grid)
         layout.warnings += _fraction_warnings(self.rows, self.headings.definition)
@@ -122,7 +125,7 @@ class _Reading:
         _check_count(records)
         for number, record in enumerate(records, start=1):
             pairs = list(record.items())
-            line = Line(number, [value for _, value in pairs])
+            line = Line(number, [scalar(value) for _, value in pairs])
             try:
                 layout = lay_out([key for key, _ in pairs], [line], self.headings)
                 if isinstance(record, Mapping):
@@ -130,13 +133,13 @@ class _Reading:
                 layout.warnings += near_misses(layout, [line], self.headings)
                 self._accept(layout)
             except HitlboError as error:
-                self.problems.append((number, f"Row {number}: {error}"))
+                self.problems.append(f"Row {number}: {error}")
             else:
                 self._add_row(line, layout, Grid([line]))
 
     def finish(self) -> Table:
         if self.problems:
-            raise HitlboError(_refusal(self.problems))
+            raise bad_rows(self.problems)
         if self.layouts:
             check_renames(self.layouts, self.headings)
         ignored = [title for layout in self.layouts for title in layout.ignored.values()]
@@ -181,7 +184,7 @@ class _Reading:
                 self.reader.read(row, column, raw)
             except HitlboError as error:
                 refused.add(column.field.name)
-                self.problems.append((line.number, f"Row {line.number}, {' '.join(column.title.split())}: {error}"))
+                self.problems.append(f"Row {line.number}, {' '.join(column.title.split())}: {error}")
         if filled:
             self.rows.append(row)
         if row.conditions:
@@ -197,10 +200,7 @@ class _Reading:
                     f"Row {line.number}, {column.title}: the cell is blank. If pandas read the level {lost[0]!r} "
                     "as a blank, give the file's path instead, or read it with keep_default_na=False."
                 )
-                if isinstance(row.id, int):
-                    self.reader.warnings.append(message)
-                else:
-                    self.problems.append((line.number, message))
+                (self.reader.warnings if isinstance(row.id, int) else self.problems).append(message)
 
 
 def _fraction_warnings(rows: Sequence[Row], definition: Definition) -> list[str]:
@@ -220,10 +220,11 @@ def _check_count(rows: Sequence[object]) -> None:
         raise too_large("The table", MAX_RESULTS, "rows")
 
 
-def _refusal(problems: list[tuple[int, str]]) -> str:
+def bad_rows(problems: Sequence[str]) -> HitlboError:
+    """One refusal for all of a table. Each problem starts with its row; past a hundred, only that is listed."""
     if len(problems) == 1:
-        return problems[0][1]
-    explained = "\n".join(message for _, message in problems[:_MOST_EXPLAINED])
-    others = dict.fromkeys(number for number, _ in problems[_MOST_EXPLAINED:])
-    rest = f"\nThere are more in rows {listing(others, most=len(others))}." if others else ""
-    return f"{len(problems)} entries need correcting first:\n{explained}{rest}"
+        return HitlboError(problems[0])
+    lines = [f"{len(problems)} entries need correcting first, so nothing was recorded:", *problems[:_MOST_EXPLAINED]]
+    if others := dict.fromkeys(problem.split()[1].rstrip(",:") for problem in problems[_MOST_EXPLAINED:]):
+        lines.append(f"There are more in rows {listing(others, most=len(others))}.")
+    return HitlboError("\n".join(lines))

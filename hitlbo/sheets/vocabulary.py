@@ -7,13 +7,15 @@ from typing import Any
 from hitlbo.errors import HitlboError
 from hitlbo.problem.names import offer
 from hitlbo.sheets.cells import as_text, plain_text, quoted
+from hitlbo.sheets.escaping import unescape
 
 # Finding the nearest of 2,000 levels takes milliseconds, and a wrong column can miss on 10,000 rows.
 _MOST_OFFERS = 100
 
 
 def _spelling(raw: object) -> str:
-    return plain_text(unicodedata.normalize("NFKC", as_text(raw)))
+    """An export read by pandas still has the apostrophe that guards "-OMe"."""
+    return plain_text(unicodedata.normalize("NFKC", unescape(as_text(raw))))
 
 
 def _letters(raw: object) -> str:

@@ -62,3 +62,11 @@ def test_a_slip_inside_an_imported_table_is_found():
     receipt = campaign().tell([row(20 + 10 * i, value) for i, value in enumerate([61, 72, 850, 55, 80, 67])])
     assert receipt.surprises == [(3, "yield", 850, 85)]
     assert "850: did you mean 85.0?" in receipt.warnings[0]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(("goal", "value", "likely"), [("min", 28, [2.8]), ("max", 28, []), ("min", 0.3, [])])
+def test_within_a_declared_scale_a_leap_forward_is_believed_and_a_leap_back_is_questioned(goal, value, likely):
+    opt = campaign(parameters=DEFINITION.parameters, objectives=[Objective("y", goal, valid=(0, 100))])
+    opt.tell({"x": np.linspace(0, 1, 8), "y": np.linspace(1.6, 3.7, 8)})
+    assert [surprise.likely for surprise in opt.tell({"x": 0.5, "y": value}).surprises] == likely

@@ -121,7 +121,7 @@ def test_units_are_told_from_remarks():
 
 
 @settings(derandomize=True, database=None, deadline=None)
-@given(st.floats(allow_nan=False, allow_infinity=False), st.sampled_from(".,"))
+@given(st.floats(-1e100, 1e100), st.sampled_from(".,"))
 def test_every_float_comes_back_exactly(value, mark):
     text = repr(value).replace(".", mark)
     assert parse_cell(text, None, notation_of([f"0{mark}5"]))[0].value == value

@@ -97,7 +97,7 @@ def run(folder):
         assert set(columns.split()) <= set(frame.columns)
 
     opt.export(folder / "sheet.xlsx", shuffle=True)
-    opt.export(folder / "sheet.csv")
+    opt.export(folder / "sheet.csv", ids=opt.results["id"])
     opt.export(folder / "report.html")
     assert not opt.tell(folder / "sheet.xlsx", sheet=None).recorded
     assert "loading" in set(h.propose(folder / "sheet.csv", sheet=None)["name"])
