@@ -65,13 +65,11 @@ class Matcher:
         return any(repeats(told, version.readings.get(name)) for version in self.versions(run))
 
     def is_at(self, run: Entry, conditions: Conditions, source: str | None = None) -> bool:
-        """Whether the run has these conditions, or had them before a correction. A blank context matches any."""
+        """Whether the run has these conditions, or had them before a correction. A context still blank matches any."""
+        known = {name: value for name, value in conditions.items() if run.conditions.get(name) is not None}
         return any(
             source in (None, version.source)
-            and all(
-                version.conditions.get(name) is None or same(value, version.conditions[name])
-                for name, value in conditions.items()
-            )
+            and all(same(value, version.conditions.get(name)) for name, value in known.items())
             for version in self.versions(run)
             if version.has_result or version is run
         )

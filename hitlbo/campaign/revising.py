@@ -13,9 +13,9 @@ from hitlbo.campaign.state import State
 from hitlbo.errors import HitlboError
 from hitlbo.problem import Definition, Numeric
 from hitlbo.problem.encoding import encode
-from hitlbo.problem.names import renamed
+from hitlbo.problem.names import listing, renamed
 from hitlbo.problem.revision import Revision, redefine
-from hitlbo.problem.values import is_number
+from hitlbo.problem.values import is_number, show, within
 from hitlbo.sheets.units import same_unit
 
 
@@ -62,7 +62,7 @@ def _draft(state: State, revision: Revision, fill: Any) -> Draft:
     _check_conditions(runs, new, values)
     _check_units(state, runs, revision)
     payload = {"definition": encode(new), "rename": names, "rename_sources": revision.sources, "fill": values}
-    return Draft("revised", payload)
+    return Draft("revised", payload, _outside_valid(runs, new))
 
 
 def _renamed(run: Entry, revision: Revision) -> Entry:
@@ -89,6 +89,18 @@ def _check_conditions(runs: list[Entry], new: Definition, fill: Mapping[str, Any
                     f"{name!r} cannot become a number, because id {run.id} has {value!r}. "
                     "Add a parameter of another name, with fill=."
                 )
+
+
+def _outside_valid(runs: list[Entry], new: Definition) -> list[str]:
+    """A valid range is often added after a typing error, which then still needs correcting."""
+    outside = [
+        f"id {run.id} ({name} {show(reading.value)})"
+        for run in runs
+        for name, reading in run.readings.items()
+        if name in new.objective and run.status != "excluded"
+        if (valid := new.valid_of(name, run.source)) and not within(reading.value, *valid)
+    ]
+    return [f"Outside the valid range, and still in use: {listing(outside)}. Correct or exclude."] if outside else []
 
 
 def _check_units(state: State, runs: list[Entry], revision: Revision) -> None:

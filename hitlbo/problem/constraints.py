@@ -8,7 +8,7 @@ from hitlbo.errors import HitlboError
 from hitlbo.problem import values as check
 from hitlbo.problem.declaration import Declaration
 from hitlbo.problem.names import resolve
-from hitlbo.problem.parameters import Categorical, Numeric, Parameter
+from hitlbo.problem.parameters import Categorical, Continuous, Numeric, Parameter
 
 
 @dataclass(frozen=True, repr=False)
@@ -140,4 +140,9 @@ def _bind_entry(parameter: Parameter, entry: Any) -> Any:
     if isinstance(parameter, Numeric):
         for value in entry:
             check.number(value, f"A forbidden value of {name!r}")
+    if isinstance(parameter, Continuous) and parameter.step is None and isinstance(entry, list) and len(entry) == 2:
+        raise HitlboError(
+            f"Forbidden lists {entry} for {name!r}, which forbids just those two numbers. "
+            f"For the range between them, use round brackets: {tuple(entry)}."
+        )
     return entry

@@ -113,3 +113,11 @@ def test_a_revision_can_be_undone_until_results_rest_on_it(opt):
     opt.undo()
     opt.undo()
     assert opt.results["time"].tolist() == [10, 10]
+
+
+def test_a_new_valid_range_points_at_the_results_outside_it():
+    opt = campaign()
+    opt.tell(row(value=850))
+    with pytest.warns(h.HitlboWarning, match=r"id 1 \(yield 850\)"):
+        opt.revise(objectives=[h.Objective("yield", "max", unit="%", valid=(0, 100))])
+    assert opt.results["yield"].tolist() == [850]

@@ -138,3 +138,8 @@ def test_any_other_word_in_a_heading_may_be_a_unit(heading):
 def test_a_parameter_under_another_heading_is_refused_once_with_the_way_out():
     with pytest.raises(h.HitlboError, match=r"^No row has an id.*'T /°C'.*columns=.*'temperature'"):
         campaign(parameters=[TEMPERATURE]).tell(io.StringIO("T /°C,yield\n80,61.5\n60,40"))
+
+
+def test_a_context_that_was_filled_in_tells_the_next_run_apart():
+    opt = campaign(parameters=[*campaign().parameters, h.Context("lot")])
+    assert [opt.tell(row(lot=lot)).recorded for lot in (None, "A", "B")] == [[1], [1], [2]]

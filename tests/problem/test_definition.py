@@ -95,3 +95,10 @@ def test_differences_name_each_change():
         "Limit('v', upper=1) added",
         "budget changed from None to 9",
     ]
+
+
+def test_a_forbidden_range_in_square_brackets_is_not_taken_for_two_numbers():
+    with pytest.raises(h.HitlboError, match=r"round brackets: \(66, 120\)"):
+        h.Optimizer(
+            [h.Continuous("t", 20, 120)], [h.Objective("y", "max")], constraints=[h.Forbidden({"t": [66, 120]})]
+        )
