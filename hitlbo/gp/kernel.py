@@ -1,4 +1,4 @@
-"""The covariance of one latent function: Matérn-5/2 plus an additive trend."""
+"""The covariance of one latent function: squared exponential plus an additive trend."""
 
 from __future__ import annotations
 
@@ -9,6 +9,9 @@ import numpy as np
 
 from hitlbo.arrays import Floats, Indices, Mask
 from hitlbo.gp import priors
+
+# Smaller values change nothing, and their products become subnormal numbers, which are very slow.
+_LOWEST_EXPONENT = -50.0
 
 
 @dataclass(frozen=True)
@@ -25,8 +28,16 @@ class Features:
 
     @cached_property
     def prior_log_weights(self) -> Floats:
-        weights = np.where(self.is_level, priors.LEVEL_WEIGHT, priors.NUMERIC_WEIGHT)
-        return np.log(weights * self.share / self.parameters)
+        centres = np.where(self.is_level, priors.LOG_LEVEL_WEIGHT, self.between(priors.LOG_NUMERIC_WEIGHT_CENTRES))
+        return centres + np.log(self.share / self.parameters)
+
+    def between(self, centres: tuple[float, float]) -> float:
+        """From the first to the second as the share of categories among the parameters grows."""
+        return centres[0] + (centres[1] - centres[0]) * self._categorical_share
+
+    @cached_property
+    def _categorical_share(self) -> float:
+        return len(np.unique(self.parameter[self.is_level])) / self.parameters
 
     @cached_property
     def _trend_scale(self) -> Floats:
@@ -41,23 +52,11 @@ class Features:
         return np.hstack([linear, curved])
 
 
-def scaled_distance(left: Floats, right: Floats, weights: Floats) -> Floats:
-    """s = sqrt(5 sum_d weight_d (x_d - x'_d)^2), for every pair of rows."""
-    scale = np.sqrt(5 * weights)
+def squared_exponential(left: Floats, right: Floats, weights: Floats) -> Floats:
+    """exp(-sum_d weight_d (x_d - x'_d)^2), for every pair of rows."""
+    scale = np.sqrt(weights)
     a, b = left * scale, right * scale
-    squared = a @ (-2 * b.T)
-    squared += np.einsum("ij,ij->i", a, a)[:, None]
-    squared += np.einsum("ij,ij->i", b, b)
-    return np.sqrt(np.maximum(squared, 0, out=squared), out=squared)
-
-
-def matern(distance: Floats) -> tuple[Floats, Floats]:
-    """k = (1 + s + s^2/3) exp(-s), and (1 + s) exp(-s), which is -6 dk/d(s^2). Overwrites `distance`."""
-    decay = np.negative(distance)
-    np.exp(decay, out=decay)
-    slope = distance * decay
-    distance *= slope
-    distance *= 1 / 3
-    slope += decay
-    distance += slope
-    return distance, slope
+    exponent = a @ (2 * b.T)
+    exponent -= np.einsum("ij,ij->i", a, a)[:, None]
+    exponent -= np.einsum("ij,ij->i", b, b)
+    return np.exp(exponent.clip(_LOWEST_EXPONENT, 0, out=exponent), out=exponent)

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from hitlbo.arrays import Floats
 from hitlbo.gp import priors
-from hitlbo.gp.kernel import matern, scaled_distance
+from hitlbo.gp.kernel import squared_exponential
 from hitlbo.gp.measurements import Measurements
 from hitlbo.gp.structure import Hyperparameters, Structure
 
@@ -41,10 +41,10 @@ class Loss:
         covariance.flat[:: len(data) + 1] += noise
         kernels = []
         for weights, trend, loading in zip(hyper.weights, hyper.trend, loadings, strict=True):
-            kernel, slope = matern(scaled_distance(data.sites, data.sites, weights))
-            kernel += trend * self._trend
+            local = squared_exponential(data.sites, data.sites, weights)
+            kernel = local + trend * self._trend
             covariance += self._spread(self._spread(kernel, loading).T, loading)
-            kernels.append((kernel, slope))
+            kernels.append((kernel, local))
 
         factor, failed = dpotrf(covariance.T, lower=True, overwrite_a=True)
         if failed:
@@ -65,18 +65,18 @@ class Loss:
         sites = self._data.sites
         by_weight, by_trend = np.empty_like(hyper.weights), np.empty_like(hyper.trend)
         by_loading = np.empty((len(self._data), len(kernels)))
-        for latent, (kernel, slope) in enumerate(kernels):
+        for latent, (kernel, local) in enumerate(kernels):
             loading = hyper.loadings[self._data.task, latent]
             half = self._collect(residual, loading)
             # d loss / d loading_i = sum_j G_ij loading_j k_ij
             by_loading[:, latent] = np.einsum("ui,iu->i", half, kernel[self._data.site])
             by_kernel = self._collect(half.T, loading)
             by_trend[latent] = np.einsum("ij,ij->", by_kernel, self._trend) / 2
-            slope *= by_kernel
+            local *= by_kernel
             # sum_ij H_ij (x_i - x_j)^2 = 2 sum_i x_i (x_i sum_j H_ij - sum_j H_ij x_j)
-            by_weight[latent] = np.einsum("id,id->d", sites, slope.sum(axis=1)[:, None] * sites - slope @ sites)
+            by_weight[latent] = np.einsum("id,id->d", sites, local.sum(axis=1)[:, None] * sites - local @ sites)
         return Hyperparameters(
-            weights=-5 / 6 * by_weight * hyper.weights,
+            weights=-by_weight * hyper.weights,
             trend=by_trend * hyper.trend,
             loadings=self._by_task @ by_loading,
             noise=self._by_task @ (residual.diagonal() * noise) / 2,

@@ -12,7 +12,7 @@ from scipy.linalg.lapack import dtrtri
 
 from hitlbo.arrays import Floats, Indices
 from hitlbo.gp import priors
-from hitlbo.gp.kernel import Features, matern, scaled_distance
+from hitlbo.gp.kernel import Features, squared_exponential
 from hitlbo.gp.measurements import Measurements
 from hitlbo.gp.structure import Hyperparameters
 
@@ -107,7 +107,7 @@ class Posterior:
         trend = self._basis @ self.features.trend_basis(sites).T
         by_latent = np.empty((len(latents), len(data), len(sites)))
         for target, latent in zip(by_latent, latents, strict=True):
-            kernel = matern(scaled_distance(data.sites, sites, hyper.weights[latent]))[0]
+            kernel = squared_exponential(data.sites, sites, hyper.weights[latent])
             kernel += hyper.trend[latent] * trend
             np.multiply(kernel[data.site], hyper.loadings[data.task, latent, None], out=target)
         cross = np.dot(hyper.loadings[tasks][:, latents], by_latent.reshape(len(latents), -1))

@@ -5,26 +5,31 @@ A pair is the (mean, standard deviation) of a normal prior, on the natural logar
 
 from math import log
 
-# The kernel sees the squared distance sum_d weight_d (x_d - x'_d)^2, so a weight is 1 / length scale^2.
-# Weights shrink as parameters are added, which keeps two typical runs equally correlated in any dimension.
-NUMERIC_WEIGHT = 12.0
-LEVEL_WEIGHT = 0.8
-# The log weights vary together, by parameter, and by level or descriptor within a parameter.
-LOG_WEIGHT_SD_SHARED = 0.8
-LOG_WEIGHT_SD_PARAMETER = 1.5
-LOG_WEIGHT_SD_COLUMN = 1.0
+# Screens of categories are ruled by large main effects, while numbers tend to have local peaks. Each of these three
+# gives the prior's centre when all parameters are numbers and when all are categories; mixed problems lie between.
+LOG_NUMERIC_WEIGHT_CENTRES = (log(13), log(3))
+LOG_TREND_CENTRES = (log(0.12), log(2))
+LOG_AMPLITUDE_CENTRES = (0.0, 0.6)
 
-# Variance of the additive trend (main effects and curvature), relative to that of the Matérn term.
-LOG_TREND = (log(0.3), 1.5)
-LOG_AMPLITUDE = (0.0, 0.5)
+# The kernel is exp(-sum_d weight_d (x_d - x'_d)^2). Weights are divided by the number of parameters, which keeps two
+# typical runs equally correlated in any dimension.
+LOG_LEVEL_WEIGHT = log(0.45)
+# The log weights vary together, by parameter, and by level or descriptor within a parameter.
+LOG_WEIGHT_SD_SHARED = 0.5
+LOG_WEIGHT_SD_PARAMETER = 1.6
+LOG_WEIGHT_SD_COLUMN = 1.3
+
+# The trend's variance is relative to that of the rest of the kernel.
+LOG_TREND_SD = 1.4
+LOG_AMPLITUDE_SD = 0.35
 MEAN_VARIANCE = 1.0
 
-LOG_NOISE = (log(0.01), 2.0)
+LOG_NOISE = (log(0.005), 2.0)
 # Keeps the covariance positive definite when runs are repeated exactly.
 NOISE_FLOOR = 1e-6
 
 # How much of another objective's latent function an objective holds. Centred on zero, since few runs say little.
-MIXING_SD = 0.3
+MIXING_SD = 0.5
 # A cheap source is slope * primary + its own function. The slope is free in sign.
 SLOPE = (0.3, 0.8)
-LOG_DISCREPANCY = (log(0.4), 1.0)
+LOG_DISCREPANCY = (log(0.25), 1.2)

@@ -69,7 +69,7 @@ class Structure:
         loadings[:, self._each_output, self._each_output, 1:] = self._discrepancy_pattern[:, None] * discrepancies
         return Hyperparameters(
             weights=np.exp(log_weights),
-            trend=np.exp(_shifted(priors.LOG_TREND, kernels[:, -2])),
+            trend=np.exp(self.features.between(priors.LOG_TREND_CENTRES) + priors.LOG_TREND_SD * kernels[:, -2]),
             loadings=loadings.reshape(self.sources * self.outputs, -1),
             noise=np.exp(_shifted(priors.LOG_NOISE, noise.T.ravel())),
         )
@@ -80,14 +80,14 @@ class Structure:
         rows, noise, slope, mixed = self._split(result)
         by_kernel = np.zeros((len(gradient.trend), self._row_size))
         by_kernel[:, :-2] = gradient.weights @ self._weight_spread.T
-        by_kernel[:, -2] = gradient.trend * priors.LOG_TREND[1]
+        by_kernel[:, -2] = gradient.trend * priors.LOG_TREND_SD
         rows[:] = (self._latents_of_kernel @ by_kernel).reshape(rows.shape)
         noise[:] = gradient.noise.reshape(self.sources, -1).T * priors.LOG_NOISE[1]
 
         slopes, mixing, discrepancies = self._factors(vector)
         by_loading = gradient.loadings.reshape(self.sources, self.outputs, self.outputs, -1)
         by_mixing = (by_loading[..., 0] * slopes[:, :, None]).sum(axis=0)
-        rows[:, 0, -1] = by_mixing.diagonal() * mixing.diagonal() * priors.LOG_AMPLITUDE[1]
+        rows[:, 0, -1] = by_mixing.diagonal() * mixing.diagonal() * priors.LOG_AMPLITUDE_SD
         mixed[:] = by_mixing[self._mixed] * priors.MIXING_SD
         if self.sources > 1:
             by_own = by_loading[:, self._each_output, self._each_output, 1:] * self._discrepancy_pattern[:, None]
@@ -102,7 +102,8 @@ class Structure:
         slopes = np.ones((self.sources, self.outputs))
         if self.source_kernel == "scaled":
             slopes[1:] = _shifted(priors.SLOPE, slope.T)
-        mixing = np.diag(np.exp(_shifted(priors.LOG_AMPLITUDE, rows[:, 0, -1])))
+        typical = self.features.between(priors.LOG_AMPLITUDE_CENTRES)
+        mixing = np.diag(np.exp(typical + priors.LOG_AMPLITUDE_SD * rows[:, 0, -1]))
         mixing[self._mixed] = priors.MIXING_SD * mixed
         return slopes, mixing, np.exp(_shifted(priors.LOG_DISCREPANCY, rows[:, 1:, -1]))
 

@@ -17,18 +17,21 @@ _LARGEST_BATCH = 48
 
 
 def outlook(fitted: Fitted, draws: Prospects, n: int) -> pd.DataFrame:
-    """`gain` is in each objective's own best value. The verdict also counts better trade-offs between them."""
+    """With several objectives, `gain` is the average along the front in one of them, at no loss in the others."""
     evidence, goals = fitted.evidence, fitted.goals
     before, new = draws.of_contenders, draws.of_rivals[:, _batch(fitted, draws, min(n, _LARGEST_BATCH))]
     outputs = goals.tasks[: goals.count]
     measured = evidence.values[fitted.primary][:, outputs]
     scores = goals.scores(evidence.standardise(evidence.values[fitted.primary])[:, goals.tasks])
     span = np.maximum(np.nanmax(scores, axis=0) - np.nanmin(scores, axis=0), 1)
-    # In a draw where no run so far is within the limits, the gain is taken as the whole observed range.
-    now = before.max(axis=1)
-    then = np.maximum(now, new.max(axis=1, initial=-np.inf))
-    gains = np.subtract(then, now, out=np.isfinite(then) * span, where=np.isfinite(now))
-    share = gains.mean() / span[0] if goals.count == 1 else _volume_share(before, new, volume_reference(fitted))
+    if goals.count == 1:
+        # In a draw where no run so far is within the limits, the gain is taken as the whole observed range.
+        now = before.max(axis=1)
+        then = np.maximum(now, new.max(axis=1, initial=-np.inf))
+        gains = np.subtract(then, now, out=np.isfinite(then) * span, where=np.isfinite(now))
+        share = gains.mean() / span[0]
+    else:
+        gains, share = _advance(before, np.concatenate([before, new], axis=1), volume_reference(fitted))
     scale = np.abs(evidence.scale[0, outputs])
     return pd.DataFrame(
         {
@@ -56,10 +59,17 @@ def _batch(fitted: Fitted, draws: Prospects, n: int) -> list[int]:
     return chosen
 
 
-def _volume_share(before: Floats, new: Floats, reference: Floats) -> float:
-    now = sum(pareto_volume(draw, reference) for draw in before)
-    then = sum(pareto_volume(draw, reference) for draw in np.concatenate([before, new], axis=1))
-    return 1 - now / then if then else 1.0
+def _advance(before: Floats, after: Floats, reference: Floats) -> tuple[Floats, float]:
+    """How far the front moves along each objective in each draw, on average; and the share of the volume that is new.
+
+    The distance is the new volume over the area of the front's shadow along that objective.
+    """
+    now, then = (np.array([pareto_volume(draw, reference) for draw in draws]) for draws in (before, after))
+    others = ~np.eye(len(reference), dtype=bool)
+    useful = [draw[(draw > reference).all(axis=1)] for draw in after]
+    shadows = np.array([[pareto_volume(draw[:, kept], reference[kept]) for kept in others] for draw in useful])
+    gains = np.maximum(then - now, 0)[:, None] / np.where(shadows > 0, shadows, np.inf)
+    return gains, 1 - now.sum() / then.sum() if then.any() else 1.0
 
 
 def _verdict(share: float, n: int, several: bool, too_early: bool) -> str:

@@ -51,10 +51,7 @@ def _rivals(fitted: Fitted) -> Floats:
 
     def optimistic(points: Floats) -> Floats:
         mean, covariance = fitted.posterior.predict(fitted.space.features(points), goals.tasks)
-        reach = deviations(covariance)[:, : goals.count]
-        towards = np.where(np.isnan(goals.targets), reach, (goals.targets - mean[:, : goals.count]).clip(-reach, reach))
-        mean[:, : goals.count] += towards
-        return mean
+        return goals.optimistic(mean, deviations(covariance))
 
     tried, front = climb(fitted, optimistic)
     most = _RIVAL_VALUES // max(len(goals.tasks), 2)

@@ -62,6 +62,16 @@ class Goals:
         """Better than every declared reference."""
         return ~np.logical_or.reduce(self.scores(values) <= self._given_reference, axis=1)
 
+    def optimistic(self, values: Floats, reach: Floats) -> Floats:
+        """Each value moved by up to `reach` towards what is wanted: upwards, to its target, or inside its limit."""
+        wanted = np.hstack(
+            [
+                np.tile(np.nan_to_num(self.targets, nan=np.inf), (len(values), 1)),
+                values[:, self.count :].clip(self._lower, self._upper),
+            ]
+        )
+        return wanted.clip(values - reach, values + reach)
+
     def attainable(self, values: Floats) -> Floats:
         """Values clipped to their valid ranges, which the model does not know of."""
         return values.clip(*self._valid)

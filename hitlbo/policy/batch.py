@@ -100,12 +100,8 @@ class _Batch:
         return choice
 
     def _opening_choice(self, sources: list[int]) -> Choice | None:
-        opening = self._opening
-        due = [0] if 0 in sources and len(self._agenda.points[0]) < opening.size else []
-        due += [source for source in sources if source and opening.unpaired(self._region, source)]
-        if not self._tracks:
-            due += sources
-        return next(filter(None, (opening.choose(self._region, source) for source in due)), None)
+        due = self._opening.due(self._region, sources) + ([] if self._tracks else sources)
+        return next(filter(None, (self._opening.choose(self._region, source) for source in due)), None)
 
     def _add(self, choice: Choice) -> None:
         if not self._choices and self._request.shared:

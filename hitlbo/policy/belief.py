@@ -13,12 +13,15 @@ from hitlbo.acquisition.cells import Cells
 from hitlbo.arrays import Floats, Indices, Mask
 from hitlbo.model import Goals
 
-# How much wider than the model's the uncertainty is taken to be when scoring.
-_BOLDNESS = 1.0
+# Scores take the uncertainty as this many times the model's: with only numbers, and with only categories.
+# An untried level can be far better than any tried one, more often than a Gaussian allows.
+_BOLDNESS = (1.15, 1.6)
 # In standard deviations. An early front is narrow, and a reference close under it would keep the search there.
 _LEAST_REFERENCE_MARGIN = 0.5
 # A pending run is taken as nearly exact. With its real noise, a batch would pile up on one point.
 _PENDING_VARIANCE = 1e-4
+# The best is often right at a limit, where half of all runs would break it. This power keeps them inside.
+_LIMIT_CAUTION = 3
 # Cells multiply quickly with objectives, so a larger front is thinned for scoring.
 _LARGEST_FRONT = {3: 150, 4: 60, 5: 30}
 
@@ -57,15 +60,16 @@ class Belief:
         """EIPV of a primary run. Unless `exact`, the objectives are taken as uncorrelated, which is much quicker."""
         mean, covariance = self.posterior.predict(sites, self.goals.tasks)
         count = self.goals.count
-        score = self._eipv(mean[:, :count], covariance[:, :count, :count] * _BOLDNESS**2, self._cells, exact)
-        return score + self.goals.log_chance_within_limits(mean, eipv.deviations(covariance))
+        boldness = self.posterior.features.between(_BOLDNESS)
+        score = self._eipv(mean[:, :count], covariance[:, :count, :count] * boldness**2, self._cells, exact)
+        return score + _LIMIT_CAUTION * self.goals.log_chance_within_limits(mean, eipv.deviations(covariance))
 
     def approximate_value(self, sites: Floats, top: Floats) -> Floats:
         """The paper's Gaussian approximation of `value`."""
         mean, covariance = self.posterior.predict(sites, self.goals.tasks)
         count = self.goals.count
         score = eipv.log_gaussian(self.goals.scores(mean), covariance[:, :count, :count], self._cells, top)
-        return score + self.goals.log_chance_within_limits(mean, eipv.deviations(covariance))
+        return score + _LIMIT_CAUTION * self.goals.log_chance_within_limits(mean, eipv.deviations(covariance))
 
     def beats_front(self, means: Floats) -> Mask:
         return (eipv.improvement(self.goals.scores(means), self._cells) > 0) & self.goals.within_limits(means)
@@ -80,13 +84,13 @@ class Belief:
         count, cells = self.goals.count, self._cells_of_all_sites
         with_shift = self._eipv(mean[:, :count], shift[:, :count, :count], cells, exact)
         gain = cheap.log_gain(with_shift, eipv.improvement(self.goals.scores(mean), cells))
-        return gain + self.goals.log_chance_within_limits(mean, sd)
+        return gain + _LIMIT_CAUTION * self.goals.log_chance_within_limits(mean, sd)
 
     def information(self, sites: Floats, tasks: Indices, maxima: Floats) -> Floats:
         """What a reading tells of the best attainable value, for one objective."""
         mean, sd, shift = self.after_reading(sites, tasks)
         nats = cheap.log_entropy(self.goals.scores(mean)[:, 0], sd[:, 0], shift[:, 0, 0] / sd[:, 0] ** 2, maxima)
-        return nats + self.goals.log_chance_within_limits(mean, sd)
+        return nats + _LIMIT_CAUTION * self.goals.log_chance_within_limits(mean, sd)
 
     def after_reading(self, sites: Floats, tasks: Indices) -> tuple[Floats, Floats, Floats]:
         """The primary's mean and deviation now, and the part of its covariance that reading `tasks` would remove."""

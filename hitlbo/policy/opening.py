@@ -11,26 +11,34 @@ from hitlbo.policy.plan import Choice
 from hitlbo.space import Region
 
 _POOL = 256
-_FEWEST_FOR_A_MODEL = 3
+_CENTRAL_OF = 32
+# The priors make a model useful this early, and it then explores better than a longer fixed design does.
+# Each cheap source repeats as many of the primary's runs, or nothing would show how the two relate.
+_OPENING_RUNS = 3
 
 
 class Opening:
     def __init__(self, evidence: Evidence, agenda: Agenda, viability: Viability, rng: np.random.Generator) -> None:
         self._evidence, self._agenda, self._viability, self._rng = evidence, agenda, viability, rng
-        self.size = opening_size(len(evidence.definition.settings))
         primary = evidence.values[evidence.source == 0][:, : len(evidence.objectives)]
         distinct = [len(np.unique(column[np.isfinite(column)])) for column in primary.T]
         # Equal results, such as all zeros, say nothing about where to go.
-        self.model_possible = max(distinct) > 1 and int(evidence.counts[0].max()) >= _FEWEST_FOR_A_MODEL
+        self.model_possible = max(distinct) > 1 and int(evidence.counts[0].max()) >= _OPENING_RUNS
 
-    def unpaired(self, region: Region, source: int) -> bool:
+    def due(self, region: Region, sources: list[int]) -> list[int]:
+        """The sources whose opening is not complete. Cheap ones wait until the primary has runs for them to repeat."""
+        if 0 in sources and len(self._agenda.points[0]) < _OPENING_RUNS:
+            return [0]
+        return [source for source in sources if source and self._unpaired(region, source)]
+
+    def _unpaired(self, region: Region, source: int) -> bool:
         """Whether a cheap source still lacks the runs, shared with the primary, that show how the two relate."""
         name = self._evidence.sources[source].name
         declined = sum(run.source == name and run.status in ("cancelled", "failed") for run in self._evidence.runs)
-        if len(self._agenda.points[source]) + declined >= 2 * self.size:
+        if len(self._agenda.points[source]) + declined >= 2 * _OPENING_RUNS:
             return False
         paired = np.count_nonzero(~self._agenda.is_free(region.admitted(self._agenda.points[0]), source))
-        return int(paired) + declined < self.size
+        return int(paired) + declined < _OPENING_RUNS
 
     def choose(self, region: Region, source: int) -> Choice | None:
         """Conditions that another source has run and this one has not; failing that, far from all that is planned."""
@@ -56,7 +64,8 @@ class Opening:
         off_centre = ((unit - np.median(unit, axis=0))[:, ~is_level] ** 2).sum(axis=1)
         if not len(planned):
             # People set ranges around what they expect to work, so the first run is near their middle.
-            return pool[np.argmin(off_centre + 1e-9 * self._rng.random(len(pool)))]
+            few = self._rng.permutation(len(pool))[:_CENTRAL_OF]
+            return pool[few[np.argmin(off_centre[few])]]
         crowding, likeness = np.zeros(len(pool)), np.ones((len(pool), len(planned)))
         for codes, used, level in zip(unit.T, planned.T, is_level, strict=True):
             near = codes[:, None] == used if level else _nearness(codes, used)
@@ -64,10 +73,6 @@ class Opening:
             likeness *= 1 + 0.5 * near
         risk = -self._viability.log_chance(space.features(pool))
         return pool[np.argmin(crowding + np.log(likeness.sum(axis=1)) + risk)]
-
-
-def opening_size(parameters: int) -> int:
-    return min(max(parameters + 1, 4), 5)
 
 
 def _nearness(codes: Floats, used: Floats) -> Floats:

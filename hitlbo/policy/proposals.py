@@ -103,7 +103,7 @@ class Proposer:
     def _search(self, belief: Belief, region: Region, track: str, source: int) -> Search:
         search = self._searches.get((track, source))
         if search is None or search.region is not region:
-            starts = leading_points(self._evidence, belief)
+            starts = leading_points(self._evidence, belief, primary_only=track == "cautious")
             search = self._searches[track, source] = Search(region, starts, len(belief.posterior.data), self._rng)
         return search
 
@@ -116,9 +116,9 @@ class Proposer:
         return belief.goals.scores(draws).max(axis=(1, 2))
 
 
-def leading_points(evidence: Evidence, belief: Belief, among: Mask | slice = slice(None)) -> Floats:
+def leading_points(evidence: Evidence, belief: Belief, primary_only: bool = False) -> Floats:
     """The results that the model thinks best: its first few Pareto fronts, in order."""
-    goals, points = belief.goals, evidence.points[among]
+    goals, points = belief.goals, evidence.points[evidence.source == 0] if primary_only else evidence.points
     means = belief.posterior.mean(evidence.space.features(points), goals.tasks)
     # A run outside the limits ranks below every run inside them.
     scores = goals.scores(means) - 1e3 * ~goals.within_limits(means)[:, None]

@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from hitlbo import gp
+from hitlbo.acquisition.eipv import deviations
 from hitlbo.arrays import Floats, Indices
 from hitlbo.model import Evidence, Goals
 from hitlbo.policy import reasons
@@ -21,7 +22,13 @@ from hitlbo.policy.vetting import vet
 from hitlbo.space import Region
 
 # However cheap a source is, the person's time is not free, and only primary results count in the end.
-_LONGEST_CHEAP_STREAK = 12
+_LONGEST_CHEAP_STREAK = 15
+# A run is ruled out when it would be no gain even this many standard deviations better than predicted.
+_HOPE = 1.5
+# A probe is worth making when it removes this share of the primary's variance.
+_TELLING_SHARE = 0.4
+# A primary run's gain lasts only until a better one, while what a cheap run teaches keeps paying.
+_PATIENCE = 3.0
 
 
 class Tracks:
@@ -59,26 +66,33 @@ class Tracks:
         usable = [source for source in sources if source and self._evidence.counts[source].any()]
         if 0 not in sources:
             return self._choice(self._best_per_cost(region, usable or list(sources)))
-        if cheap_streak >= _LONGEST_CHEAP_STREAK:
-            usable = []
-        if usable and self._method.gate == "probing":
-            usable, doubtful = vet(self._evidence, self._fitted.posterior, self._proposer.sample(region), usable)
-            if comparison := next(filter(None, (self._comparison(region, source) for source in doubtful)), None):
-                return comparison
-            if not usable:
-                return self._choice(self._proposer.primary(self._cautious_belief(), region, track="cautious"))
-        if not usable:
+        if not usable or cheap_streak >= _LONGEST_CHEAP_STREAK:
             return self._choice(self._proposer.primary(self.joint, region))
         if self._method.gate == "off":
             return self._choice(self._best_per_cost(region, [0, *usable]))
-        return self._robust_choice(region, usable)
+        if self._method.gate == "published":
+            return self._robust_choice(region, usable)
+        return self._vetted_choice(region, usable, cheap_streak)
+
+    def _vetted_choice(self, region: Region, cheap: list[int], streak: int) -> Choice | None:
+        sample = self._proposer.sample(region)
+        verdicts = {source: vet(self._evidence, self._fitted.posterior, sample, source, streak) for source in cheap}
+        for source in cheap:
+            if verdicts[source] == "compare" and (comparison := self._comparison(region, source)):
+                return comparison
+        if trusted := [source for source in cheap if verdicts[source] == "use"]:
+            return self._robust_choice(region, trusted)
+        if "resting" in verdicts.values():
+            return self._choice(self._proposer.primary(self.joint, region))
+        # Pseudo-observations are only as good as the source behind them.
+        self._pseudo_sites = []
+        return self._choice(self._proposer.primary(self._cautious_belief(), region, track="cautious"))
 
     def _robust_choice(self, region: Region, cheap: list[int]) -> Choice | None:
         cautious = self._proposer.primary(self._cautious_belief(), region, track="cautious")
         if cautious is None:
             return None
-        site = self._space.features(cautious.point[None])
-        if not self._is_sure(self.joint.posterior.predict(site, self._goals.tasks)[1][0].diagonal()):
+        if not self._gate_is_open(cautious.point):
             probe = self._probe(cautious.point, cheap) if self._method.gate == "probing" else None
             return probe or self._choice(cautious)
         bold = self._best_per_cost(region, [0, *cheap], least_information=self._method.c2)
@@ -88,22 +102,32 @@ class Tracks:
 
     def _comparison(self, region: Region, source: int) -> Choice | None:
         """One of the best primary runs again, on a source in doubt. Agreement there is what matters."""
-        points = region.admitted(leading_points(self._evidence, self.joint, among=self._evidence.source == 0))
+        points = region.admitted(leading_points(self._evidence, self.joint, primary_only=True))
         free = [point for point in points if self._proposer.is_free(point, source)]
         return Choice(free[0], source, reasons.COMPARISON) if free else None
 
+    def _gate_is_open(self, point: Floats) -> bool:
+        """The joint model is sure of the value at `point`; or, for the probing gate, sure that it is no gain."""
+        mean, covariance = self.joint.posterior.predict(self._space.features(point[None]), self._goals.tasks)
+        hopeful = self._goals.optimistic(mean, _HOPE * deviations(covariance))
+        ruled_out = self._method.gate == "probing" and not self.joint.beats_front(hopeful)[0]
+        return ruled_out or self._is_sure(covariance[0].diagonal())
+
     def _probe(self, point: Floats, cheap: list[int]) -> Choice | None:
-        """The cheapest single reading at the cautious track's point that would open the gate."""
+        """The cheapest reading at the cautious track's point that would open the gate, or go far towards it."""
         for source in sorted(cheap, key=lambda source: self._evidence.sources[source].cost):
             _, sd, shift = self.joint.after_reading(self._space.features(point[None]), self._read_on(source))
-            if self._proposer.is_free(point, source) and self._is_sure(sd[0] ** 2 - shift[0].diagonal()):
+            removed = shift[0].diagonal()
+            telling = self._is_sure(sd[0] ** 2 - removed) or (removed / sd[0] ** 2).max() > _TELLING_SHARE
+            if telling and self._proposer.is_free(point, source):
                 return Choice(point, source, reasons.PROBE)
         return None
 
     def _best_per_cost(self, region: Region, sources: list[int], least_information: float = 0) -> Proposal | None:
         proposals = self._proposer.by_source(self.joint, region, {source: self._read_on(source) for source in sources})
         costs = [source.cost / self._evidence.sources[0].cost for source in self._evidence.sources]
-        ranked = sorted(proposals, key=lambda proposal: np.log(costs[proposal.source]) - proposal.log_value)
+        prices = np.log([_PATIENCE if self._method.gate == "probing" else 1, *costs[1:]])
+        ranked = sorted(proposals, key=lambda proposal: prices[proposal.source] - proposal.log_value)
         if self._method.source_value != "entropy" or not ranked or ranked[0].source == 0:
             return next(iter(ranked), None)
         # The c2 test is in nats per primary cost, so it applies to entropy alone.

@@ -38,7 +38,7 @@ def outlook_html(snapshot: Snapshot, outlook: pd.DataFrame, runs: int) -> str:
     html = paragraph(outlook["verdict"].iloc[0], "hitlbo-verdict") + table_html(pd.DataFrame(rows))
     if len(rows) == 1:
         return html
-    note = "Each gain is in that objective's own best value. Runs can also improve the trade-off between them."
+    note = "Each gain is an average over the best trade-offs: that much better, with no loss in the other objectives."
     return html + paragraph(note, "hitlbo-caption")
 
 

@@ -39,7 +39,10 @@ class Region:
             points = np.column_stack(columns)
             for column, code in self._pinned.items():
                 points = points[np.isclose(points[:, column], code, rtol=1e-9, atol=0)]
-        elif math.prod(float(axes[column].size) for column in self._free) <= _LARGEST_LISTED_GRID:
+        elif (
+            math.prod(float(axes[column].size) for column in self._free) <= _LARGEST_LISTED_GRID
+            and not self._rules.leaves_grid
+        ):
             points = self._blank(1)
             for column in self._free:
                 settings = axes[column].settings()

@@ -43,6 +43,13 @@ class Rules:
         self._low, self._high = np.array(ends, dtype=float).T
         for column, code in pinned.items():
             self._low[column] = self._high[column] = code
+        off_grid = {
+            c
+            for c, code in pinned.items()
+            if space.is_setting[c] and not np.isclose(space.axes[c].snap(np.array([code]))[0], code)
+        }
+        # Steps cannot make up a total around a setting pinned off its own, so one other setting leaves its steps too.
+        self.leaves_grid = any(rule.lower == rule.upper and off_grid & set(rule.columns) for rule in self._sums)
 
     def obeyed(self, points: Floats) -> Mask:
         obeyed = np.ones(len(points), dtype=bool)
@@ -128,7 +135,8 @@ class Rules:
             wanted = points[:, column] + gap / weight
             # Just past the wanted value too, since the nearest setting may still be on the wrong side of an inequality.
             beyond = wanted + np.sign(gap / weight) * (axis.high - axis.low) / min(axis.size, 1000) / 2
-            unrounded = [wanted] if axis.size == np.inf else []
+            may_leave = self.leaves_grid and axis.values is None and not axis.whole
+            unrounded = [wanted] if axis.size == np.inf or may_leave else []
             for preference, value in enumerate([axis.snap(wanted), axis.snap(beyond), *unrounded]):
                 trial = points.copy()
                 trial[:, column] = value.clip(self._low[column], high[:, column])

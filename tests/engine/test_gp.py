@@ -8,7 +8,7 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.stats import multivariate_normal, norm
 from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import ConstantKernel, Matern
+from sklearn.gaussian_process.kernels import RBF, ConstantKernel
 
 from hitlbo import gp
 from hitlbo.gp import bounds, priors
@@ -35,8 +35,8 @@ def ragged_data(rng, tasks, count=30):
 
 
 def latent_kernel(hyper, latent, a, b):
-    matern = Matern(length_scale=hyper.weights[latent] ** -0.5, nu=2.5)(a, b)
-    return matern + hyper.trend[latent] * FEATURES.trend_basis(a) @ FEATURES.trend_basis(b).T
+    local = RBF(length_scale=(2 * hyper.weights[latent]) ** -0.5)(a, b)
+    return local + hyper.trend[latent] * FEATURES.trend_basis(a) @ FEATURES.trend_basis(b).T
 
 
 def dense_covariance(hyper, a, tasks_a, b, tasks_b):
@@ -116,7 +116,7 @@ def test_one_task_agrees_with_scikit_learn():
     mean, covariance = gp.Posterior.given(NUMBERS, hyper, gp.Measurements.on_grid(sites, FIRST, values)).predict(
         new, FIRST
     )
-    kernel = 1.3**2 * Matern([1 / 3, 2**-0.5], nu=2.5) + ConstantKernel(priors.MEAN_VARIANCE)
+    kernel = 1.3**2 * RBF([18**-0.5, 0.5]) + ConstantKernel(priors.MEAN_VARIANCE)
     other = GaussianProcessRegressor(kernel, alpha=0.04 + priors.NOISE_FLOOR, optimizer=None).fit(sites, values)
     np.testing.assert_allclose(
         [mean[:, 0], np.sqrt(covariance[:, 0, 0])], other.predict(new, return_std=True), atol=1e-8

@@ -58,8 +58,9 @@ def test_a_weighted_equality_holds_after_rounding():
     assert not any(map(rule.breach, found))
 
 
-def test_a_pinned_ingredient_stays_off_its_grid_while_the_rest_make_up_the_total():
-    parameters = [h.Continuous("a", 0, 1, step=0.1), h.Continuous("b", 0, 1), h.Continuous("c", 0, 1)]
+@pytest.mark.parametrize("step", [None, 0.1])
+def test_a_pinned_ingredient_stays_off_its_grid_while_the_rest_make_up_the_total(step):
+    parameters = [h.Continuous("a", 0, 1, step=0.1), *(h.Continuous(name, 0, 1, step=step) for name in "bc")]
     found = recipes(region_of(parameters, [h.Mixture(["a", "b", "c"])], {"a": 0.25}))
     assert {recipe["a"] for recipe in found} == {0.25}
     assert [recipe["b"] + recipe["c"] for recipe in found] == pytest.approx([0.75] * len(found))
