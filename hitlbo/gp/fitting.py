@@ -18,7 +18,7 @@ from hitlbo.gp.posterior import Posterior
 from hitlbo.gp.structure import Structure
 
 # A step costs the cube of the measurements used, and a few hundred settle the hyperparameters.
-# The posterior always holds them all.
+# The posterior holds them all.
 _MOST_FITTED = 250
 _STEPS_ALONE = 40
 _STEPS_TOGETHER = 10
@@ -56,11 +56,16 @@ def _fit_readings(structure: Structure, data: Measurements, tick: Callable[[], N
         blocks.append(_descend(alone, own, np.zeros(alone.size), _STEPS_ALONE, tick))
     vector = structure.join(blocks)
     if structure.couples_outputs:
-        vector = _descend(structure, data, vector, _STEPS_TOGETHER, tick)
+        # With many results this fit sees fewer sites than those above did, so it leaves their kernels alone.
+        settled = len(data) > 2 * _MOST_FITTED and structure.objective_model != "multitask"
+        vector = _descend(structure, data, vector, _STEPS_TOGETHER, tick, held=settled * sum(map(len, blocks)))
     return Posterior.given(structure.features, structure.unpack(vector), data)
 
 
-def _descend(structure: Structure, data: Measurements, start: Floats, steps: int, tick: Callable[[], None]) -> Floats:
+def _descend(
+    structure: Structure, data: Measurements, start: Floats, steps: int, tick: Callable[[], None], held: int = 0
+) -> Floats:
+    """The first `held` entries keep their starting values."""
     if not len(data):
         return start
     loss = Loss(structure, _thinned(data, structure.outputs))
@@ -71,6 +76,7 @@ def _descend(structure: Structure, data: Measurements, start: Floats, steps: int
         tick()
         within = np.clip(vector, -_REACH, _REACH)
         value, gradient = loss(within)
+        gradient[:held] = 0
         beyond = vector - within
         return offset + value + _REACH * np.abs(beyond).sum(), np.where(beyond, _REACH * np.sign(beyond), gradient)
 

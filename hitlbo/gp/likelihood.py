@@ -48,7 +48,7 @@ class Loss:
 
         factor, failed = dpotrf(covariance.T, lower=True, overwrite_a=True)
         if failed:
-            return _NOT_POSITIVE_DEFINITE, vector
+            return _NOT_POSITIVE_DEFINITE, vector.copy()
         half_log_determinant = np.log(factor.diagonal()).sum()
         lower = dpotri(factor, lower=True, overwrite_c=True)[0]
         inverse = lower + lower.T

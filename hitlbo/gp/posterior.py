@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import cholesky
 from scipy.linalg.blas import dtrmm
-from scipy.linalg.lapack import dtrtri
+from scipy.linalg.lapack import dpstrf, dtrtri
 
 from hitlbo.arrays import Floats, Indices
 from hitlbo.gp import priors
@@ -73,7 +73,9 @@ class Posterior:
         wanted = Measurements.on_grid(sites, tasks, self.mean(sites, tasks), variance=0.0)
         overlap = self.whitener @ self._cross_measurements(wanted)
         covariance = replace(self, data=wanted)._noisy_covariance() - overlap.T @ overlap
-        draws = rng.standard_normal((count, len(wanted))) @ cholesky(covariance, check_finite=False)
+        # Pivoted, because close sites make this matrix singular to within rounding.
+        factor, pivots, rank, _ = dpstrf(covariance)
+        draws = rng.standard_normal((count, rank)) @ np.triu(factor)[:rank, np.argsort(pivots)]
         return (wanted.value + draws).reshape(count, len(sites), len(tasks))
 
     def held_out(self, rows: Indices) -> tuple[Floats, Floats]:

@@ -15,7 +15,7 @@ def cross_validate(fitted: Fitted) -> pd.DataFrame:
     """A run is left out whole, or its other objectives would give it away. Bounds have no value to compare with."""
     evidence, rows = fitted.evidence, []
     result, output = evidence.cells
-    for row in fitted.primary if len(fitted.primary) >= _FEWEST_RESULTS else ():
+    for row in np.intersect1d(fitted.primary, result) if len(fitted.primary) >= _FEWEST_RESULTS else ():
         own = np.flatnonzero(result == row)
         mean, covariance = fitted.posterior.held_out(own)
         for column, estimate, variance in zip(output[own], mean, covariance.diagonal(), strict=True):

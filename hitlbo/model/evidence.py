@@ -12,11 +12,13 @@ from typing import Any
 import numpy as np
 
 from hitlbo import gp
-from hitlbo.arrays import Floats, Indices
+from hitlbo.arrays import Floats, Indices, Mask
 from hitlbo.campaign.runs import Run
 from hitlbo.problem import Definition, Limit, Objective
 from hitlbo.space import Space
 
+# The model's memory grows with the square of its measurements: this many take about 0.4 GB.
+_MOST_MEASUREMENTS = 5_000
 _SIDES = {None: 0.0, ">": 1.0, "<": -1.0}
 
 
@@ -72,18 +74,19 @@ class Evidence:
     @cached_property
     def cells(self) -> tuple[Indices, Indices]:
         """The result and the output of each measurement."""
-        result, output = np.nonzero(np.isfinite(self.values))
+        result, output = np.nonzero(np.isfinite(self.values) & self._modelled()[:, None])
         return result, output
 
     @cached_property
     def measurements(self) -> gp.Measurements:
         result, output = self.cells
         source = self.source[result]
-        _, first, site = np.unique(self.space.keys(self.points, contexts=True), return_index=True, return_inverse=True)
+        points = self.points[result]
+        _, first, site = np.unique(self.space.keys(points, contexts=True), return_index=True, return_inverse=True)
         scale = self.scale[source, output]
         return gp.Measurements(
-            sites=self.space.features(self.points[first]),
-            site=site[result],
+            sites=self.space.features(points[first]),
+            site=site,
             task=source * len(self.outputs) + output,
             value=(self.values[result, output] - self.centre[source, output]) / scale,
             known_variance=(self._errors[result, output] / scale) ** 2,
@@ -104,6 +107,16 @@ class Evidence:
         if primary_only:
             return gp.fit(replace(structure, fidelities=(1.0,)), data.take(data.task < len(self.outputs)), tick)
         return gp.fit(structure, data, tick)
+
+    def _modelled(self) -> Mask:
+        """Every result; or, past what the model can hold, the best in each objective and a random part of the rest."""
+        readings = np.isfinite(self.values).sum(axis=1)
+        if readings.sum() <= _MOST_MEASUREMENTS:
+            return readings > 0
+        standard = ((self.values - self.centre[self.source]) / self.scale[self.source])[:, : len(self.objectives)]
+        merit = np.argsort(np.argsort(-standard, axis=0), axis=0).min(axis=1) * len(self.objectives)
+        order = np.argsort(np.minimum(merit, np.random.default_rng(0).permutation(len(merit))))
+        return np.isin(np.arange(len(order)), order[np.cumsum(readings[order]) <= _MOST_MEASUREMENTS])
 
     def _standardisation(self) -> tuple[Floats, Floats]:
         """The centre and scale of each source and output."""

@@ -6,6 +6,7 @@ import pytest
 
 import hitlbo as h
 from hitlbo import gp
+from hitlbo.model import evidence
 from hitlbo.problem.method import CHOICES
 
 pytestmark = pytest.mark.filterwarnings("ignore::hitlbo.HitlboWarning")
@@ -203,6 +204,16 @@ def test_descriptors_predict_a_level_that_was_never_run():
     opt = h.Optimizer([h.Categorical("solvent", list("abcdefgh"), descriptors=polarity)], SCORE, seed=0)
     opt.tell([{"solvent": name, "score": 10 * polarity.loc[name, "polarity"]} for name in "abcdef"])
     assert opt.ask()["solvent"].tolist() == ["h"]
+
+
+def test_more_results_than_the_model_holds_keep_the_best(monkeypatch):
+    monkeypatch.setattr(evidence, "_MOST_MEASUREMENTS", 40)
+    opt = seeded(h.Optimizer(SQUARE, SCORE, seed=0), primary=300)
+    modelled = opt.cross_validate()
+    assert len(modelled) == 40
+    assert modelled["measured"].max() == opt.results["score"].max()
+    assert modelled["measured"].min() < 0.1
+    assert hill(opt.predicted_best()).iloc[0] > 0.99
 
 
 def test_a_failed_fit_falls_back_and_says_so(monkeypatch):
