@@ -14,6 +14,10 @@ from hitlbo.model.viability import Viability
 from hitlbo.policy.belief import Belief
 from hitlbo.space import Region
 
+# The best of many untried runs hangs on the model's own scale of uncertainty, which is itself uncertain. So each draw
+# has its own factor on that scale, from zero to this. benchmarks/calibration.py measures the outcome.
+_MOST_DOUBT = 1.6
+
 
 class Fitted:
     def __init__(self, evidence: Evidence) -> None:
@@ -58,7 +62,8 @@ class Fitted:
         """What the true values could be, jointly: draw x point x task, standardised."""
         means = self.means(points)
         draws = self.posterior.sample(self.space.features(points), self.goals.tasks, count, self.rng())
-        return self.goals.attainable(means + (draws - means) * self.widening[self.goals.tasks])
+        doubt = np.linspace(0, _MOST_DOUBT, count)[:, None, None]
+        return self.goals.attainable(means + (draws - means) * doubt * self.widening[self.goals.tasks])
 
     def predictions(self, points: Floats, noise: bool = False) -> pd.DataFrame:
         """`<name>_mean` and `<name>_sd` for each objective; blank for one with no primary result."""

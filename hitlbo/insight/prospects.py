@@ -24,6 +24,7 @@ class Prospects:
     of_contenders: Floats
     rivals: Floats  # points
     of_rivals: Floats
+    is_sample: bool  # whether the rivals stand for a continuum, and are not the leaders of a list
 
 
 def prospects(fitted: Fitted) -> Prospects:
@@ -31,7 +32,9 @@ def prospects(fitted: Fitted) -> Prospects:
     contenders, rivals = _contenders(fitted), _rivals(fitted)
     draws = fitted.draws(np.vstack([fitted.evidence.points[contenders], rivals]), _DRAWS)
     scores = np.where(goals.within_limits(draws)[..., None], goals.scores(draws), -np.inf)
-    return Prospects(contenders, scores[:, : len(contenders)], rivals, scores[:, len(contenders) :])
+    return Prospects(
+        contenders, scores[:, : len(contenders)], rivals, scores[:, len(contenders) :], fitted.region.listing is None
+    )
 
 
 def _contenders(fitted: Fitted) -> Indices:

@@ -84,7 +84,10 @@ def _regret(draws: Prospects, reference: Floats) -> Floats:
         gains[[0, -1]] = np.inf
         steps = np.sort(np.argsort(-gains, kind="stable")[:_MOST_STEPS])
         reached = np.array([[pareto_volume(d[: step + 1], reference) for step in steps] for d in draws.of_contenders])
-        best = np.array([[pareto_volume(draw, reference)] for draw in everything])
+        # A finite sample leaves gaps in a front, which halve as it doubles: as much is missing as its other half added.
+        thinned = np.concatenate([draws.of_contenders, draws.of_rivals[:, ::2]], axis=1)
+        whole, half = (np.array([[pareto_volume(d, reference)] for d in sample]) for sample in (everything, thinned))
+        best = whole + (whole - half) * draws.is_sample
     quantiles[steps] = np.quantile(np.maximum(best - reached, 0), [0.5, 0.05, 0.95], axis=0).T
     return quantiles
 
