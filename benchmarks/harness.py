@@ -1,4 +1,4 @@
-"""Plays campaigns and keeps each in a small file, so that an interrupted benchmark goes on where it stopped."""
+"""Plays campaigns and keeps each as a line in its player's file, so that an interrupted benchmark goes on where it stopped."""
 
 import json
 import os
@@ -29,10 +29,6 @@ class Game(NamedTuple):
     player: str
     seed: int
 
-    def file(self, folder: Path) -> Path:
-        """Where its outcome is kept."""
-        return folder / self.problem / f"{self.player}.{self.seed}.json"
-
 
 @dataclass(frozen=True)
 class Outcome:
@@ -48,6 +44,11 @@ class Outcome:
     cheap_spend: float
     best: float
     cpu_seconds: float
+
+    @property
+    def game(self) -> Game:
+        """What was played."""
+        return Game(self.problem, self.player, self.seed)
 
     def regret_at(self, cost: ArrayLike) -> Floats:
         """The regret once this much is spent. It is 1 until the first primary run."""
@@ -79,7 +80,7 @@ def play(game: Game, data: Path) -> Outcome:
         *game,
         budget=lab.budget / price,
         cost=(curve["cost"] / price).round(6).tolist(),
-        share=curve["share"].round(8).tolist(),
+        share=curve["share"].round(5).tolist(),
         spend=spend,
         cheap_spend=sum(spend.values()) - spend[lab.primary.name],
         best=lab.best,
@@ -100,14 +101,15 @@ def run(games: Sequence[Game], data: Path, out: Path, executor: Executor) -> dic
     Any executor will do; on a Dask cluster pass `client.get_executor()`. Its workers need this checkout and `data`,
     but only the caller writes to `out`.
     """
-    futures = {executor.submit(play, game, data): game for game in games if not game.file(out).exists()}
+    played = {outcome.game for outcome in load([out])}
+    futures = {executor.submit(play, game, data): game for game in games if game not in played}
     failures = {}
     try:
         for future in tqdm(as_completed(futures), total=len(games), initial=len(games) - len(futures), unit="game"):
             if error := future.exception():
                 failures[futures[future]] = error
             else:
-                _save(future.result(), futures[future].file(out))
+                _save(future.result(), out)
     finally:
         for future in futures:
             future.cancel()
@@ -116,8 +118,9 @@ def run(games: Sequence[Game], data: Path, out: Path, executor: Executor) -> dic
 
 def load(folders: Iterable[Path]) -> list[Outcome]:
     """The outcomes kept in these folders. Where two hold the same game, the later folder wins."""
-    files = {(file.parent.name, file.name): file for folder in folders for file in sorted(folder.glob("*/*.json"))}
-    return [Outcome(**json.loads(file.read_text(encoding="utf-8"))) for file in files.values()]
+    files = [file for folder in folders for file in sorted(folder.glob("*.jsonl"))]
+    outcomes = (Outcome(**json.loads(line)) for file in files for line in file.read_bytes().splitlines())
+    return list({outcome.game: outcome for outcome in outcomes}.values())
 
 
 def one_thread_per_worker() -> None:
@@ -130,8 +133,7 @@ def quiet() -> None:
     warnings.simplefilter("ignore")
 
 
-def _save(outcome: Outcome, file: Path) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = file.with_suffix(".part")
-    unfinished.write_text(json.dumps(asdict(outcome)), encoding="utf-8")
-    unfinished.replace(file)
+def _save(outcome: Outcome, out: Path) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    with (out / f"{outcome.player}.jsonl").open("a", encoding="utf-8") as file:
+        file.write(json.dumps(asdict(outcome), separators=(",", ":")) + "\n")
