@@ -1,4 +1,4 @@
-"""Plays campaigns and keeps each as a line in its player's file, so that an interrupted benchmark goes on where it stopped."""
+"""Plays campaigns and keeps each as a line in its player's file, so that an interrupted benchmark can go on."""
 
 import json
 import os
