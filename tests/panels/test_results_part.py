@@ -1,8 +1,9 @@
 import pytest
 from bs4 import BeautifulSoup
 
-from hitlbo.panels.results import ResultsTable, results_part
-from hitlbo.panels.results_history import History
+from hitlbo.panels.results import results_part
+from hitlbo.panels.results.history import History
+from hitlbo.panels.results.table import ResultsTable
 from hitlbo.panels.session import Session
 from tests.report.campaigns import AWKWARD, IMPURITY, YIELD, awkward_campaign, campaign, tell_values
 

@@ -12,7 +12,7 @@ from hitlbo.panels.bench.drafts import Drafts
 from hitlbo.panels.bench.recording import Offers, record
 from hitlbo.panels.bench.run_row import Run, RunRow, field_names, heading_html, reported, rows_to_tell
 from hitlbo.panels.bench.suggesting import Suggesting
-from hitlbo.panels.results_pager import Pager
+from hitlbo.panels.pager import Pager
 from hitlbo.panels.session import Session
 from hitlbo.report.snapshot import Snapshot, reading
 from hitlbo.report.text import number

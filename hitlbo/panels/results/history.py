@@ -5,7 +5,7 @@ from __future__ import annotations
 import ipywidgets as w
 
 from hitlbo.panels.controls import button, choice, row, set_options, show
-from hitlbo.panels.results_pager import Pager
+from hitlbo.panels.pager import Pager
 from hitlbo.panels.session import Session
 from hitlbo.report.tables import history_html
 from hitlbo.report.text import shorten

@@ -1,4 +1,4 @@
-"""The Results part: every run in a table, an editor for the chosen one, and the history."""
+"""Every run in a table to search and sort, with an editor for the chosen one."""
 
 from __future__ import annotations
 
@@ -8,21 +8,14 @@ import ipywidgets as w
 import numpy as np
 import pandas as pd
 
-from hitlbo.panels.controls import button, choice, column, row, section_title, set_options, show, styled, text_field
-from hitlbo.panels.results_editor import RunEditor
-from hitlbo.panels.results_history import History
-from hitlbo.panels.results_pager import Pager
+from hitlbo.panels.controls import button, choice, row, set_options, show, styled, text_field
+from hitlbo.panels.pager import Pager
+from hitlbo.panels.results.editor import RunEditor
 from hitlbo.panels.session import Session
 from hitlbo.report.snapshot import Snapshot, merit, numbers
 from hitlbo.report.tables import paragraph, runs_table, table_html
 
 NEWEST, OLDEST = 0, 1
-
-
-def results_part(session: Session) -> w.Widget:
-    """The results, to search, sort, correct or exclude, above the history of the campaign."""
-    parts = [section_title("Results"), ResultsTable(session), section_title("History"), History(session)]
-    return column(parts, "hitlbo-part")
 
 
 class ResultsTable(w.VBox):
