@@ -78,6 +78,15 @@ def test_importance_effects_and_the_predicted_best_find_the_bowl():
     assert opt.predicted_best()[["x", "y", "yield_mean"]].iloc[0].tolist() == pytest.approx([0.6, 0.3, 90], abs=0.1)
 
 
+def test_a_map_of_two_parameters_leaves_out_what_the_constraints_forbid():
+    opt = campaign(20)
+    whole = opt.effects(["x", "y"])[["x", "y"]]
+    opt.revise(constraints=[h.Linear({"x": 1, "y": 1}, upper=1.31)])
+    allowed = whole[whole["x"] + whole["y"] <= 1.31].reset_index(drop=True)
+    assert len(allowed) < len(whole)
+    pd.testing.assert_frame_equal(opt.effects(["x", "y"])[["x", "y"]], allowed)
+
+
 def test_outlook_says_go_on_and_then_stop():
     opt = campaign(4)
     early = opt.outlook(4).iloc[0]

@@ -136,6 +136,14 @@ def test_a_backwards_source_in_other_units_is_used_and_a_useless_one_is_dropped(
     assert hill(useless[useless["source"] == "flask"]).max() > 0.9
 
 
+def test_an_unrelated_source_is_left_alone_even_with_the_gate_wide_open():
+    def next_source(read):
+        opt = seeded(two_sources(0.02, method=h.Method(c1=100)), primary=16, cheap=16, read=read)
+        return opt.ask()["source"].iloc[0]
+
+    assert (next_source(hill), next_source(unrelated)) == ("plate", "flask")
+
+
 def test_the_best_run_never_comes_from_a_cheap_source():
     opt = seeded(two_sources(), cheap=20, read=lambda runs: 100 + hill(runs))
     assert opt.best()["source"].tolist() == ["flask"]
