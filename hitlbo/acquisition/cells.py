@@ -26,6 +26,17 @@ def pareto_volume(values: Floats, reference: Floats) -> float:
     return float(moocore.hypervolume(useful, ref=reference, maximise=True))
 
 
+def pareto_volumes(draws: Floats, reference: Floats) -> Floats:
+    """`pareto_volume` of each draw (draw x point x objective)."""
+    if len(reference) != 2:
+        return np.array([pareto_volume(draw, reference) for draw in draws])
+    # From the widest point down, each adds a strip as high as it stands above those before it.
+    widths, heights = np.moveaxis(np.maximum(draws - reference, 0), 2, 0)
+    order = np.argsort(-widths, axis=1)
+    skyline = np.maximum.accumulate(np.take_along_axis(heights, order, axis=1), axis=1)
+    return (np.take_along_axis(widths, order, axis=1) * np.diff(skyline, axis=1, prepend=0)).sum(axis=1)
+
+
 @dataclass(frozen=True)
 class Cells:
     """Boxes that tile all that is above the reference and dominated by no point of the front.

@@ -11,6 +11,9 @@ from hitlbo.insight.fitted import Fitted
 _POOL = 4096
 _RADII = (0.2, 0.1, 0.1, 0.05, 0.05, 0.02, 0.01)
 _NEIGHBOURS = 256
+# A prediction costs the square of the measurements, and hundreds of those already map a continuous region.
+_FULL_EFFORT_UP_TO = 300
+_LEAST_EFFORT = 0.25
 _MOST_RECIPES = 40
 
 
@@ -44,14 +47,16 @@ def predicted_best(fitted: Fitted) -> pd.DataFrame:
 
 
 def climb(fitted: Fitted, values: Callable[[Floats], Floats]) -> tuple[Floats, Floats]:
-    """Searches the region for the Pareto front of `values`. Returns all the points tried, and that front."""
+    """Searches the region for the Pareto front of `values`. Returns the points tried, in turn, and that front."""
     region, rng = fitted.region, fitted.rng()
-    tried = fitted.viable(np.vstack([region.sample(_POOL, rng), region.admitted(fitted.evidence.points)]))
+    effort = np.clip(_FULL_EFFORT_UP_TO / len(fitted.posterior.data), _LEAST_EFFORT, 1) if region.listing is None else 1
+    pool, neighbours = int(effort * _POOL), int(effort * _NEIGHBOURS)
+    tried = fitted.viable(np.vstack([region.sample(pool, rng), region.admitted(fitted.evidence.points)]))
     known = values(tried)
     for radius in _RADII if region.listing is None else ():
         front = tried[fitted.goals.on_front(known)]
         if len(front):
-            centres = front[rng.integers(len(front), size=_NEIGHBOURS)]
-            new = fitted.viable(region.around(centres, np.full(_NEIGHBOURS, radius), rng))
+            centres = front[rng.integers(len(front), size=neighbours)]
+            new = fitted.viable(region.around(centres, np.full(neighbours, radius), rng))
             tried, known = np.vstack([tried, new]), np.vstack([known, values(new)])
     return tried, tried[fitted.goals.on_front(known)]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from hitlbo.acquisition.cells import pareto_volume
+from hitlbo.acquisition.cells import pareto_volume, pareto_volumes
 from hitlbo.arrays import Floats
 from hitlbo.insight.fitted import Fitted
 from hitlbo.insight.prospects import Prospects
@@ -64,7 +64,7 @@ def _advance(before: Floats, after: Floats, reference: Floats) -> tuple[Floats, 
 
     The distance is the new volume over the area of the front's shadow along that objective.
     """
-    now, then = (np.array([pareto_volume(draw, reference) for draw in draws]) for draws in (before, after))
+    now, then = pareto_volumes(before, reference), pareto_volumes(after, reference)
     others = ~np.eye(len(reference), dtype=bool)
     useful = [draw[(draw > reference).all(axis=1)] for draw in after]
     shadows = np.array([[pareto_volume(draw[:, kept], reference[kept]) for kept in others] for draw in useful])

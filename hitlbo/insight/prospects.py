@@ -51,13 +51,15 @@ def _contenders(fitted: Fitted) -> Indices:
 def _rivals(fitted: Fitted) -> Floats:
     """The optimistic front, and a sample of other points in proportion to their chance of improving."""
     goals, rng = fitted.goals, fitted.rng()
+    log_values = []
 
     def optimistic(points: Floats) -> Floats:
         mean, covariance = fitted.posterior.predict(fitted.space.features(points), goals.tasks)
+        log_values.append(fitted.belief.value_of(mean, covariance))
         return goals.optimistic(mean, deviations(covariance))
 
     tried, front = climb(fitted, optimistic)
     most = _RIVAL_VALUES // max(len(goals.tasks), 2)
     # Adding Gumbel noise and taking the top is sampling without replacement.
-    priority = fitted.belief.value(fitted.space.features(tried)) + rng.gumbel(size=len(tried))
+    priority = np.concatenate(log_values) + rng.gumbel(size=len(tried))
     return np.vstack([rng.permutation(front)[: most // 3], tried[np.argsort(-priority)]])[:most]

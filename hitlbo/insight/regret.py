@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from hitlbo.acquisition.cells import pareto_volume
+from hitlbo.acquisition.cells import pareto_volume, pareto_volumes
 from hitlbo.arrays import Floats, Indices
 from hitlbo.campaign.runs import Run
 from hitlbo.insight.fitted import Fitted
@@ -83,10 +83,10 @@ def _regret(draws: Prospects, reference: Floats) -> Floats:
         gains = np.diff(_running_volume(np.median(draws.of_contenders, axis=0), reference), prepend=0)
         gains[[0, -1]] = np.inf
         steps = np.sort(np.argsort(-gains, kind="stable")[:_MOST_STEPS])
-        reached = np.array([[pareto_volume(d[: step + 1], reference) for step in steps] for d in draws.of_contenders])
+        reached = np.column_stack([pareto_volumes(draws.of_contenders[:, : step + 1], reference) for step in steps])
         # A finite sample leaves gaps in a front, which halve as it doubles: as much is missing as its other half added.
         thinned = np.concatenate([draws.of_contenders, draws.of_rivals[:, ::2]], axis=1)
-        whole, half = (np.array([[pareto_volume(d, reference)] for d in sample]) for sample in (everything, thinned))
+        whole, half = (pareto_volumes(sample, reference)[:, None] for sample in (everything, thinned))
         best = whole + (whole - half) * draws.is_sample
     quantiles[steps] = np.quantile(np.maximum(best - reached, 0), [0.5, 0.05, 0.95], axis=0).T
     return quantiles

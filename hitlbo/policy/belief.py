@@ -58,7 +58,10 @@ class Belief:
 
     def value(self, sites: Floats, exact: bool = False) -> Floats:
         """EIPV of a primary run. Unless `exact`, the objectives are taken as uncorrelated, which is much quicker."""
-        mean, covariance = self.posterior.predict(sites, self.goals.tasks)
+        return self.value_of(*self.posterior.predict(sites, self.goals.tasks), exact)
+
+    def value_of(self, mean: Floats, covariance: Floats, exact: bool = False) -> Floats:
+        """`value`, from predictions already made."""
         count = self.goals.count
         boldness = self.posterior.features.between(_BOLDNESS)
         score = self._eipv(mean[:, :count], covariance[:, :count, :count] * boldness**2, self._cells, exact)

@@ -8,7 +8,7 @@ from scipy.integrate import quad
 from scipy.stats import multivariate_normal, norm, truncnorm
 
 from hitlbo.acquisition import cheap, eipv, normal
-from hitlbo.acquisition.cells import Cells, pareto_volume
+from hitlbo.acquisition.cells import Cells, pareto_volume, pareto_volumes
 
 STAIRS = np.array([[1.0, 3], [2, 2], [3, 1]])
 CORNERS = np.array([[3.0, 1, 1], [1, 3, 1], [1, 1, 3], [2, 2, 2]])
@@ -75,6 +75,14 @@ def test_cells_tile_the_region_beyond_the_front_even_with_ties(objectives, seed)
     new = rng.uniform(0, 7, (20, objectives))
     added = [pareto_volume(np.vstack([values, row]), reference) - pareto_volume(values, reference) for row in new]
     np.testing.assert_allclose(eipv.improvement(new, Cells.beyond(values, reference)), added, atol=1e-9)
+
+
+@pytest.mark.parametrize("points", [0, 1, 15])
+def test_the_volumes_of_many_draws_match_moocore_with_ties_and_broken_limits(points):
+    rng, reference = np.random.default_rng(points), np.array([0.0, 1.0])
+    draws = rng.integers(-1, 6, (50, points, 2)).astype(float)
+    draws[rng.random((50, points)) < 0.2] = -np.inf
+    np.testing.assert_allclose(pareto_volumes(draws, reference), [pareto_volume(draw, reference) for draw in draws])
 
 
 def test_an_empty_front_scores_the_volume_above_the_reference():
