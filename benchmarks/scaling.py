@@ -118,6 +118,11 @@ def plot_growth(growth: Growth, file: Path) -> None:
             chart = charts[row * len(growth) + column]
             chart.loglog(SIZES[axis], [pair[row] for pair in figures], marker="o")
             chart.set(xlabel=axis, ylabel=label)
+            chart.set_xticks(SIZES[axis], [f"{size:,}" for size in SIZES[axis]])
+            chart.set_xticks([], minor=True)
+            if column:
+                chart.sharey(charts[row * len(growth)])
+                chart.autoscale(axis="y")
     file.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(file, dpi=110)
 
