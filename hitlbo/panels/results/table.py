@@ -16,6 +16,7 @@ from hitlbo.report.snapshot import Snapshot, merit, numbers
 from hitlbo.report.tables import paragraph, runs_table, table_html
 
 NEWEST, OLDEST = 0, 1
+_DIGITS, _DECIMALS = 6, 4
 
 
 class ResultsTable(w.VBox):
@@ -41,7 +42,7 @@ class ResultsTable(w.VBox):
 
     def _follow(self) -> None:
         self._snapshot = Snapshot.of(self._optimizer)
-        self._texts = runs_table(self._snapshot, self._snapshot.results)
+        self._texts = runs_table(self._snapshot, self._snapshot.results.map(_shortened))
         orders = [(f"Best {objective.name} first", objective.name) for objective in self._snapshot.objectives]
         set_options(self.order, [("Newest first", NEWEST), ("Oldest first", OLDEST), *orders])
         show(self._tools, not self._texts.empty)
@@ -83,3 +84,10 @@ class ResultsTable(w.VBox):
         if place < len(self._ids):
             self.editor.edit(self._ids[place])
             self._draw()
+
+
+def _shortened(value: object) -> object:
+    """Calculated values have endless digits, which would push columns off the page. The editor shows them all."""
+    if not isinstance(value, float):
+        return value
+    return float(f"{value:.{_DIGITS}g}") if abs(value) < 10 ** (_DIGITS - _DECIMALS) else round(value, _DECIMALS)
