@@ -21,7 +21,7 @@ from hitlbo.problem import (
     Objective,
     Source,
 )
-from hitlbo.sheets.proposal import propose
+from hitlbo.sheets import propose
 
 __version__ = "0.1.0"
 

@@ -16,7 +16,7 @@ from hitlbo.errors import HitlboError, HitlboWarning
 from hitlbo.optimizer import Optimizer
 from hitlbo.problem.names import listing
 from hitlbo.problem.values import plain
-from hitlbo.sheets.writing import check_sheet_path
+from hitlbo.sheets import check_sheet_path
 
 _EXAMPLE = """\
 a round at the bench:

@@ -1,8 +1,55 @@
-"""The one exception and the one warning that hitlbo raises."""
+"""The one exception and the one warning that hitlbo raises, and what they carry as data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+
+class Message(str):
+    """A `statement` in lab words, followed by `advice` for someone who writes Python.
+
+    The panels and the command line show the statement, and give advice of their own from the `cause` and its `facts`.
+    """
+
+    statement: str
+    cause: str | None
+    advice: str
+    facts: dict[str, Any]
+
+    def __new__(cls, statement: str, cause: str | None = None, advice: str = "", /, **facts: Any) -> Message:
+        message = super().__new__(cls, f"{statement} {advice}" if advice else statement)
+        message.statement, message.cause, message.advice, message.facts = statement, cause, advice, facts
+        return message
+
+    @classmethod
+    def of(cls, text: str) -> Message:
+        return text if isinstance(text, Message) else cls(text)
+
+    def after(self, prefix: str) -> Message:
+        return Message(prefix + self.statement, self.cause, self.advice, **self.facts)
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One thing wrong with a table. The row is numbered as in the message; it and the column may be None."""
+
+    row: int | None
+    column: str | None
+    message: str
 
 
 class HitlboError(ValueError):
-    """A refusal. The message names the cause and the way out, and the campaign is unchanged."""
+    """A refusal. The message names the cause and the way out, and the campaign is unchanged.
+
+    `faults` lists each bad cell or row, with its `row`, `column` and `message`.
+    """
+
+    def __init__(self, message: str = "", faults: Iterable[Fault] = ()) -> None:
+        super().__init__(message)
+        self.message = Message.of(message)
+        self.faults = list(faults) or [Fault(None, None, self.message)]
 
 
 class HitlboWarning(UserWarning):

@@ -13,8 +13,7 @@ from hitlbo.campaign.state import State
 from hitlbo.errors import HitlboError
 from hitlbo.problem import values as check
 from hitlbo.problem.names import find, resolve
-from hitlbo.sheets.cells import is_blank
-from hitlbo.sheets.row import Row
+from hitlbo.sheets import Row, is_blank
 
 _TEXTS = ("label", "batch", "note")
 

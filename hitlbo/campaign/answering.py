@@ -11,8 +11,7 @@ from hitlbo.errors import HitlboError
 from hitlbo.problem import Definition, Numeric
 from hitlbo.problem.names import listing
 from hitlbo.problem.values import is_number, same, show
-from hitlbo.sheets.escaping import unescape
-from hitlbo.sheets.row import Row
+from hitlbo.sheets import Row, unescape
 
 # Shares of a parameter's range: the most that rounding may move a value, and the most that a dial may be off.
 _ROUNDING = 0.01

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from hitlbo.campaign.runs import Conditions
 from hitlbo.errors import HitlboError
 from hitlbo.problem import Definition
 from hitlbo.problem.names import offer
+from hitlbo.problem.runs import Conditions
 from hitlbo.problem.values import show
-from hitlbo.sheets.row import Row
+from hitlbo.sheets import Row
 
 
 def labels_of(conditions: Conditions, definition: Definition) -> dict[str, Any]:

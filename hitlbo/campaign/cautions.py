@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from hitlbo.campaign.events import Event
-from hitlbo.campaign.runs import Run
 from hitlbo.campaign.state import State
 from hitlbo.problem import Categorical, Context, Definition
 from hitlbo.problem.names import listing
 from hitlbo.problem.parameters import covers
+from hitlbo.problem.runs import Run
 from hitlbo.problem.values import show
 
 

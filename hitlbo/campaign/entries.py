@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from hitlbo.campaign.events import Change
-from hitlbo.campaign.runs import Conditions, Reading, Run, Status
 from hitlbo.problem import Definition
 from hitlbo.problem.names import renamed
+from hitlbo.problem.runs import Conditions, Reading, Run, Status
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from hitlbo.campaign.runs import Conditions, Reading
+from hitlbo.problem.runs import Conditions, Reading
 from hitlbo.problem.values import same
 
 

@@ -5,10 +5,10 @@ from typing import Any
 import pandas as pd
 
 from hitlbo.campaign.events import Change, Event
-from hitlbo.campaign.runs import Reading
 from hitlbo.campaign.state import State
 from hitlbo.problem.differences import differences
 from hitlbo.problem.names import listing
+from hitlbo.problem.runs import Reading
 from hitlbo.problem.values import show
 
 _MOST_RUNS = 12

@@ -17,9 +17,7 @@ from hitlbo.campaign.surprises import find_surprises
 from hitlbo.campaign.telling import Options, Telling
 from hitlbo.errors import HitlboError
 from hitlbo.problem.names import listing
-from hitlbo.sheets.files import is_file, read_content
-from hitlbo.sheets.headers import Headings
-from hitlbo.sheets.rows import Table
+from hitlbo.sheets import Headings, Table, is_file, read_content
 
 
 def tell(record: Record, results: Any, options: Options) -> Receipt:

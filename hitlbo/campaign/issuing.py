@@ -10,13 +10,13 @@ from hitlbo.campaign import tables
 from hitlbo.campaign.events import Change, Draft, Event
 from hitlbo.campaign.record import Record
 from hitlbo.campaign.reruns import fingerprint
-from hitlbo.campaign.runs import Run
 from hitlbo.campaign.state import State
 from hitlbo.campaign.warning import warn
 from hitlbo.errors import HitlboError
 from hitlbo.problem import Definition
 from hitlbo.problem import values as check
 from hitlbo.problem.names import listing
+from hitlbo.problem.runs import Run
 
 Plan = tuple[list[Change], list[str]]
 """The runs to issue, without their ids, and warnings."""

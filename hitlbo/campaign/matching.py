@@ -6,10 +6,10 @@ from collections.abc import Hashable, Iterable
 from hitlbo.campaign.entries import Entry, changed
 from hitlbo.campaign.equality import adds_error_bar, key_of, repeats, rounded
 from hitlbo.campaign.events import Change
-from hitlbo.campaign.runs import Conditions, Reading
 from hitlbo.campaign.state import State
+from hitlbo.problem.runs import Conditions, Reading
 from hitlbo.problem.values import same
-from hitlbo.sheets.row import Row
+from hitlbo.sheets import Row
 
 
 def readings_of(row: Row) -> dict[str, Reading]:

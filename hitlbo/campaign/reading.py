@@ -3,13 +3,13 @@
 from typing import Any
 
 from hitlbo.campaign.candidates import identify
-from hitlbo.campaign.runs import Conditions
 from hitlbo.campaign.state import State
 from hitlbo.errors import HitlboError
 from hitlbo.problem import Definition
 from hitlbo.problem import values as check
 from hitlbo.problem.names import listing, resolve
-from hitlbo.sheets.rows import Table, read_rows
+from hitlbo.problem.runs import Conditions
+from hitlbo.sheets import Table, read_rows
 
 
 def read_table(results: Any, state: State, sheet: Any = None, columns: Any = None) -> Table:

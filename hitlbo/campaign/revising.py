@@ -16,7 +16,7 @@ from hitlbo.problem.encoding import encode
 from hitlbo.problem.names import listing, renamed
 from hitlbo.problem.revision import Revision, redefine
 from hitlbo.problem.values import is_number, show, within
-from hitlbo.sheets.units import same_unit
+from hitlbo.sheets import same_unit
 
 
 def revise(

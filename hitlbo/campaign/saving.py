@@ -14,8 +14,7 @@ from hitlbo.campaign.telling import Options
 from hitlbo.campaign.warning import warn
 from hitlbo.errors import HitlboError
 from hitlbo.problem.values import items
-from hitlbo.sheets.grid import NoTableError
-from hitlbo.sheets.writing import replace_file, write_sheet
+from hitlbo.sheets import NoTableError, replace_file, write_sheet
 
 
 def export_sheet(record: Record, path: Path, ids: Any, shuffle: bool) -> None:

@@ -9,11 +9,11 @@ from hitlbo import limits
 from hitlbo.campaign.entries import Entry, changed, revised
 from hitlbo.campaign.equality import key_of
 from hitlbo.campaign.events import Change, Event, undone
-from hitlbo.campaign.runs import Conditions
 from hitlbo.errors import HitlboError
 from hitlbo.problem import Categorical, Definition
 from hitlbo.problem.encoding import decode
 from hitlbo.problem.names import renamed
+from hitlbo.problem.runs import Conditions
 from hitlbo.problem.values import is_number, literal, plain
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from hitlbo.campaign.runs import Run
 from hitlbo.problem import Definition
 from hitlbo.problem.objectives import Interval
+from hitlbo.problem.runs import Run
 from hitlbo.problem.values import show, within
 
 # The early model is often too sure of itself, and a good run is meant to be an outlier.

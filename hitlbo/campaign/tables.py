@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from hitlbo.campaign.candidates import labels_of
-from hitlbo.campaign.runs import Run
 from hitlbo.problem import Definition
 from hitlbo.problem.names import PLANNED_SUFFIX
+from hitlbo.problem.runs import Run
 from hitlbo.problem.values import same
 
 Columns = dict[str, Any]

@@ -15,8 +15,7 @@ from hitlbo.campaign.state import State
 from hitlbo.errors import HitlboError
 from hitlbo.problem.names import listing
 from hitlbo.problem.values import flag
-from hitlbo.sheets.row import Row
-from hitlbo.sheets.rows import bad_rows
+from hitlbo.sheets import Row, bad_rows
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ from typing import Any, Concatenate, ParamSpec
 import pandas as pd
 
 from hitlbo import gp
-from hitlbo.campaign.runs import Run
 from hitlbo.errors import HitlboError
 from hitlbo.insight import effects, leaders, outlook, regret, trust, validation
 from hitlbo.insight.fitted import Fitted
 from hitlbo.insight.prospects import Prospects, prospects
 from hitlbo.model import Evidence
 from hitlbo.problem import Definition
+from hitlbo.problem.runs import Run
 
 P = ParamSpec("P")
 

@@ -7,9 +7,9 @@ import pandas as pd
 
 from hitlbo.acquisition.cells import pareto_volume, pareto_volumes
 from hitlbo.arrays import Floats, Indices
-from hitlbo.campaign.runs import Run
 from hitlbo.insight.fitted import Fitted
 from hitlbo.insight.prospects import Prospects
+from hitlbo.problem.runs import Run
 
 _FEWEST_RESULTS = 2
 # A Pareto volume for every draw after every result is too slow, so only the largest steps are worked out.

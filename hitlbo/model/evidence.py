@@ -13,8 +13,8 @@ import numpy as np
 
 from hitlbo import gp
 from hitlbo.arrays import Floats, Indices, Mask
-from hitlbo.campaign.runs import Run
 from hitlbo.problem import Definition, Limit, Objective
+from hitlbo.problem.runs import Run
 from hitlbo.space import Space
 
 # The model's memory grows with the square of its measurements: this many take about 0.4 GB.

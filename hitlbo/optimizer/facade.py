@@ -20,7 +20,7 @@ from hitlbo.optimizer.amending import Amending
 from hitlbo.optimizer.answers import Answers
 from hitlbo.problem import Constraint, Limit, Method, Objective, Parameter, Source, define
 from hitlbo.problem import values as check
-from hitlbo.sheets.writing import replace_file
+from hitlbo.sheets import replace_file
 from hitlbo.space import check_feasible
 
 FilePath = str | os.PathLike[str]

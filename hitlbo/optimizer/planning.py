@@ -9,7 +9,6 @@ from typing import Any
 from hitlbo.campaign.events import Change
 from hitlbo.campaign.issuing import Plan
 from hitlbo.campaign.reading import read_settings
-from hitlbo.campaign.runs import Conditions, Run
 from hitlbo.campaign.state import State
 from hitlbo.errors import HitlboError
 from hitlbo.policy import Request, Suggestion, suggest
@@ -17,6 +16,7 @@ from hitlbo.problem import Definition, Numeric
 from hitlbo.problem import values as check
 from hitlbo.problem.names import resolve
 from hitlbo.problem.parameters import covers
+from hitlbo.problem.runs import Conditions, Run
 
 Progress = Callable[[float], Any]
 

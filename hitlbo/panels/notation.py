@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from hitlbo.errors import HitlboError
 from hitlbo.problem.values import show, whole
-from hitlbo.sheets.cells import parse_number
+from hitlbo.sheets import parse_number
 
 
 class Notation(NamedTuple):

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from hitlbo import gp
-from hitlbo.campaign.runs import Run
 from hitlbo.errors import HitlboError
 from hitlbo.model import Evidence
 from hitlbo.model.viability import Viability
@@ -16,6 +15,7 @@ from hitlbo.policy.plan import Choice, Plan, Request, Suggestion
 from hitlbo.policy.proposals import Proposer
 from hitlbo.policy.tracks import Tracks
 from hitlbo.problem import Definition
+from hitlbo.problem.runs import Run
 from hitlbo.space import Region
 
 # Costs such as 0.1 do not add up exactly.

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from hitlbo.arrays import Floats
-from hitlbo.campaign.runs import Conditions
+from hitlbo.problem.runs import Conditions
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from hitlbo.panels.setup import kinds
 from hitlbo.panels.setup.form import Form
 from hitlbo.panels.setup.rows import Row
 from hitlbo.problem.values import plain
-from hitlbo.sheets.proposal import propose
+from hitlbo.sheets import propose
 
 PROPOSED = {kind.declaration.__name__.lower(): kind for kind in kinds.PARAMETERS}
 

@@ -40,3 +40,11 @@ class Run:
     """The mean and standard deviation expected when it was suggested, in its source's units, noise included."""
     pseudo_site: Conditions | None = None
     """The primary run that this cheap one stood in for, which the policy must remember."""
+    well: str | None = None
+    plate: int | None = None
+    """Which plate of its batch holds the well, from 1."""
+
+    @property
+    def plate_name(self) -> str | None:
+        """The same for all runs on one physical plate, and None for a run on none."""
+        return None if self.well is None else f"{self.batch}/{self.plate}"
