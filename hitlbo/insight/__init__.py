@@ -1,5 +1,29 @@
 """What the results say, as tables in lab units: regret, trust, effects and cross-validation."""
 
-from hitlbo.insight.analysis import Analysis
+from hitlbo.insight.questions import (
+    best,
+    compare_sources,
+    cross_validate,
+    effects,
+    importance,
+    outlook,
+    predict,
+    predicted_best,
+    progress,
+    reliability,
+    trust,
+)
 
-__all__ = ["Analysis"]
+__all__ = [
+    "best",
+    "compare_sources",
+    "cross_validate",
+    "effects",
+    "importance",
+    "outlook",
+    "predict",
+    "predicted_best",
+    "progress",
+    "reliability",
+    "trust",
+]

@@ -7,8 +7,8 @@ import pandas as pd
 
 from hitlbo.acquisition.cells import pareto_volume, pareto_volumes
 from hitlbo.arrays import Floats, Indices
-from hitlbo.insight.fitted import Fitted
 from hitlbo.insight.prospects import Prospects
+from hitlbo.model import Model
 from hitlbo.problem.runs import Run
 
 _FEWEST_RESULTS = 2
@@ -17,7 +17,7 @@ _MOST_STEPS = 24
 _VALUES = ["achieved", "regret", "regret_low", "regret_high"]
 
 
-def progress(fitted: Fitted, runs: Sequence[Run], prospects: Callable[[], Prospects]) -> pd.DataFrame:
+def progress(model: Model, runs: Sequence[Run], prospects: Callable[[], Prospects]) -> pd.DataFrame:
     """The regret is estimated in hindsight: today's model judges how far each earlier state was from the best."""
     finished = [run for run in runs if run.status not in ("pending", "cancelled")]
     table = pd.DataFrame(
@@ -28,14 +28,14 @@ def progress(fitted: Fitted, runs: Sequence[Run], prospects: Callable[[], Prospe
         }
     )
     values = np.full((len(finished), len(_VALUES)), np.nan)
-    evidence, goals = fitted.evidence, fitted.goals
+    evidence, goals = model.evidence, model.goals
     if goals.count == len(evidence.objectives):
         row_of = {run.id: row for row, run in enumerate(finished)}
         rows = np.array([row_of[run.id] for run in evidence.results])
-        scores = _measured_scores(fitted)
-        reference = volume_reference(fitted)
-        values[rows[fitted.primary], 0] = _achieved(fitted, scores, reference)
-        if len(fitted.primary) >= _FEWEST_RESULTS:
+        scores = _measured_scores(model)
+        reference = volume_reference(model)
+        values[rows[model.primary], 0] = _achieved(model, scores, reference)
+        if len(model.primary) >= _FEWEST_RESULTS:
             draws = prospects()
             values[rows[draws.contenders], 1:] = (
                 _regret(draws, reference) * np.abs(evidence.scale[0, : goals.count]).prod()
@@ -43,30 +43,30 @@ def progress(fitted: Fitted, runs: Sequence[Run], prospects: Callable[[], Prospe
     return pd.concat([table, pd.DataFrame(values, columns=_VALUES).ffill()], axis=1)
 
 
-def volume_reference(fitted: Fitted) -> Floats:
+def volume_reference(model: Model) -> Floats:
     """One reference for the whole curve."""
-    scores = _measured_scores(fitted)
+    scores = _measured_scores(model)
     complete = scores[np.isfinite(scores).all(axis=1)]
     if not len(complete):
-        complete = fitted.goals.scores(fitted.means(fitted.evidence.points[fitted.primary]))
-    return fitted.goals.reference(complete)
+        complete = model.goals.scores(model.means(model.evidence.points[model.primary]))
+    return model.goals.reference(complete)
 
 
-def _measured_scores(fitted: Fitted) -> Floats:
+def _measured_scores(model: Model) -> Floats:
     """Of each primary result. Minus infinity for a reading that is missing, out of limits, or only "worse than"."""
-    evidence, goals = fitted.evidence, fitted.goals
-    values = evidence.standardise(evidence.values[fitted.primary])[:, goals.tasks]
-    flattering = (evidence.sides[fitted.primary] * np.sign(evidence.scale[0]))[:, goals.tasks[: goals.count]] < 0
+    evidence, goals = model.evidence, model.goals
+    values = evidence.standardise(evidence.values[model.primary])[:, goals.tasks]
+    flattering = (evidence.sides[model.primary] * np.sign(evidence.scale[0]))[:, goals.tasks[: goals.count]] < 0
     counted = goals.within_limits(values)[:, None] & ~flattering & np.isfinite(goals.scores(values))
     return np.where(counted, goals.scores(values), -np.inf)
 
 
-def _achieved(fitted: Fitted, scores: Floats, reference: Floats) -> Floats:
-    evidence = fitted.evidence
+def _achieved(model: Model, scores: Floats, reference: Floats) -> Floats:
+    evidence = model.evidence
     if len(reference) > 1:
         return _running_volume(scores, reference) * np.abs(evidence.scale[0, : len(reference)]).prod()
     leader = _running_leader(scores[:, 0])
-    return np.where(np.isfinite(scores[leader, 0]), evidence.values[fitted.primary[leader], 0], np.nan)
+    return np.where(np.isfinite(scores[leader, 0]), evidence.values[model.primary[leader], 0], np.nan)
 
 
 def _regret(draws: Prospects, reference: Floats) -> Floats:

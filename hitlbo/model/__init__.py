@@ -2,5 +2,6 @@
 
 from hitlbo.model.evidence import Evidence
 from hitlbo.model.goals import Goals
+from hitlbo.model.model import Model
 
-__all__ = ["Evidence", "Goals"]
+__all__ = ["Evidence", "Goals", "Model"]

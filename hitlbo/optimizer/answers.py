@@ -1,18 +1,19 @@
 """The part of `Optimizer` that answers questions from the model."""
 
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
+from hitlbo import insight
 from hitlbo.campaign import tables
 from hitlbo.campaign.events import Event
 from hitlbo.campaign.issuing import batch_size
 from hitlbo.campaign.reading import read_conditions
 from hitlbo.campaign.record import Record
+from hitlbo.campaign.state import State
 from hitlbo.errors import HitlboError
-from hitlbo.insight import Analysis
+from hitlbo.model import Model
 from hitlbo.optimizer.views import Views
 from hitlbo.problem import values as check
 from hitlbo.problem.names import resolve
@@ -23,23 +24,26 @@ class Answers(Views):
 
     def _attach(self, record: Record) -> None:
         self._record = record
-        self._analysed: tuple[Event, Analysis] | None = None
-        # Not the record's lock, so that a fit never holds up a `tell`.
-        self._fitting = threading.RLock()
+        self._modelled: tuple[Event, Model] | None = None
 
-    def _answer(self, question: Callable[[Analysis], pd.DataFrame]) -> pd.DataFrame:
-        with self._fitting:
-            with self._record.reading() as state:
-                if self._analysed is None or self._analysed[0] != state.events[-1]:
-                    self._analysed = state.events[-1], Analysis(state.definition, state.in_order())
-            return question(self._analysed[1]).copy()
+    def _model_of(self, state: State) -> Model:
+        """One model for each state of the record. It is fitted later, outside the record's lock."""
+        if self._modelled is None or self._modelled[0] != state.events[-1]:
+            previous = self._modelled[1] if self._modelled else None
+            self._modelled = state.events[-1], Model(state.definition, state.in_order(), previous=previous)
+        return self._modelled[1]
+
+    @property
+    def _model(self) -> Model:
+        with self._record.reading() as state:
+            return self._model_of(state)
 
     def best(self) -> pd.DataFrame:
         """The best measured primary run, or the Pareto front, by the model's mean and within the limits.
 
         It has the columns of `results`, with `<name>_mean` and `<name>_sd` beside the measured values.
         """
-        means = self._answer(lambda analysis: analysis.best())
+        means = insight.best(self._model)
         with self._record.reading() as state:
             means = means[means["id"].isin(list(state.runs))].reset_index(drop=True)
             best = tables.results([state.runs[id] for id in means["id"]], state.definition)
@@ -56,38 +60,38 @@ class Answers(Views):
         with self._record.reading() as state:
             conditions = read_conditions(rows, state)
         with_noise = check.flag(noise, "noise=")
-        predicted = self._answer(lambda analysis: analysis.predict(conditions, noise=with_noise))
+        predicted = insight.predict(self._model, conditions, noise=with_noise)
         if isinstance(rows, pd.DataFrame) and len(rows) == len(predicted):
             predicted.index = rows.index
         return predicted
 
     def predicted_best(self) -> pd.DataFrame:
         """The recipe that the model expects to be best, or its Pareto front, whether it has been run or not."""
-        return self._answer(lambda analysis: analysis.predicted_best())
+        return insight.predicted_best(self._model)
 
     def progress(self) -> pd.DataFrame:
         """Per result: the cumulative `cost`, the best value or Pareto volume `achieved`, and what is still to gain.
 
         That is `regret`, in the units of `achieved`, with a 90% interval from `regret_low` to `regret_high`.
         """
-        return self._answer(lambda analysis: analysis.progress())
+        return insight.progress(self._model)
 
     def outlook(self, n: int = 4) -> pd.DataFrame:
         """Go on or stop? The gain to expect in each objective from another `n` runs, and a verdict."""
         size = batch_size(n)
-        return self._answer(lambda analysis: analysis.outlook(size))
+        return insight.outlook(self._model, size)
 
     def trust(self) -> pd.DataFrame:
         """Per cheap source and objective: its correlation with the primary, an interval, its cost and a verdict."""
-        return self._answer(lambda analysis: analysis.trust())
+        return insight.trust(self._model)
 
     def compare_sources(self) -> pd.DataFrame:
         """Each cheap reading beside the primary value at the same conditions, measured or else predicted."""
-        return self._answer(lambda analysis: analysis.compare_sources())
+        return insight.compare_sources(self._model)
 
     def importance(self) -> pd.DataFrame:
         """What matters? Each parameter's share of the variation in each objective."""
-        return self._answer(lambda analysis: analysis.importance())
+        return insight.importance(self._model)
 
     def effects(self, parameters: str | Sequence[str]) -> pd.DataFrame:
         """The predicted objectives along one parameter, or over a grid of two, with the rest as in the best run."""
@@ -95,12 +99,12 @@ class Answers(Views):
         names = [resolve(name, self._definition.parameter, "a parameter") for name in typed]
         if len(names) not in (1, 2) or len(set(names)) < len(names):
             raise HitlboError(f"effects takes one parameter, or a list of two different ones. It was given {names}.")
-        return self._answer(lambda analysis: analysis.effects(names))
+        return insight.effects(self._model, names)
 
     def cross_validate(self) -> pd.DataFrame:
         """Each primary result beside what the model predicts for it from the others."""
-        return self._answer(lambda analysis: analysis.cross_validate())
+        return insight.cross_validate(self._model)
 
     def reliability(self) -> pd.DataFrame:
         """Can the model be believed? Per objective: the share explained, how often its intervals hold, a verdict."""
-        return self._answer(lambda analysis: analysis.reliability())
+        return insight.reliability(self._model)

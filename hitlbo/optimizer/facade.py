@@ -92,7 +92,15 @@ class Optimizer(Answers, Amending):
         fraction done; if it raises, nothing is recorded.
         """
         size = issuing.batch_size(n)
-        prepare = partial(planning.prepare, n=size, source=source, fixed=fixed, shared=shared, progress=progress)
+        prepare = partial(
+            planning.prepare,
+            model_of=self._model_of,
+            n=size,
+            source=source,
+            fixed=fixed,
+            shared=shared,
+            progress=progress,
+        )
         return issuing.ask(self._record, size, issuing.batch_name(batch), prepare)
 
     def tell(

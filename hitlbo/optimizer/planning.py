@@ -1,7 +1,7 @@
 """From the arguments of `ask` to the policy, and back."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -11,12 +11,13 @@ from hitlbo.campaign.issuing import Plan
 from hitlbo.campaign.reading import read_settings
 from hitlbo.campaign.state import State
 from hitlbo.errors import HitlboError
+from hitlbo.model import Model
 from hitlbo.policy import Request, Suggestion, suggest
 from hitlbo.problem import Definition, Numeric
 from hitlbo.problem import values as check
 from hitlbo.problem.names import resolve
 from hitlbo.problem.parameters import covers
-from hitlbo.problem.runs import Conditions, Run
+from hitlbo.problem.runs import Conditions
 
 Progress = Callable[[float], Any]
 
@@ -24,7 +25,13 @@ _QUIET_SECONDS = 2.0
 
 
 def prepare(
-    state: State, n: int, source: Any, fixed: Any, shared: Any, progress: Progress | None
+    state: State,
+    model_of: Callable[[State], Model],
+    n: int,
+    source: Any,
+    fixed: Any,
+    shared: Any,
+    progress: Progress | None,
 ) -> Callable[[], Plan]:
     """Check the arguments, and give the work of choosing the runs. That work no longer needs the state."""
     definition = state.definition
@@ -36,11 +43,11 @@ def prepare(
         n=n,
         source=source,
         fixed=pinned,
-        shared=tuple(name for name in dict.fromkeys(names) if name not in pinned),
+        shared={name: 1 for name in names if name not in pinned},
         remaining=state.remaining,
         issued=state.issued,
     )
-    return partial(_plan, definition, state.in_order(), request, progress)
+    return partial(_plan, model_of(state), request, progress)
 
 
 def _fixed(fixed: Any, definition: Definition) -> Conditions:
@@ -55,9 +62,9 @@ def _fixed(fixed: Any, definition: Definition) -> Conditions:
     return pinned
 
 
-def _plan(definition: Definition, runs: Sequence[Run], request: Request, progress: Progress | None) -> Plan:
+def _plan(model: Model, request: Request, progress: Progress | None) -> Plan:
     with _late_bar() as bar:
-        plan = suggest(definition, runs, request, progress or bar)
+        plan = suggest(model, request, progress or bar)
     return [_change(suggestion) for suggestion in plan.suggestions], list(plan.warnings)
 
 

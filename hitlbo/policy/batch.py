@@ -1,12 +1,12 @@
 """Builds a batch one run at a time, each taking the earlier ones as pending."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
 from hitlbo import gp
 from hitlbo.errors import HitlboError
-from hitlbo.model import Evidence
+from hitlbo.model import Evidence, Model
 from hitlbo.model.viability import Viability
 from hitlbo.policy import reasons
 from hitlbo.policy.agenda import Agenda
@@ -14,19 +14,15 @@ from hitlbo.policy.opening import Opening
 from hitlbo.policy.plan import Choice, Plan, Request, Suggestion
 from hitlbo.policy.proposals import Proposer
 from hitlbo.policy.tracks import Tracks
-from hitlbo.problem import Definition
-from hitlbo.problem.runs import Run
 from hitlbo.space import Region
 
 # Costs such as 0.1 do not add up exactly.
 _COST_SLACK = 1 + 1e-9
 
 
-def suggest(
-    definition: Definition, runs: Sequence[Run], request: Request, progress: Callable[[float], None] | None = None
-) -> Plan:
+def suggest(model: Model, request: Request, progress: Callable[[float], None] | None = None) -> Plan:
     """The same arguments always give the same plan. Whatever `progress` raises passes through."""
-    evidence = Evidence(definition, runs, [request.fixed])
+    evidence = Evidence(model.definition, model.runs, [request.fixed])
     report = progress or (lambda _: None)
     with gp.one_thread():
         try:

@@ -1,7 +1,9 @@
 """What the policy is asked, and what it answers."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from hitlbo.arrays import Floats
 from hitlbo.problem.runs import Conditions
@@ -12,7 +14,8 @@ class Request:
     n: int = 1
     source: str | None = None  # a name, "any" to mix sources, or None for one that the policy picks
     fixed: Conditions = field(default_factory=dict)
-    shared: tuple[str, ...] = ()
+    among: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # the only values allowed in this batch
+    shared: Mapping[str, int] = field(default_factory=dict)  # the most distinct values in this batch
     remaining: float = math.inf
     issued: int = 0  # the highest id so far, which with the seed sets the random numbers
 

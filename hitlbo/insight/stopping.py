@@ -5,9 +5,10 @@ import pandas as pd
 
 from hitlbo.acquisition.cells import pareto_volume, pareto_volumes
 from hitlbo.arrays import Floats
-from hitlbo.insight.fitted import Fitted
 from hitlbo.insight.prospects import Prospects
 from hitlbo.insight.regret import volume_reference
+from hitlbo.model import Model
+from hitlbo.policy.belief import Belief
 
 COLUMNS = ["objective", "best", "gain", "gain_high", "chance", "verdict"]
 FEWEST_RESULTS = 3
@@ -16,13 +17,13 @@ _WORTHWHILE = 0.01
 _LARGEST_BATCH = 48
 
 
-def outlook(fitted: Fitted, draws: Prospects, n: int) -> pd.DataFrame:
+def outlook(model: Model, draws: Prospects, n: int) -> pd.DataFrame:
     """With several objectives, `gain` is the average along the front in one of them, at no loss in the others."""
-    evidence, goals = fitted.evidence, fitted.goals
-    before, new = draws.of_contenders, draws.of_rivals[:, _batch(fitted, draws, min(n, _LARGEST_BATCH))]
+    evidence, goals = model.evidence, model.goals
+    before, new = draws.of_contenders, draws.of_rivals[:, _batch(model, draws, min(n, _LARGEST_BATCH))]
     outputs = goals.tasks[: goals.count]
-    measured = evidence.values[fitted.primary][:, outputs]
-    scores = goals.scores(evidence.standardise(evidence.values[fitted.primary])[:, goals.tasks])
+    measured = evidence.values[model.primary][:, outputs]
+    scores = goals.scores(evidence.standardise(evidence.values[model.primary])[:, goals.tasks])
     span = np.maximum(np.nanmax(scores, axis=0) - np.nanmin(scores, axis=0), 1)
     if goals.count == 1:
         # In a draw where no run so far is within the limits, the gain is taken as the whole observed range.
@@ -31,7 +32,7 @@ def outlook(fitted: Fitted, draws: Prospects, n: int) -> pd.DataFrame:
         gains = np.subtract(then, now, out=np.isfinite(then) * span, where=np.isfinite(now))
         share = gains.mean() / span[0]
     else:
-        gains, share = _advance(before, np.concatenate([before, new], axis=1), volume_reference(fitted))
+        gains, share = _advance(before, np.concatenate([before, new], axis=1), volume_reference(model))
     scale = np.abs(evidence.scale[0, outputs])
     return pd.DataFrame(
         {
@@ -41,21 +42,24 @@ def outlook(fitted: Fitted, draws: Prospects, n: int) -> pd.DataFrame:
             "gain_high": np.maximum(np.quantile(gains, 0.95, axis=0), gains.mean(axis=0)) * scale,
             "chance": (gains > _WORTHWHILE * span).mean(axis=0),
             "verdict": _verdict(
-                share, n, goals.count > 1, too_early=len(fitted.primary) < 2 * len(evidence.definition.settings) + 4
+                share, n, goals.count > 1, too_early=len(model.primary) < 2 * len(evidence.definition.settings) + 4
             ),
         }
     )
 
 
-def _batch(fitted: Fitted, draws: Prospects, n: int) -> list[int]:
+def _batch(model: Model, draws: Prospects, n: int) -> list[int]:
     """The rivals that the policy would run."""
-    belief, sites = fitted.belief, fitted.space.features(draws.rivals)
+    belief, sites = (
+        Belief.of(model.posterior, model.goals, len(model.evidence.outputs)),
+        model.space.features(draws.rivals),
+    )
     chosen: list[int] = []
     for _ in range(min(n, len(sites))):
         value = belief.value(sites)
         value[chosen] = -np.inf
         chosen.append(int(value.argmax()))
-        belief = belief.expecting(sites[chosen[-1:]], fitted.goals.tasks, on_primary=True)
+        belief = belief.expecting(sites[chosen[-1:]], model.goals.tasks, on_primary=True)
     return chosen
 
 

@@ -1,6 +1,11 @@
 """The model of a campaign's results, read in lab units."""
 
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from threading import RLock
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,9 +14,12 @@ from hitlbo import gp
 from hitlbo.acquisition.eipv import deviations
 from hitlbo.arrays import Floats, Indices
 from hitlbo.errors import HitlboError
-from hitlbo.model import Evidence, Goals
+from hitlbo.model.evidence import Evidence
+from hitlbo.model.goals import Goals
 from hitlbo.model.viability import Viability
-from hitlbo.policy.belief import Belief
+from hitlbo.problem import Definition
+from hitlbo.problem.earlier import Earlier
+from hitlbo.problem.runs import Run
 from hitlbo.space import Region
 
 # The best of many untried runs hangs on the model's own scale of uncertainty, which is itself uncertain. So each draw
@@ -19,8 +27,18 @@ from hitlbo.space import Region
 _MOST_DOUBT = 1.6
 
 
-class Fitted:
-    def __init__(self, evidence: Evidence) -> None:
+class Model:
+    def __init__(
+        self,
+        definition: Definition,
+        runs: Sequence[Run],
+        earlier: Sequence[Earlier] = (),
+        previous: Model | None = None,
+        extra: Sequence[Mapping[str, Any]] = (),
+    ) -> None:
+        self.definition, self.runs, self.lock = definition, runs, RLock()
+        self.remembered: dict[str, Any] = {}
+        evidence = Evidence(definition, runs, extra)
         self.evidence, self.space, self.goals = evidence, evidence.space, Goals(evidence)
         self.primary = np.flatnonzero(evidence.source == 0)
 
@@ -30,10 +48,6 @@ class Fitted:
             return self.evidence.fit()
         except gp.FIT_FAILURES as failure:
             raise HitlboError(f"The model could not be fitted ({failure}). Look for a mistyped value.") from failure
-
-    @cached_property
-    def belief(self) -> Belief:
-        return Belief.of(self.posterior, self.goals, len(self.evidence.outputs))
 
     @cached_property
     def region(self) -> Region:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from hitlbo.insight.fitted import Fitted
+from hitlbo.model import Model
 from hitlbo.model.agreement import FEWEST_READINGS, Agreement, agreement, primary_at_same_settings
 
 _COLUMNS = ["source", "objective", "correlation", "correlation_low", "correlation_high", "readings", "cost", "verdict"]
@@ -12,24 +12,24 @@ _SITES = 256
 _Z_90 = 1.645
 
 
-def trust(fitted: Fitted) -> pd.DataFrame:
-    evidence, rows = fitted.evidence, []
-    points = fitted.region.sample(_SITES, fitted.rng())
+def trust(model: Model) -> pd.DataFrame:
+    evidence, rows = model.evidence, []
+    points = model.region.sample(_SITES, model.rng())
     for index, source in enumerate(evidence.sources[1:], start=1):
         cost = sum(run.cost for run in evidence.runs if run.source == source.name and run.status != "pending")
         for output in evidence.reported(index) % len(evidence.outputs):
             name, readings = evidence.outputs[output].name, evidence.counts[index, output]
-            found = agreement(evidence, fitted.posterior, points, index, output) if readings else Agreement(np.nan, 0)
+            found = agreement(evidence, model.posterior, points, index, output) if readings else Agreement(np.nan, 0)
             interval = (found.correlation, *found.interval(_Z_90))
             rows.append((source.name, name, *interval, readings, round(cost, 9), _verdict(found)))
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
-def compare_sources(fitted: Fitted) -> pd.DataFrame:
-    evidence, rows = fitted.evidence, []
+def compare_sources(model: Model) -> pd.DataFrame:
+    evidence, rows = model.evidence, []
     cheap = np.flatnonzero(evidence.source > 0)
-    predicted = fitted.predictions(evidence.points[cheap])
-    for output in fitted.goals.tasks.tolist():
+    predicted = model.predictions(evidence.points[cheap])
+    for output in model.goals.tasks.tolist():
         name, measured = evidence.outputs[output].name, primary_at_same_settings(evidence, output)
         for row, estimate in zip(cheap, predicted[f"{name}_mean"], strict=True):
             run, is_measured = evidence.results[row], bool(np.isfinite(measured[row]))
