@@ -12,10 +12,13 @@ dependencies:
   - bqplot>=0.13.1,<0.14
   - openpyxl>=3.1.2
   - threadpoolctl>=3.2
-  - charset-normalizer>=3.3
+  - beautifulsoup4>=4.13
+  - jinja2>=3.1
   - tqdm>=4.66
   - jupyterlab>=4.2
   - voila>=0.5.8
+  - ipykernel!=7.0.0
+  - rdkit>=2023.9
   - pip
   - pip:
       - moocore>=0.1.7
