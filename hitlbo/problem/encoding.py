@@ -41,6 +41,11 @@ def encode(definition: Definition) -> dict[str, Any]:
     }
 
 
+def needs_format_2(definition: Definition) -> bool:
+    """Whether the first release would refuse or misread this definition."""
+    return any(objective.log is not None for objective in definition.objectives)
+
+
 def decode(data: dict[str, Any]) -> Definition:
     """The lists are not checked against each other again: a stricter later version must still open the file."""
     table = data["candidates"]

@@ -2,7 +2,7 @@
 
 from dataclasses import KW_ONLY, dataclass
 
-from hitlbo.errors import HitlboError
+from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
 from hitlbo.problem.declaration import Declaration
 
@@ -14,7 +14,7 @@ class Objective(Declaration):
     """A measurement to improve. `goal` is "max", "min" or a number to hit.
 
     A value outside `valid=(low, high)` is refused as a typing error. `reference` is the worst value still of use.
-    All of these describe the primary source.
+    All of these describe the primary source. `log` models the logarithm; None lets the data decide.
     """
 
     name: str
@@ -23,6 +23,7 @@ class Objective(Declaration):
     unit: str | None = None
     valid: Interval | None = None
     reference: float | None = None
+    log: bool | None = None
 
     def __post_init__(self) -> None:
         _check_measurement(self)
@@ -31,6 +32,7 @@ class Objective(Declaration):
             raise HitlboError(
                 f"The reference of {self.name!r} equals its goal, {self.goal:g}. Give the worst value still of use."
             )
+        _check_log(self, "goal", None if isinstance(self.goal, str) else self.goal)
 
     def _goal(self) -> str | float:
         if isinstance(self.goal, str) and self.goal.strip().lower() in ("max", "min"):
@@ -53,6 +55,7 @@ class Limit(Declaration):
     upper: float | None = None
     unit: str | None = None
     valid: Interval | None = None
+    log: bool | None = None
 
     def __post_init__(self) -> None:
         _check_measurement(self)
@@ -60,6 +63,7 @@ class Limit(Declaration):
         if lower == upper:
             raise HitlboError(f"The limit on {self.name!r} needs lower=, upper= or both, with room between them.")
         self._set(lower=lower, upper=upper)
+        _check_log(self, "limit", lower if upper is None else upper)
 
 
 def _check_measurement(measured: Objective | Limit) -> None:
@@ -68,4 +72,14 @@ def _check_measurement(measured: Objective | Limit) -> None:
         name=name,
         unit=check.optional_text(measured.unit, f"The unit of {name!r}"),
         valid=None if measured.valid is None else check.interval(measured.valid, f"valid= of {name!r}"),
+        log=None if measured.log is None else check.flag(measured.log, f"log= of {name!r}"),
     )
+    _check_log(measured, "highest possible value", measured.valid[1] if measured.valid else None)
+
+
+def _check_log(measured: Objective | Limit, what: str, value: float | None) -> None:
+    if measured.log and value is not None and value <= 0:
+        statement = (
+            f"{measured.name!r} is on a log scale, which has only values above zero, but its {what} is {value:g}."
+        )
+        raise HitlboError(Message(statement, "log-needs-positive", "Change it, or drop log=True.", name=measured.name))

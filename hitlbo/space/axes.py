@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -37,12 +37,20 @@ class NumberAxis:
         return math.floor((self.high - self.low) / self.step + 1e-9) + 1 if self.step else math.inf
 
     @property
+    def ends(self) -> tuple[float, float]:
+        return (self.low, self.high) if self.values is None else (self.values[0], self.values[-1])
+
+    @property
     def shares(self) -> list[tuple[bool, float]]:
         """For each feature: whether it marks a level, and its share of the parameter's weight."""
         return [(False, 1.0)]
 
     def settings(self) -> Floats:
         return self.values if self.values is not None else self.low + np.arange(self.size) * (self.step or 0)
+
+    def among(self, values: Sequence[Any]) -> NumberAxis:
+        """The same scale, offering only these values."""
+        return replace(self, values=np.unique(self.code(values)))
 
     def knows(self, value: Any) -> bool:
         return value is None or is_number(value)
@@ -100,12 +108,16 @@ class NumberAxis:
 
 @dataclass(frozen=True)
 class LevelAxis:
-    """The first `size` levels can be suggested. The others appear only in old runs."""
+    """The levels with `offered` codes can be suggested. The others appear only in old runs."""
 
     name: str
     levels: tuple[Any, ...]
-    size: int
+    offered: Floats
     descriptors: Floats
+
+    @property
+    def size(self) -> int:
+        return len(self.offered)
 
     @property
     def shares(self) -> list[tuple[bool, float]]:
@@ -114,7 +126,10 @@ class LevelAxis:
         return identity + [(False, 1 / max(described, 1))] * described
 
     def settings(self) -> Floats:
-        return np.arange(self.size, dtype=float)
+        return self.offered
+
+    def among(self, values: Sequence[Any]) -> LevelAxis:
+        return replace(self, offered=np.unique(self.code(values)))
 
     def knows(self, value: Any) -> bool:
         return value in self._index
@@ -132,7 +147,7 @@ class LevelAxis:
         return codes
 
     def draw(self, uniform: Floats) -> Floats:
-        return np.floor(uniform * self.size)
+        return self.offered[(uniform * self.size).astype(int)]
 
     def snap(self, codes: Floats) -> Floats:
         return codes
@@ -154,10 +169,10 @@ def axis_for(parameter: Parameter, seen: Sequence[Any]) -> Axis:
             whole = all(isinstance(value, int) for value in known)
             return NumberAxis(name, min(known, default=0), max(known, default=0), whole=whole)
         levels = tuple(dict.fromkeys([*known, None]))
-        return LevelAxis(name, levels, len(levels), np.empty((len(levels), 0)))
+        return LevelAxis(name, levels, np.arange(float(len(levels))), np.empty((len(levels), 0)))
     if isinstance(parameter, Categorical):
         levels = tuple(dict.fromkeys([*parameter.levels, *seen]))
-        return LevelAxis(name, levels, len(parameter.levels), _descriptors(parameter, len(levels)))
+        return LevelAxis(name, levels, np.arange(float(len(parameter.levels))), _descriptors(parameter, len(levels)))
     if isinstance(parameter, Discrete):
         values, whole = np.array(parameter.values, dtype=float), isinstance(parameter.low, int)
         return NumberAxis(name, parameter.low, parameter.high, parameter.log, values=values, whole=whole)

@@ -8,7 +8,7 @@ import numpy as np
 
 from hitlbo.arrays import Floats, Indices, Mask
 from hitlbo.problem import Constraint, Forbidden, Linear, Mixture
-from hitlbo.space.axes import LevelAxis, NumberAxis
+from hitlbo.space.axes import Axis, LevelAxis, NumberAxis
 from hitlbo.space.space import Space
 
 _PROJECTION_SWEEPS = 60
@@ -34,27 +34,30 @@ class Sum:
 
 
 class Rules:
-    def __init__(self, space: Space, constraints: Sequence[Constraint], pinned: Mapping[int, float]) -> None:
-        self._space, self._pinned = space, pinned
+    """`axes` are those of the space, or offer less."""
+
+    def __init__(
+        self, space: Space, axes: Sequence[Axis], constraints: Sequence[Constraint], pinned: Mapping[int, float]
+    ) -> None:
+        self._space, self._axes, self._pinned = space, axes, pinned
         self._forbidden = [rule for rule in constraints if isinstance(rule, Forbidden)]
         self._sums = [_as_sum(rule, space) for rule in constraints if not isinstance(rule, Forbidden)]
         self._mixtures = [rule for rule in self._sums if rule.at_most is not None]
-        ends = [(axis.low, axis.high) if isinstance(axis, NumberAxis) else (0, axis.size) for axis in space.axes]
+        ends = [axis.ends if isinstance(axis, NumberAxis) else (0, len(axis.levels)) for axis in axes]
         self._low, self._high = np.array(ends, dtype=float).T
         for column, code in pinned.items():
             self._low[column] = self._high[column] = code
-        off_grid = {
-            c
-            for c, code in pinned.items()
-            if space.is_setting[c] and not np.isclose(space.axes[c].snap(np.array([code]))[0], code)
-        }
+        chosen = {c: axis.settings() for c, axis in enumerate(axes) if axis is not space.axes[c]}
+        chosen |= {c: np.array([code]) for c, code in pinned.items() if space.is_setting[c]}
+        off_grid = {c for c, codes in chosen.items() if not np.allclose(space.axes[c].snap(codes), codes)}
         # Steps cannot make up a total around a setting pinned off its own, so one other setting leaves its steps too.
         self.leaves_grid = any(rule.lower == rule.upper and off_grid & set(rule.columns) for rule in self._sums)
 
-    def obeyed(self, points: Floats) -> Mask:
+    def obeyed(self, points: Floats, slip: float = 0) -> Mask:
+        """A sum may miss by `slip`, a share of its size."""
         obeyed = np.ones(len(points), dtype=bool)
         for rule in self._sums:
-            obeyed &= rule.shortfall(points) == 0
+            obeyed &= np.abs(rule.shortfall(points)) <= slip * (np.abs(points[:, rule.columns]) @ np.abs(rule.weights))
         for rule in self._mixtures:
             obeyed &= np.count_nonzero(points[:, rule.columns], axis=1) <= rule.at_most
         for ban in self._forbidden:
@@ -74,7 +77,7 @@ class Rules:
         if self._sums:
             high = self._ceilings(points)
             points = self._project(points.clip(self._low, high), high)
-        columns = enumerate(zip(self._space.axes, points.T, strict=True))
+        columns = enumerate(zip(self._axes, points.T, strict=True))
         snapped = np.column_stack(
             [
                 np.full(len(codes), self._pinned[c]) if c in self._pinned else axis.snap(codes)
@@ -129,7 +132,7 @@ class Rules:
         gap = rule.shortfall(points)
         best, least = points.copy(), self._breach(points)
         for column, weight in zip(rule.columns, rule.weights, strict=True):
-            axis = self._space.axes[column]
+            axis = self._axes[column]
             if column in self._pinned or isinstance(axis, LevelAxis):
                 continue
             wanted = points[:, column] + gap / weight

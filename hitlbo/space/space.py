@@ -1,12 +1,13 @@
 """Conditions in lab units, as points, and as the model's features."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hitlbo.arrays import Floats
+from hitlbo.arrays import Floats, Indices
 from hitlbo.problem import Definition
 from hitlbo.space.axes import LevelAxis, axis_for
 
@@ -39,6 +40,44 @@ class Space:
 
     def features(self, points: Floats) -> Floats:
         return np.hstack([axis.features(codes) for axis, codes in zip(self.axes, points.T, strict=True)])
+
+    def setting_features(self, points: Floats) -> Floats:
+        """What the model sees of each point's settings. Contexts are left out."""
+        return np.hstack([self.axes[column].features(points[:, column]) for column in np.flatnonzero(self.is_setting)])
+
+    @cached_property
+    def feature_shares(self) -> list[tuple[int, bool, float]]:
+        """For each of those features: its parameter's place among the settings, whether it marks a level, its share."""
+        settings = [self.axes[column] for column in np.flatnonzero(self.is_setting)]
+        return [(index, *share) for index, axis in enumerate(settings) for share in axis.shares]
+
+    @cached_property
+    def candidate_points(self) -> Floats | None:
+        """The rows of the candidates that can be run, with zero for each context."""
+        candidates = self.definition.candidates
+        if candidates is None:
+            return None
+        blank = np.zeros(len(candidates[self.definition.settings[0]]))
+        return np.column_stack([a.code(candidates[a.name]) if a.name in candidates else blank for a in self.axes])
+
+    def candidate_rows(self, points: Floats) -> Indices:
+        """Each point's first row in `definition.candidates`, or -1."""
+        keys, rows = self._candidate_keys
+        wanted = self.keys(points)
+        nearest = np.searchsorted(keys, wanted).clip(0, len(keys) - 1)
+        return np.where(keys[nearest] == wanted, rows[nearest], -1)
+
+    def labels(self, points: Floats) -> dict[str, list[Any]]:
+        """Each label column of the candidates, with None for a point that is not among them."""
+        if not (self.definition.labels and (candidates := self.definition.candidates)):
+            return {}
+        rows = self.candidate_rows(points)
+        return {name: [None if row < 0 else candidates[name][row] for row in rows] for name in self.definition.labels}
+
+    @cached_property
+    def _candidate_keys(self) -> tuple[NDArray[np.int64], Indices]:
+        assert self.candidate_points is not None
+        return np.unique(self.keys(self.candidate_points), return_index=True)
 
     def unit(self, points: Floats) -> Floats:
         """Numbers on a scale of 0 to 1; levels stay as indices."""

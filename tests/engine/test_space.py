@@ -104,7 +104,50 @@ def test_many_descriptors_keep_which_levels_are_alike():
     table = pd.DataFrame(rng.normal(size=(12, 40)), index=list("abcdefghijkl"))
     table.loc["b"] = table.loc["a"] + 0.05 * rng.normal(size=40)
     space = Space(define([h.Categorical("ligand", list(table.index), descriptors=table)], YIELD))
-    described = space.features(np.arange(12.0)[:, None])[:, 12:]
+    described = space.setting_features(np.arange(12.0)[:, None])[:, 12:]
     distances = np.linalg.norm(described[1:] - described[0], axis=1)
     assert described.shape[1] < 40
     assert distances[0] < distances[1:].min() / 5
+
+
+@pytest.mark.parametrize("step", [None, 0.1])
+def test_only_the_values_asked_for_are_offered(step):
+    parameters = [*(h.Continuous(name, 0, 1, step=step) for name in "abc"), h.Categorical("s", list("wxyz"))]
+    rule = h.Mixture(list("abc"))
+    space = Space(define(parameters, YIELD, constraints=[rule]))
+    found = recipes(Region(space, {}, among={"a": [0.25, 0.5], "s": ["z", "x"]}))
+    assert {(recipe["a"], recipe["s"]) for recipe in found} == set(itertools.product([0.25, 0.5], "xz"))
+    assert not any(map(rule.breach, found))
+
+
+@pytest.mark.parametrize(
+    ("change", "allowed"),
+    [
+        ({"t": 62.3}, True),
+        ({"t": 121}, True),
+        ({"t": 140}, False),
+        ({"a": 0.51}, True),
+        ({"a": 0.7}, False),
+        ({"s": "dropped"}, False),
+        ({"s": "THF", "t": 80}, False),
+        ({"lot": "wet"}, True),
+        ({"t": 25}, False),
+    ],
+)
+def test_an_old_run_is_allowed_despite_a_small_slip(change, allowed):
+    parameters = [h.Continuous("t", 20, 120, step=5), h.Categorical("s", ["DMF", "THF"]), h.Context("lot")]
+    parameters += [h.Continuous(name, 0, 1) for name in "ab"]
+    rules = [h.Mixture(["a", "b"]), h.Forbidden({"s": "THF", "t": (70, 120)})]
+    rules += [h.Forbidden({"lot": "wet"}), h.Forbidden({"lot": "dry", "t": (0, 30)})]
+    run = {"t": 60, "s": "DMF", "lot": "old", "a": 0.5, "b": 0.5} | change
+    space = Space(define(parameters, YIELD, constraints=rules), [run, {"lot": "dry"}])
+    assert Region(space, {"lot": "dry"}).allows(space.points([run])).tolist() == [allowed]
+
+
+def test_points_find_their_rows_among_the_candidates():
+    table = pd.DataFrame({"name": ["p", "q", "r"], "x": [10, 20, 30], "s": ["a", "b", "a"]})
+    space = Space(define(None, YIELD, candidates=table, labels=["name"]))
+    points = space.points([{"x": 30, "s": "a"}, {"x": 10.1, "s": "a"}, {"x": 10, "s": "b"}])
+    assert space.labels(points) == {"name": ["r", None, None]}
+    assert Region(space, {}).allows(points).tolist() == [True, True, False]
+    assert space.labels(Region(space, {}, among={"x": [10, 20]}).listing) == {"name": ["p", "q"]}
