@@ -4,7 +4,6 @@ import importlib
 import os
 from typing import Any
 
-from hitlbo.campaign.receipt import Receipt
 from hitlbo.errors import HitlboError, HitlboWarning
 from hitlbo.optimizer import Optimizer
 from hitlbo.problem import (
@@ -22,6 +21,7 @@ from hitlbo.problem import (
     Source,
 )
 from hitlbo.sheets import propose
+from hitlbo.telling.receipt import Receipt
 
 __version__ = "0.1.0"
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import inspect
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -54,3 +56,11 @@ class HitlboError(ValueError):
 
 class HitlboWarning(UserWarning):
     """The call went through, but something in it deserves a second look."""
+
+
+def warn(message: str) -> None:
+    """Raise a warning that points at the person's own line."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in ("hitlbo", "contextlib"):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, HitlboWarning, stacklevel=level)

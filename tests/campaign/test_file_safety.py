@@ -14,7 +14,7 @@ from bench_campaign import campaign, row
 
 import hitlbo as h
 from hitlbo import limits
-from hitlbo.campaign import journal, state
+from hitlbo.record import journal, state
 
 WRITER = """
 import sys, warnings

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from bench_campaign import campaign, row
 
-from hitlbo.campaign.surprises import find_surprises
 from hitlbo.problem import Continuous, Objective, define
 from hitlbo.problem.runs import Reading, Run
+from hitlbo.telling.checks.surprises import find_surprises
 
 DEFINITION = define([Continuous("x", 0, 1)], [Objective("y", "max")])
 

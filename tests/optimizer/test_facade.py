@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import hitlbo as h
-from hitlbo.optimizer import planning
+from hitlbo.asking import planning
 
 PARAMETERS = [h.Continuous("temperature", 20, 120, step=5), h.Integer("cycles", 1, 50)]
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import hitlbo as h
-from hitlbo.campaign.events import KINDS
+from hitlbo.record.events import KINDS
 
 FROZEN = Path(__file__).parent / "frozen"
 

@@ -1,0 +1,139 @@
+"""Changes to one run. Each function gives the event to record, or None if the run is that way already."""
+
+from dataclasses import replace
+from typing import Any
+
+from hitlbo.errors import HitlboError
+from hitlbo.problem import values as check
+from hitlbo.problem.names import find, resolve
+from hitlbo.record.entries import Entry, changed, encode_reading
+from hitlbo.record.events import Change, Draft
+from hitlbo.record.state import State
+from hitlbo.sheets import Row, is_blank
+from hitlbo.telling.additions import check_measured, with_note
+from hitlbo.telling.checks.cautions import outside_the_space
+from hitlbo.telling.matching import readings_of
+from hitlbo.telling.reading import read_table
+
+_TEXTS = ("label", "batch", "note")
+
+
+def exclude(state: State, id: Any, reason: str) -> Draft | None:
+    run = state.run(id)
+    if not run.has_result:
+        raise HitlboError(f"Id {run.id} is {run.status}, so it has no result to exclude. To drop a plan, use cancel.")
+    return None if run.excluded else _draft("excluded", run, {"excluded": True}, reason)
+
+
+def include(state: State, id: Any, reason: str) -> Draft | None:
+    run = state.run(id)
+    return _draft("included", run, {"excluded": False}, reason) if run.excluded else None
+
+
+def fail(state: State, id: Any, reason: str, infeasible: bool) -> Draft | None:
+    run, outcome = state.run(id), "infeasible" if infeasible else "failed"
+    if run.status == "cancelled":
+        raise HitlboError(
+            f"Id {run.id} was cancelled. If it was run, call correct({run.id}, {{'status': {outcome!r}}})."
+        )
+    note = {"note": with_note(run.note, reason)} if reason not in run.note else {}
+    return _draft("failed", run, {"outcome": outcome} | note, reason) if run.outcome != outcome or note else None
+
+
+def cancel(state: State, id: Any, reason: str) -> Draft | None:
+    run = state.run(id)
+    if run.has_result:
+        raise HitlboError(f"Id {run.id} was run and is {run.status}. To set it aside, use exclude({run.id}).")
+    return None if run.status == "cancelled" else _draft("cancelled", run, {"outcome": "cancelled"}, reason)
+
+
+def correct(state: State, id: Any, values: Any, reason: str) -> Draft | None:
+    """A blank value clears the field."""
+    run, given = state.run(id), _named(values, state)
+    row = _read(given, run, state)
+    change = {name: getattr(row, name) or ("" if name == "note" else None) for name in _TEXTS if name in given}
+    change |= _status(row, run)
+    if row.source != run.source:
+        change |= {"source": row.source, "predicted": {}}
+    change = {name: value for name, value in change.items() if value != getattr(run, name)}
+    parts = {"conditions": _conditions(given, row, run, state), "readings": _readings(given, row, run, state)}
+    change |= {name: part for name, part in parts.items() if part}
+    if "readings" in change and not run.has_result:
+        raise HitlboError(f"Id {run.id} is {run.status}, so it has no result to correct. Record one with tell.")
+    if not change:
+        return None
+    moved = [(row.where, changed(run, change, state.definition))] if "conditions" in change else []
+    draft = _draft("corrected", run, change, reason, was=_before(run, change))
+    return draft._replace(warnings=outside_the_space(moved, state.definition))
+
+
+def _named(values: Any, state: State) -> dict[str, Any]:
+    definition = state.definition
+    qualifiers = [name + suffix for name in definition.objective for suffix in ("_error", "_bound")]
+    known = [*definition.parameter, *definition.objective, *qualifiers, *_TEXTS, "source", "status"]
+    given = check.mapping(values, "The values to correct")
+    if not given:
+        raise HitlboError(f"There is nothing to correct. Give the right values, as in {{{known[0]!r}: ...}}.")
+    return {
+        find(name, known) or resolve(state.aliases.get(name) or name, known, "a name that can be corrected"): value
+        for name, value in given.items()
+    }
+
+
+def _read(given: dict[str, Any], run: Entry, state: State) -> Row:
+    """The values as a row. An error bar or a bound is read beside its value, so that is supplied if need be."""
+    cells = {"source": run.source} | {name: value for name, value in given.items() if not is_blank(value)}
+    for name, reading in run.readings.items():
+        if name not in given and (f"{name}_error" in given or f"{name}_bound" in given):
+            cells[name] = reading.value
+    try:
+        return replace(read_table([cells], state).rows[0], where=f"id {run.id}")
+    except HitlboError as error:
+        raise HitlboError(str(error).replace("Row 1", f"Id {run.id}")) from None
+
+
+def _status(row: Row, run: Entry) -> Change:
+    if row.status == "excluded" or (row.status == "cancelled" and run.readings):
+        raise HitlboError(f"The status of id {run.id} cannot be corrected to {row.status!r}. Use exclude({run.id}).")
+    if row.status in ("failed", "infeasible", "cancelled"):
+        return {"outcome": row.status}
+    return {"outcome": None} if row.status and run.outcome != "attempted" else {}
+
+
+def _conditions(given: dict[str, Any], row: Row, run: Entry, state: State) -> dict[str, Any]:
+    told = {name: row.conditions.get(name) for name in state.definition.parameter if name in given}
+    if blank := [name for name in state.definition.settings if name in told and told[name] is None]:
+        raise HitlboError(f"Id {run.id}: {blank[0]} cannot be blank. Give the value at which it was run.")
+    return {name: value for name, value in told.items() if value != run.conditions.get(name)}
+
+
+def _readings(given: dict[str, Any], row: Row, run: Entry, state: State) -> dict[str, Any]:
+    """A new value keeps the old error bar, and a new error bar keeps the old bound."""
+    told = readings_of(row)
+    new: dict[str, Any] = {}
+    check_measured(row, row.source or run.source, told, state.definition)
+    for name in state.definition.objective:
+        old = encode_reading(run.readings[name]) if name in run.readings else None
+        if name in told:
+            replaced = {"error": f"{name}_error" in given, "bound": name in given or f"{name}_bound" in given}
+            kept = {field: value for field, value in (old or {}).items() if not replaced.get(field)}
+            if (reading := kept | encode_reading(told[name])) != old:
+                new[name] = reading
+        elif name in given and old:
+            new[name] = None
+    return new
+
+
+def _before(run: Entry, change: Change) -> Change:
+    """The fields of a change as they were, for the history."""
+    was = {name: getattr(run, name) for name in change if name not in ("conditions", "readings", "predicted")}
+    was["conditions"] = {name: run.conditions.get(name) for name in change.get("conditions", ())}
+    was["readings"] = {
+        name: encode_reading(run.readings[name]) if name in run.readings else None
+        for name in change.get("readings", ())
+    }
+    return was
+
+
+def _draft(kind: str, run: Entry, change: Change, reason: str, **more: Any) -> Draft:
+    return Draft(kind, {"runs": [{"id": run.id} | change], "reason": reason, **more})

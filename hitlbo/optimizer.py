@@ -1,0 +1,469 @@
+"""`Optimizer`: a campaign, from its definition to its report."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from types import EllipsisType
+from typing import Any
+
+import pandas as pd
+
+from hitlbo import insight
+from hitlbo.amending import amendments, revising, undoing
+from hitlbo.asking import exporting, issuing, planning
+from hitlbo.errors import HitlboError
+from hitlbo.model import Model
+from hitlbo.problem import Constraint, Definition, Limit, Method, Objective, Parameter, Source, define
+from hitlbo.problem import values as check
+from hitlbo.problem.names import resolve
+from hitlbo.record import opening, tables
+from hitlbo.record.backup import backup
+from hitlbo.record.events import Draft, Event
+from hitlbo.record.history import history
+from hitlbo.record.journal import FileJournal, Journal
+from hitlbo.record.record import Record
+from hitlbo.record.reruns import fingerprint
+from hitlbo.record.state import State
+from hitlbo.sheets import replace_file
+from hitlbo.space import check_feasible
+from hitlbo.telling import calls
+from hitlbo.telling.placing import Options
+from hitlbo.telling.reading import read_conditions
+from hitlbo.telling.receipt import Receipt
+
+FilePath = str | os.PathLike[str]
+
+
+class Optimizer:
+    """A campaign: `ask` what to run, `tell` what was measured, and see what is `best`.
+
+    Only `parameters` (or a table of `candidates`, with the columns in `labels` carried along) and `objectives` are
+    required. With no `sources` there is one, "primary", of cost 1. `budget` is in the units of the sources' costs.
+    With a `path`, every change is saved to that file at once, and the same call resumes the campaign later; without
+    one it lives in memory. With no `seed`, one is drawn and stored.
+
+    Every refusal is a `HitlboError`, and changes nothing. An Optimizer may be used from several threads.
+    """
+
+    def __init__(
+        self,
+        parameters: Sequence[Parameter] | None = None,
+        objectives: Sequence[Objective | Limit] | None = None,
+        sources: Sequence[Source] | None = None,
+        *,
+        constraints: Sequence[Constraint] | None = None,
+        candidates: pd.DataFrame | None = None,
+        labels: Sequence[str] | None = None,
+        budget: float | None = None,
+        method: Method | None = None,
+        path: FilePath | None = None,
+        seed: int | None = None,
+    ) -> None:
+        definition = define(
+            parameters,
+            objectives,
+            sources,
+            constraints=constraints,
+            candidates=candidates,
+            labels=labels,
+            budget=budget,
+            method=method,
+            seed=0 if seed is None else seed,
+        )
+        journal = Journal() if path is None else FileJournal(path)
+        self._attach(opening.start(journal, definition, seed is not None, check_feasible))
+
+    @classmethod
+    def open(cls, path: FilePath) -> "Optimizer":
+        """Resume a campaign from its file alone."""
+        record = Record(FileJournal(path))
+        with record.reading():
+            optimizer = cls.__new__(cls)
+            optimizer._attach(record)
+        return optimizer
+
+    def ask(
+        self,
+        n: int = 1,
+        *,
+        batch: str | None = None,
+        source: str | None = None,
+        fixed: Mapping[str, Any] | None = None,
+        shared: Sequence[str] = (),
+        progress: Callable[[float], object] | None = None,
+    ) -> pd.DataFrame:
+        """`n` new runs: their id, conditions and source, a blank column per objective, and why each was chosen.
+
+        Name each `batch`: asking for that name again returns the same runs, so the cell is safe to run twice. A batch
+        is on one source, chosen for you unless `source` names it or is "any". `fixed={"temperature": 62}` pins a
+        setting, and `shared=["temperature"]` picks one value for the whole batch. `progress` is called with the
+        fraction done; if it raises, nothing is recorded.
+        """
+        size = issuing.batch_size(n)
+        prepare = partial(
+            planning.prepare,
+            model_of=self._model_of,
+            n=size,
+            source=source,
+            fixed=fixed,
+            shared=shared,
+            progress=progress,
+        )
+        return issuing.ask(self._record, size, issuing.batch_name(batch), prepare)
+
+    def tell(
+        self,
+        results: Any,
+        *,
+        replicate: bool = False,
+        prior: bool = False,
+        as_run: bool = False,
+        sheet: str | int | None = None,
+        columns: Mapping[str, str | None] | None = None,
+        again: bool = False,
+    ) -> Receipt:
+        """Record a dict, a Series, a list of dicts, a DataFrame, or a CSV, TSV or xlsx file: all of it, or none.
+
+        A row with an issued `id` answers that run; any other gives its own conditions. Telling the same thing twice
+        changes nothing. `replicate=True` keeps another measurement of a recorded run. `prior=True` takes nothing from
+        the budget. `as_run=True` accepts conditions far from the plan. `sheet` picks a workbook's sheet, and
+        `columns={"Yield /%": "yield"}` renames. `again=True` records what was told and undone before.
+        """
+        return calls.tell(self._record, results, Options(replicate, prior, as_run, sheet, columns, again))
+
+    def preview(
+        self,
+        results: Any,
+        *,
+        replicate: bool = False,
+        prior: bool = False,
+        as_run: bool = False,
+        sheet: str | int | None = None,
+        columns: Mapping[str, str | None] | None = None,
+        again: bool = False,
+    ) -> Receipt:
+        """The receipt that `tell` would give, or its refusal. Nothing is recorded."""
+        return calls.preview(self._record, results, Options(replicate, prior, as_run, sheet, columns, again))
+
+    def correct(self, id: int | str, values: Mapping[str, Any], reason: str = "", *, again: bool = False) -> None:
+        """Replace what was recorded for a run, as in `correct(3, {"yield": 85})`. None clears a value.
+
+        The keys are objectives, `<name>_error`, `<name>_bound`, parameters, label, batch, source, status and note.
+        """
+        self._amend(amendments.correct, again, reason, id=id, values=values)
+
+    def exclude(self, id: int | str, reason: str = "", *, again: bool = False) -> None:
+        """Keep a result in the record but out of the model. Its cost stays spent."""
+        self._amend(amendments.exclude, again, reason, id=id)
+
+    def include(self, id: int | str, reason: str = "", *, again: bool = False) -> None:
+        """Take an excluded result back into the model."""
+        self._amend(amendments.include, again, reason, id=id)
+
+    def fail(self, id: int | str, reason: str = "", *, infeasible: bool = False, again: bool = False) -> None:
+        """Mark a run as failed. It costs budget.
+
+        A dropped flask teaches nothing. With `infeasible=True` the conditions were to blame, and later runs avoid them.
+        """
+        self._amend(amendments.fail, again, reason, id=id, infeasible=check.flag(infeasible, "infeasible="))
+
+    def cancel(self, id: int | str, reason: str = "", *, again: bool = False) -> None:
+        """Drop a pending run. It costs nothing, and its id is not used again."""
+        self._amend(amendments.cancel, again, reason, id=id)
+
+    def repeat(self, id: int | str, n: int = 1, *, batch: str | None = None, again: bool = False) -> pd.DataFrame:
+        """Queue a run `n` more times, as a control or a confirmation, and return the new runs as `ask` does.
+
+        To repeat the same run in several rounds, give each repeat a `batch` name of its own.
+        """
+        return issuing.repeat(self._record, id, issuing.batch_size(n), issuing.batch_name(batch), again)
+
+    def undo(self, event: int | None = None, *, again: bool = False) -> None:
+        """Reverse an event of `history`. By default it is this object's last write, and never another kernel's.
+
+        Each further `undo()` goes one more write back. Undoing an undo brings its event back.
+        """
+        undoing.undo(self._record, event, again)
+
+    def _amend(self, amendment: Callable[..., Draft | None], again: bool, reason: Any, **arguments: Any) -> None:
+        arguments["reason"] = check.optional_text(reason, "The reason") or ""
+        call = fingerprint(amendment.__name__, arguments)
+        self._record.amend(call, again, lambda state: amendment(state, **arguments))
+
+    def revise(
+        self,
+        parameters: Sequence[Parameter] | EllipsisType | None = ...,
+        objectives: Sequence[Objective | Limit] | EllipsisType = ...,
+        sources: Sequence[Source] | EllipsisType | None = ...,
+        *,
+        constraints: Sequence[Constraint] | EllipsisType | None = ...,
+        candidates: pd.DataFrame | EllipsisType | None = ...,
+        labels: Sequence[str] | EllipsisType | None = ...,
+        budget: float | EllipsisType | None = ...,
+        method: Method | EllipsisType | None = ...,
+        path: FilePath | None = None,
+        seed: int | None = None,
+        fill: Mapping[str, Any] | None = None,
+        rename: Mapping[str, str] | None = None,
+        again: bool = False,
+    ) -> None:
+        """Change the plan and keep every result. A list replaces the old one, and what is left out stays.
+
+        `fill={name: value}` says what a new parameter was in the runs so far. `rename={old: new}` renames parameters,
+        objectives and sources. `budget=None` removes the budget. `again=True` goes back to an earlier revision.
+        `path` can only be the campaign's own.
+        """
+        if path is not None and FileJournal(path).path != self.path:
+            raise HitlboError(f"revise cannot move the campaign to {path}. Call backup(path), and open that copy.")
+        arguments = {
+            "parameters": parameters,
+            "objectives": objectives,
+            "sources": sources,
+            "constraints": constraints,
+            "candidates": candidates,
+            "labels": labels,
+            "budget": budget,
+            "method": method,
+            "seed": ... if seed is None else seed,
+        }
+        given = {name: value for name, value in arguments.items() if value is not ...}
+        revising.revise(self._record, given, fill, rename, again, check_feasible)
+
+    @property
+    def _definition(self) -> Definition:
+        with self._record.reading() as state:
+            return state.definition
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        """The parameters, contexts included. With `candidates` alone, those derived from its columns."""
+        return self._definition.parameters
+
+    @property
+    def objectives(self) -> tuple[Objective | Limit, ...]:
+        """The objectives and limits."""
+        return self._definition.objectives
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        """The sources. Exactly one is primary."""
+        return self._definition.sources
+
+    @property
+    def constraints(self) -> tuple[Constraint, ...]:
+        """The constraints."""
+        return self._definition.constraints
+
+    @property
+    def candidates(self) -> pd.DataFrame | None:
+        """The table of the only runs that can be done, or None."""
+        table = self._definition.table
+        return None if table is None else pd.DataFrame(table)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The columns of `candidates` that are carried along and not modelled."""
+        return self._definition.labels
+
+    @property
+    def budget(self) -> float | None:
+        """The budget in the units of the sources' costs, or None."""
+        return self._definition.budget
+
+    @property
+    def method(self) -> Method:
+        """The variant of the method in use."""
+        return self._definition.method
+
+    @property
+    def seed(self) -> int:
+        """The seed, as given or drawn."""
+        return self._definition.seed
+
+    @property
+    def path(self) -> Path | None:
+        """The campaign's file, or None if it lives in memory."""
+        return self._record.journal.path
+
+    @property
+    def results(self) -> pd.DataFrame:
+        """One row per run that has an outcome: id, label, batch, conditions as run, source, objectives, status, note.
+
+        Where there are any, `<name>_error`, `<name>_bound` and `<name>_planned` hold error bars, the signs of bounds
+        and the plan of runs done off plan.
+        """
+        with self._record.reading() as state:
+            return tables.results([run for run in state.runs.values() if run.has_result], state.definition)
+
+    @property
+    def pending(self) -> pd.DataFrame:
+        """The runs with no result yet, with the columns of `ask` and their batch."""
+        with self._record.reading() as state:
+            runs = [run for run in state.runs.values() if run.status == "pending"]
+            return tables.to_do(runs, state.definition, with_batch=True)
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """Every event: its number, time (UTC), kind, runs, details and reason, and whether it has been undone."""
+        with self._record.reading() as state:
+            return history(state)
+
+    @property
+    def spent(self) -> float:
+        """The cost of the runs done, failed ones included. Results from before the campaign cost nothing."""
+        with self._record.reading() as state:
+            return state.spent
+
+    @property
+    def remaining(self) -> float:
+        """The budget less what is spent and what the pending runs will cost. Infinite with no budget."""
+        with self._record.reading() as state:
+            return state.remaining
+
+    def __repr__(self) -> str:
+        with self._record.reading() as state:
+            done = sum(run.has_result for run in state.runs.values())
+            waiting = sum(run.status == "pending" for run in state.runs.values())
+            budget = "" if state.definition.budget is None else f" of {state.definition.budget:g}"
+            place = self.path or "in memory"
+            return f"<Optimizer {place}: {done} results, {waiting} pending, {state.spent:g}{budget} spent>"
+
+    def _attach(self, record: Record) -> None:
+        self._record = record
+        self._modelled: tuple[Event, Model] | None = None
+
+    def _model_of(self, state: State) -> Model:
+        """One model for each state of the record. It is fitted later, outside the record's lock."""
+        if self._modelled is None or self._modelled[0] != state.events[-1]:
+            previous = self._modelled[1] if self._modelled else None
+            self._modelled = state.events[-1], Model(state.definition, state.in_order(), previous=previous)
+        return self._modelled[1]
+
+    @property
+    def _model(self) -> Model:
+        with self._record.reading() as state:
+            return self._model_of(state)
+
+    def best(self) -> pd.DataFrame:
+        """The best measured primary run, or the Pareto front, by the model's mean and within the limits.
+
+        It has the columns of `results`, with `<name>_mean` and `<name>_sd` beside the measured values.
+        """
+        means = insight.best(self._model)
+        with self._record.reading() as state:
+            means = means[means["id"].isin(list(state.runs))].reset_index(drop=True)
+            best = tables.results([state.runs[id] for id in means["id"]], state.definition)
+        for name in means.columns.drop("id")[::-1]:
+            beside = name.rpartition("_")[0]
+            best.insert(best.columns.get_loc(beside) + 1 if beside in best else best.shape[1], name, means[name])
+        return best
+
+    def predict(self, rows: Any, *, noise: bool = False) -> pd.DataFrame:
+        """`<name>_mean` and `<name>_sd` on the primary source, for conditions in any form that `tell` takes.
+
+        The standard deviation is that of the true value, or with `noise=True` that of one new measurement.
+        """
+        with self._record.reading() as state:
+            conditions = read_conditions(rows, state)
+        with_noise = check.flag(noise, "noise=")
+        predicted = insight.predict(self._model, conditions, noise=with_noise)
+        if isinstance(rows, pd.DataFrame) and len(rows) == len(predicted):
+            predicted.index = rows.index
+        return predicted
+
+    def predicted_best(self) -> pd.DataFrame:
+        """The recipe that the model expects to be best, or its Pareto front, whether it has been run or not."""
+        return insight.predicted_best(self._model)
+
+    def progress(self) -> pd.DataFrame:
+        """Per result: the cumulative `cost`, the best value or Pareto volume `achieved`, and what is still to gain.
+
+        That is `regret`, in the units of `achieved`, with a 90% interval from `regret_low` to `regret_high`.
+        """
+        return insight.progress(self._model)
+
+    def outlook(self, n: int = 4) -> pd.DataFrame:
+        """Go on or stop? The gain to expect in each objective from another `n` runs, and a verdict."""
+        size = issuing.batch_size(n)
+        return insight.outlook(self._model, size)
+
+    def trust(self) -> pd.DataFrame:
+        """Per cheap source and objective: its correlation with the primary, an interval, its cost and a verdict."""
+        return insight.trust(self._model)
+
+    def compare_sources(self) -> pd.DataFrame:
+        """Each cheap reading beside the primary value at the same conditions, measured or else predicted."""
+        return insight.compare_sources(self._model)
+
+    def importance(self) -> pd.DataFrame:
+        """What matters? Each parameter's share of the variation in each objective."""
+        return insight.importance(self._model)
+
+    def effects(self, parameters: str | Sequence[str]) -> pd.DataFrame:
+        """The predicted objectives along one parameter, or over a grid of two, with the rest as in the best run."""
+        typed = (parameters,) if isinstance(parameters, str) else check.items(parameters, "The parameters of effects")
+        names = [resolve(name, self._definition.parameter, "a parameter") for name in typed]
+        if len(names) not in (1, 2) or len(set(names)) < len(names):
+            raise HitlboError(f"effects takes one parameter, or a list of two different ones. It was given {names}.")
+        return insight.effects(self._model, names)
+
+    def cross_validate(self) -> pd.DataFrame:
+        """Each primary result beside what the model predicts for it from the others."""
+        return insight.cross_validate(self._model)
+
+    def reliability(self) -> pd.DataFrame:
+        """Can the model be believed? Per objective: the share explained, how often its intervals hold, a verdict."""
+        return insight.reliability(self._model)
+
+    def export(self, path: FilePath, *, ids: Iterable[int] | None = None, shuffle: bool = False) -> None:
+        """Write the results and pending runs as a .csv or .xlsx work sheet, or a self-contained report as .html.
+
+        A work sheet can be filled in and told back. `ids` limits it to those runs, and `shuffle=True` lists its pending
+        runs in random order. If it replaces a sheet with entries that have not been told, that one is kept under
+        another name, with a warning.
+        """
+        target = Path(path).expanduser() if isinstance(path, str | os.PathLike) else None
+        if target is None or target.suffix.lower() not in (".csv", ".xlsx", ".html"):
+            raise HitlboError(f"Cannot export to {path!r:.200}. Give a file name that ends in .xlsx, .csv or .html.")
+        if target.resolve() == self.path:
+            raise HitlboError(f"{target} is the campaign's own file. Export to another name.")
+        if target.suffix.lower() == ".html":
+            from hitlbo.report import render
+
+            replace_file(target, render(self).encode("utf-8", errors="replace"))
+        else:
+            exporting.export_sheet(self._record, target, ids, shuffle)
+
+    def backup(self, path: FilePath) -> None:
+        """Write a consistent copy of the campaign, which `Optimizer.open` resumes. It also saves one from memory.
+
+        An earlier backup at `path` is brought up to date. Any other file there is refused.
+        """
+        backup(self._record, path)
+
+    def panel(self, part: str | None = None, *, lab: Any = None) -> Any:
+        """The whole loop as widgets, or one `part` of it. With a simulated `lab`, runs can be measured by a click."""
+        from hitlbo.panels import build
+
+        return build(self, part, lab)
+
+    def observe(self, callback: Callable[[], object]) -> None:
+        """Call `callback()` after each change made through this object. If it fails, the change still stands."""
+        if callback not in self._record.observers:
+            self._record.observers.append(callback)
+
+    def unobserve(self, callback: Callable[[], object]) -> None:
+        """Stop calling a callback given to `observe`."""
+        if callback in self._record.observers:
+            self._record.observers.remove(callback)
+
+    @property
+    def drafts(self) -> dict[str, str]:
+        """Typing that has not been saved as a result yet, by key. It is kept in the file, outside the history."""
+        return self._record.journal.drafts()
+
+    def save_draft(self, key: str, text: str | None) -> None:
+        """Keep unsaved typing under a key, so that it survives a reload. Blank text removes it."""
+        typed = check.optional_text(text, "A draft") and text
+        self._record.journal.save_draft(check.text(key, "A draft's key"), typed or "")

@@ -1,0 +1,83 @@
+"""A run with the record's bookkeeping, and how one change alters it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from hitlbo.problem import Definition
+from hitlbo.problem.names import renamed
+from hitlbo.problem.runs import Conditions, Reading, Run, Status
+from hitlbo.record.events import Change
+
+
+@dataclass(frozen=True)
+class Entry(Run):
+    """The status and the cost of a run follow from these fields and its readings."""
+
+    outcome: str | None = None
+    """One of failed, infeasible and cancelled, or attempted for a run that was done but gave no number."""
+    excluded: bool = False
+    prior: bool = False
+    price: float = 0.0
+    """Its source's cost when it was run. A later change of cost does not rewrite what was spent."""
+
+    @property
+    def has_result(self) -> bool:
+        return self.status not in ("pending", "cancelled")
+
+
+def changed(entry: Entry | None, change: Change, definition: Definition) -> Entry:
+    """The entry after a change, or the new one that it describes. Conditions and readings are merged by name."""
+    entry = entry or Entry(change["id"], "", {})
+    fields = vars(entry) | change
+    fields["conditions"] = entry.conditions | change.get("conditions", {})
+    told = {name: data and Reading(**data) for name, data in change.get("readings", {}).items()}
+    fields["readings"] = {name: reading for name, reading in (entry.readings | told).items() if reading}
+    if "predicted" in change:
+        fields["predicted"] = {name: tuple(pair) for name, pair in change["predicted"].items()}
+    if fields["source"] != entry.source:
+        fields["price"] = definition.source.get(fields["source"], definition.primary).cost
+    return _settled(fields, definition)
+
+
+def revised(entry: Entry, revision: dict[str, Any], definition: Definition) -> Entry:
+    """The entry under the new names, with a value for each new parameter."""
+    names = revision["rename"]
+
+    def filled(conditions: Conditions | None) -> Conditions | None:
+        if conditions is None:
+            return None
+        return dict.fromkeys(definition.parameter) | revision["fill"] | renamed(conditions, names)
+
+    source = revision["rename_sources"].get(entry.source, entry.source)
+    fields = vars(entry) | {
+        "source": source,
+        "conditions": filled(entry.conditions),
+        "planned": filled(entry.planned),
+        "pseudo_site": filled(entry.pseudo_site),
+        "readings": renamed(entry.readings, names),
+        "predicted": renamed(entry.predicted, names),
+    }
+    if not entry.has_result and source in definition.source:
+        fields["price"] = definition.source[source].cost
+    return _settled(fields, definition)
+
+
+def encode_reading(reading: Reading) -> dict[str, Any]:
+    return {name: value for name, value in vars(reading).items() if value is not None}
+
+
+def _settled(fields: dict[str, Any], definition: Definition) -> Entry:
+    fields["status"] = _status(fields, definition)
+    fields["cost"] = 0.0 if fields["prior"] or fields["status"] == "cancelled" else fields["price"]
+    return Entry(**fields)
+
+
+def _status(fields: dict[str, Any], definition: Definition) -> Status:
+    if fields["excluded"]:
+        return "excluded"
+    if fields["outcome"] in ("failed", "infeasible", "cancelled"):
+        return fields["outcome"]
+    if not fields["readings"] and not fields["outcome"]:
+        return "pending"
+    complete = all(name in fields["readings"] for name in definition.measured_by(fields["source"]))
+    return "done" if complete else "partial"

@@ -1,0 +1,106 @@
+"""Telling a notebook cell that is run again from a call that is meant."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hitlbo.problem.values import plain
+from hitlbo.record.events import Event
+from hitlbo.record.state import State
+
+_OPPOSITES = {"excluded": "included", "included": "excluded", "failed": "corrected", "cancelled": "corrected"}
+
+
+def fingerprint(*call: Any) -> str:
+    """Stands for a call as it was typed, so it is recognised even when a revision has changed what it would mean."""
+    return hashlib.sha256(json.dumps(_canonical(call)).encode()).hexdigest()[:24]
+
+
+def _canonical(value: Any) -> Any:
+    if isinstance(value, pd.DataFrame):
+        return [_canonical(part) for part in (value.columns, value.index, value.to_numpy(dtype=object))]
+    if isinstance(value, Mapping | pd.Series):
+        return sorted(([str(key), _canonical(item)] for key, item in value.items()), key=lambda pair: pair[0])
+    if isinstance(value, np.ndarray | pd.Index):
+        return _canonical(value.tolist())
+    if isinstance(value, list | tuple):
+        return [item if type(item) is str else _canonical(item) for item in value]
+    if isinstance(value, bytes):
+        return hashlib.sha256(value).hexdigest()
+    if (value := plain(value)) is None:
+        return None
+    if type(value) is int:
+        return str(Decimal(value))  # str() refuses an int of thousands of digits.
+    return repr(value).removesuffix(".0") if type(value) is float else str(value)
+
+
+class Reruns:
+    """What one Optimizer has done so far, which says where a notebook that is run again has got to."""
+
+    def __init__(self) -> None:
+        self.revision: int | None = None
+        """The event whose definition this notebook has reached, if the file holds later ones."""
+        self._passed: set[Event] = set()
+        self._since_rerun: list[Event] = []
+        self._undoable: list[Event] = []
+        self._own: set[Event] = set()
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether the notebook has yet to reach revisions that the file holds."""
+        return self.revision is not None
+
+    def earlier(self, call: str, state: State) -> Event | None:
+        """The event that this call wrote before, unless the person has just taken that back and means it again."""
+        earlier = state.calls.get(call)
+        if not earlier or self._just_reversed(earlier[-1], state):
+            return None
+        return next((event for event in earlier if event not in self._passed), earlier[-1])
+
+    def recognise(self, call: str, state: State) -> Event | None:
+        """As `earlier`, and notes that the notebook has passed that event."""
+        event = self.earlier(call, state)
+        if event is None:
+            return None
+        self._passed.add(event)
+        self._since_rerun.clear()
+        if event.number in state.undone and event.kind != "undone":
+            # An undo() further down the notebook is the one that is already recorded.
+            self._undoable.append(event)
+        if event.kind == "revised" and self.is_behind:
+            self.revision = None if event.number == state.revision else event.number
+        return event
+
+    def wrote(self, event: Event) -> None:
+        self._passed.add(event)
+        self._own.add(event)
+        self._since_rerun.append(event)
+        if event.kind == "revised":
+            self.revision = None
+        if event.kind == "undone":
+            self._undoable = [other for other in self._undoable if other.number != event.payload["event"]]
+        elif event.kind != "defined":
+            self._undoable.append(event)
+
+    def next_to_undo(self, state: State) -> Event | None:
+        """This object's last write, or an undone event that it has passed again and whose undo is thus a re-run."""
+        while self._undoable:
+            event = self._undoable[-1]
+            if event.number in state.undone:
+                return self._undoable.pop()
+            if event in self._own and state.events[event.number - 1 : event.number] == [event]:
+                return event
+            self._undoable.pop()
+        return None
+
+    def _just_reversed(self, event: Event, state: State) -> bool:
+        return any(
+            later.number == state.undone.get(event.number)
+            or (later.number > event.number and later.kind == _OPPOSITES.get(event.kind) and later.ids == event.ids)
+            for later in self._since_rerun
+        )

@@ -1,0 +1,189 @@
+"""What the events add up to."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+from hitlbo import limits
+from hitlbo.errors import HitlboError
+from hitlbo.problem import Categorical, Definition
+from hitlbo.problem.encoding import decode
+from hitlbo.problem.names import renamed
+from hitlbo.problem.runs import Conditions
+from hitlbo.problem.values import is_number, literal, plain
+from hitlbo.record.entries import Entry, changed, revised
+from hitlbo.record.equality import key_of
+from hitlbo.record.events import Change, Event, undone
+
+
+class State:
+    """A fold over the events. It takes them one at a time; only an undo makes it start again."""
+
+    def __init__(self, events: Sequence[Event]) -> None:
+        self.events: list[Event] = []
+        self.undone = undone(events)
+        self.definitions: dict[int, Definition] = {1: decode(events[0].payload["definition"])}
+        """Every definition that the campaign has held, by the number of its event."""
+        self.revision = 1
+        self.calls: dict[str, list[Event]] = defaultdict(list)
+        """The events written by each call, by its fingerprint."""
+        self.has_asked = False
+        self.runs: dict[int, Entry] = {}
+        self.versions: dict[int, list[Entry]] = defaultdict(list)
+        """All that each run has been, so that a value corrected since is still recognised."""
+        self.made_by: dict[int, int] = {}
+        """The event that first mentions each run."""
+        self.replicates: set[int] = set()
+        self.fills: Conditions = {}
+        self.aliases: dict[str, str | None] = {}
+        """Former names, and what each is now. None means dropped."""
+        self.retired: dict[str, list[Any]] = {}
+        """Dropped levels by parameter, and dropped sources under "source"."""
+        self._arrived: dict[int, None] = {}
+        self._by_conditions: dict[Hashable, dict[int, None]] = defaultdict(dict)
+        for event in events:
+            self.apply(event)
+
+    @property
+    def definition(self) -> Definition:
+        return self.definitions[self.revision]
+
+    @property
+    def issued(self) -> int:
+        """The highest id so far. Those of undone runs count, since an id is never used again."""
+        return len(self.made_by)
+
+    @property
+    def spent(self) -> float:
+        return _tidy(math.fsum(run.cost for run in self.runs.values() if run.has_result))
+
+    @property
+    def remaining(self) -> float:
+        budget = self.definition.budget
+        if budget is None:
+            return math.inf
+        committed = _tidy(math.fsum(run.cost for run in self.runs.values()))
+        return 0.0 if math.isclose(budget, committed) else _tidy(budget - committed)
+
+    def in_order(self) -> list[Entry]:
+        """Every run: the results in the order in which they arrived, then the others."""
+        results = [self.runs[id] for id in self._arrived if self.runs[id].has_result]
+        return results + [run for run in self.runs.values() if not run.has_result]
+
+    def run(self, id: Any) -> Entry:
+        """The run with this id, or else the only one with this label."""
+        id = plain(id)
+        if is_number(id) and id in self.runs:
+            return self.runs[id]
+        if isinstance(id, str) and id.isdecimal() and len(id) < 10 and int(id) in self.runs:
+            return self.runs[int(id)]
+        if len(labelled := [run for run in self.runs.values() if isinstance(id, str) and run.label == id]) == 1:
+            return labelled[0]
+        raise HitlboError(f"There is no run with id {literal(id)}. Give one id from results or pending.")
+
+    def definition_before(self, event: Event) -> Definition:
+        """The definition that was in force when an event was written."""
+        return self.definitions[
+            max(n for n in self.definitions if n < event.number <= self.undone.get(n, event.number))
+        ]
+
+    def source_of(self, id: int) -> str | None:
+        return self.runs[id].source if id in self.runs else None
+
+    def ids_at(self, key: Hashable) -> list[int]:
+        """The runs that have, or once had, the settings with this key."""
+        return list(self._by_conditions.get(key, ()))
+
+    def check_room(self, more: int) -> None:
+        if len(self.runs) + more > limits.MAX_RESULTS:
+            raise HitlboError(
+                f"{more:,} more runs would pass the limit of {limits.MAX_RESULTS:,} for a campaign. Start a new one."
+            )
+
+    def apply(self, event: Event) -> None:
+        payload, in_force = event.payload, event.number not in self.undone
+        self.events.append(event)
+        self.made_by |= {id: event.number for id in event.ids if id not in self.made_by}
+        if "call" in payload:
+            self.calls[payload["call"]].append(event)
+        if event.kind == "revised":
+            self.definitions[event.number] = decode(payload["definition"])
+            if in_force:
+                self._revise(event)
+        elif event.kind in ("suggested", "repeated"):
+            self._issue(event, in_force)
+        elif in_force:
+            for change in event.changes:
+                self._change(change)
+            if payload.get("replicate"):
+                self.replicates.update(event.ids)
+
+    def _issue(self, event: Event, in_force: bool) -> None:
+        for change in event.changes:
+            self._change(change | {"planned": change["conditions"], "batch": event.payload["batch"]})
+            if not in_force:
+                self._change({"id": change["id"], "outcome": "cancelled"})
+        self.has_asked |= event.kind == "suggested" and in_force
+
+    def _change(self, change: Change) -> None:
+        before = self.runs.get(change["id"])
+        run = self.runs[change["id"]] = changed(before, change, self.definition)
+        self.versions[run.id].append(run)
+        if "conditions" in change:
+            self._index(run)
+        if run.has_result:
+            self._arrived.setdefault(run.id)
+
+    def _index(self, run: Entry) -> None:
+        self._by_conditions[key_of(run.conditions, self.definition.settings)][run.id] = None
+
+    def _revise(self, event: Event) -> None:
+        old, self.revision, payload = self.definition, event.number, event.payload
+        self._remember_names(old, payload["rename"], payload["rename_sources"])
+        self._remember_levels(old, payload["rename"], payload["rename_sources"])
+        self.fills = renamed(self.fills, payload["rename"]) | payload["fill"]
+        if payload["rename"] or payload["rename_sources"] or _layout(old) != _layout(self.definition):
+            self._rewrite_runs(payload)
+
+    def _rewrite_runs(self, revision: dict[str, Any]) -> None:
+        self._by_conditions.clear()
+        for id, versions in self.versions.items():
+            versions[:] = [revised(version, revision, self.definition) for version in versions]
+            self.runs[id] = versions[-1]
+            for version in versions:
+                self._index(version)
+
+    def _remember_names(self, old: Definition, names: Mapping[str, str], sources: Mapping[str, str]) -> None:
+        new, moved = self.definition, {**sources, **names}
+        current = {*new.parameter, *new.objective, *new.labels}
+        former = self.aliases | {name: name for name in (*old.parameter, *old.objective, *old.labels, *sources)}
+        now = {name: moved.get(target, target) if target else None for name, target in former.items()}
+        self.aliases = {
+            name: target if target in current or target in new.source else None
+            for name, target in now.items()
+            if name not in current and name not in new.source
+        }
+
+    def _remember_levels(self, old: Definition, names: Mapping[str, str], sources: Mapping[str, str]) -> None:
+        new, held = self.definition, renamed(self.retired, names)
+        for parameter in old.parameters:
+            if isinstance(parameter, Categorical):
+                held.setdefault(names.get(parameter.name, parameter.name), []).extend(parameter.levels)
+        held.setdefault("source", []).extend(name for name in old.source if name not in sources)
+        kept = {p.name: set(p.levels) for p in new.parameters if isinstance(p, Categorical)}
+        kept["source"] = set(new.source)
+        self.retired = {
+            name: [level for level in dict.fromkeys(held.get(name, ())) if level not in levels]
+            for name, levels in kept.items()
+        }
+
+
+def _layout(definition: Definition) -> object:
+    """All that a run takes from the definition."""
+    return list(definition.parameter), definition.settings, list(definition.objective), definition.sources
+
+
+def _tidy(amount: float) -> float:
+    """Three runs at 0.1 cost 0.3, and not 0.30000000000000004."""
+    return float(f"{amount:.12g}")

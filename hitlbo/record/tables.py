@@ -1,0 +1,86 @@
+"""The runs as DataFrames, in lab units."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hitlbo.problem import Definition
+from hitlbo.problem.names import PLANNED_SUFFIX
+from hitlbo.problem.runs import Conditions, Run
+from hitlbo.problem.values import same
+
+Columns = dict[str, Any]
+
+
+def to_do(runs: Sequence[Run], definition: Definition, *, with_batch: bool = False) -> pd.DataFrame:
+    """Runs to be done, with a blank column for each objective."""
+    return pd.DataFrame(
+        _identity(runs, ["batch"] if with_batch else [])
+        | _conditions(runs, definition)
+        | {"source": [run.source for run in runs]}
+        | {name: np.full(len(runs), np.nan) for name in definition.objective}
+        | {"why": [run.why for run in runs]}
+    ).pipe(_typed_if_empty, definition)
+
+
+def results(runs: Sequence[Run], definition: Definition) -> pd.DataFrame:
+    """Runs with all that is known of them."""
+    return pd.DataFrame(
+        _identity(runs, ["label", "batch"])
+        | _conditions(runs, definition)
+        | {"source": [run.source for run in runs]}
+        | _readings(runs, definition)
+        | {"status": [run.status for run in runs], "note": [run.note for run in runs]}
+        | _plans(runs, definition)
+    ).pipe(_typed_if_empty, definition)
+
+
+def labels_of(conditions: Conditions, definition: Definition) -> dict[str, Any]:
+    """The labels of the first candidate with these conditions. They are blank for a run that is no candidate."""
+    if definition.table is None or not definition.labels:
+        return {}
+    row = definition.row_at.get(tuple(conditions.get(name) for name in definition.settings))
+    return {label: None if row is None else definition.table[label][row] for label in definition.labels}
+
+
+def _identity(runs: Sequence[Run], fields: list[str]) -> Columns:
+    ids = {"id": np.array([run.id for run in runs], dtype=np.int64)}
+    return ids | {field: [getattr(run, field) for run in runs] for field in fields}
+
+
+def _conditions(runs: Sequence[Run], definition: Definition) -> Columns:
+    labels = [labels_of(run.conditions, definition) for run in runs]
+    carried = {label: [row[label] for row in labels] for label in definition.labels}
+    return carried | {name: [run.conditions.get(name) for run in runs] for name in definition.parameter}
+
+
+def _readings(runs: Sequence[Run], definition: Definition) -> Columns:
+    columns: Columns = {}
+    for name in definition.objective:
+        readings = [run.readings.get(name) for run in runs]
+        columns[name] = np.array([reading and reading.value for reading in readings], dtype=float)
+        if any(reading and reading.error is not None for reading in readings):
+            columns[f"{name}_error"] = np.array([reading and reading.error for reading in readings], dtype=float)
+        if any(reading and reading.bound for reading in readings):
+            columns[f"{name}_bound"] = [reading and reading.bound for reading in readings]
+    return columns
+
+
+def _plans(runs: Sequence[Run], definition: Definition) -> Columns:
+    """The planned values of each parameter at which some run was done off plan."""
+    moved = [(run.conditions, run.planned) for run in runs if run.planned and run.planned != run.conditions]
+    return {
+        name + PLANNED_SUFFIX: [run.planned and run.planned.get(name) for run in runs]
+        for name in definition.settings
+        if any(not same(conditions.get(name), planned.get(name)) for conditions, planned in moved)
+    }
+
+
+def _typed_if_empty(frame: pd.DataFrame, definition: Definition) -> pd.DataFrame:
+    """pandas takes an empty list for numbers, and text methods then fail on the column."""
+    if len(frame):
+        return frame
+    numeric = {"id", *definition.objective, *(p.name for p in definition.parameters if hasattr(p, "low"))}
+    return frame.astype({name: object for name in frame.columns if name not in numeric})

@@ -1,0 +1,1 @@
+"""What deserves a warning in results that are recorded all the same."""

@@ -1,0 +1,68 @@
+"""Runs outside the space, and a batch that echoes an earlier one."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from hitlbo.problem import Categorical, Context, Definition
+from hitlbo.problem.names import listing
+from hitlbo.problem.parameters import covers
+from hitlbo.problem.runs import Run
+from hitlbo.problem.values import show
+from hitlbo.record.events import Event
+from hitlbo.record.state import State
+
+
+def outside_the_space(rows: Sequence[tuple[str, Run]], definition: Definition) -> list[str]:
+    """One warning for each range or rule that these runs break, naming the rows."""
+    breaches = defaultdict(list)
+    for where, run in rows:
+        for rule, how in _breaches(run, definition):
+            breaches[rule].append(f"{where} ({how})")
+    return [
+        f"Outside {rule}: {listing(places)}. Such results are recorded and learned from, but never suggested."
+        for rule, places in breaches.items()
+    ]
+
+
+def _breaches(run: Run, definition: Definition) -> Iterator[tuple[str, str]]:
+    for parameter in definition.parameters:
+        value = run.conditions.get(parameter.name)
+        if isinstance(parameter, Context) or covers(parameter, value):
+            continue
+        if isinstance(parameter, Categorical):
+            yield f"the levels of {parameter.name}", show(value)
+        else:
+            yield f"the range of {parameter.name}, {show(parameter.low)} to {show(parameter.high)}", show(value)
+    for rule in definition.constraints:
+        if how := rule.breach(run.conditions):
+            yield f"the rule {rule!r}", how
+
+
+def repeated_values(told: Sequence[tuple[int, str]], runs: Mapping[int, Run], state: State) -> Iterator[str]:
+    """Running `ask` and `tell` again without a batch name puts the old numbers on new conditions."""
+    samples = {state.made_by[id]: (name, runs[id].readings[name].value) for id, name in told if id in state.runs}
+    for number, (name, value) in samples.items():
+        batch = [runs[id] for id in state.events[number - 1].ids]
+        holders = [run.id for run in state.runs.values() if name in run.readings and run.readings[name].value == value]
+        earlier = [state.events[n - 1] for n in sorted({state.made_by[id] for id in holders}) if n < number]
+        twin = next((ask for ask in earlier if ask.kind == "suggested" and _echoes(batch, ask, runs)), None)
+        if twin:
+            yield (
+                f"The values for id {listing(run.id for run in batch if run.readings)} are identical to those of an "
+                f"earlier batch (id {listing(twin.ids)}), which had other conditions. If a cell ran twice, "
+                'call undo(). To prevent this, name each batch: ask(batch="round 1").'
+            )
+
+
+def _echoes(batch: list[Run], earlier: Event, runs: Mapping[int, Run]) -> bool:
+    if len(earlier.changes) != len(batch):
+        return False
+    values, moved = [], False
+    for run, change in zip(batch, earlier.changes, strict=True):
+        old = runs[change["id"]]
+        if not run.readings.items() <= old.readings.items():
+            return False
+        values += [reading.value for reading in run.readings.values()]
+        moved |= bool(run.readings) and run.conditions != old.conditions
+    # Yields of 0, and the scores of a coarse scale, recur by chance.
+    return moved and (len(set(values)) > 1 or (len(batch) == 1 and abs(values[0]) not in (*range(11), 100)))

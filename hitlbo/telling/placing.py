@@ -1,0 +1,196 @@
+"""The rules of `tell`: what becomes of each row of a table."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from hitlbo.errors import HitlboError
+from hitlbo.problem.names import listing
+from hitlbo.problem.values import flag
+from hitlbo.record.entries import Entry, encode_reading
+from hitlbo.record.events import Change
+from hitlbo.record.state import State
+from hitlbo.sheets import Row, bad_rows
+from hitlbo.telling.additions import additions, check_measured, check_same_run, marks, refusal
+from hitlbo.telling.candidates import identify, mislabelled
+from hitlbo.telling.matching import Matcher, readings_of
+from hitlbo.telling.receipt import ALREADY, BLANK, Line
+
+
+@dataclass(frozen=True)
+class Options:
+    """The keyword arguments of `tell`."""
+
+    replicate: bool = False
+    prior: bool = False
+    as_run: bool = False
+    sheet: Any = None
+    columns: Any = None
+    again: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("replicate", "prior", "as_run", "again"):
+            flag(getattr(self, name), f"{name}=")
+
+
+class Telling:
+    """One table, decided row by row. It raises one refusal for all bad rows, or else holds the changes to record."""
+
+    def __init__(self, rows: list[Row], state: State, options: Options) -> None:
+        self.state = state
+        self.options = options
+        self.matcher = Matcher(state)
+        self.changes: list[Change] = []
+        self.warnings: list[str] = []
+        self._lines: dict[int, Line] = {}
+        self._problems: dict[int, str] = {}
+        self._waiting = dict(enumerate(rows))
+        self._ids_labelled: dict[str | None, list[int]] = defaultdict(list)
+        for run in state.runs.values():
+            self._ids_labelled[run.label].append(run.id)
+        # Every row looks for its equal before any row takes a run that merely has room for it.
+        self._offer(self._by_id)
+        self._offer(self._by_equality, first=lambda row: -len(row.readings))
+        self._offer(self._by_conditions)
+        if self._problems:
+            raise bad_rows([self._problems[position] for position in sorted(self._problems)])
+        state.check_room(len(self.matcher.runs) - len(state.runs))
+
+    @property
+    def lines(self) -> list[Line]:
+        return [line._replace(run=self.matcher.runs[line.run.id]) for _, line in sorted(self._lines.items())]
+
+    def _offer(self, rule: Callable[[Row], Line | None], first: Callable[[Row], int] = lambda row: 0) -> None:
+        for position, row in sorted(self._waiting.items(), key=lambda pair: first(pair[1])):
+            try:
+                line = rule(row)
+            except HitlboError as error:
+                self._problems[position] = str(error)
+            else:
+                if line is None:
+                    continue
+                self._lines[position] = line
+            del self._waiting[position]
+
+    def _by_id(self, row: Row) -> Line | None:
+        self.warnings += mislabelled(row, self.state.definition)
+        identify(row, self.state.definition)
+        run = self._issued(row) or self._labelled(row)
+        if run is None:
+            row.label = row.own_name
+            return None
+        if not self.options.as_run:
+            check_same_run(row, run, self.matcher)
+        elsewhere = row.source not in (None, run.source)
+        occupied = run.outcome not in (None, "attempted") or row.readings.keys() & run.readings.keys()
+        if self.options.replicate and row.readings and (occupied or (elsewhere and run.has_result)):
+            return self._replicate(row, run)
+        return self._update(row, run)
+
+    def _issued(self, row: Row) -> Entry | None:
+        """The run with the row's id, unless the conditions show that the number is the lab's own, from an import."""
+        if not isinstance(row.id, int) or row.id not in self.state.runs:
+            return None
+        run = self.matcher.runs[row.id]
+        namesakes = [self.matcher.runs[id] for id in self._ids_labelled[str(row.id)] if id != run.id]
+        if not self.matcher.is_at(run, row.conditions) and self._names_settings(row):
+            return None if any(self.matcher.is_at(other, row.conditions) for other in namesakes) else run
+        fitting = [other.id for other in namesakes if row.readings.keys() - other.readings.keys()]
+        if fitting and not self._names_settings(row) and row.readings.keys() - run.readings.keys():
+            self.warnings.append(
+                f"{row.where.capitalize()} was taken for id {run.id}, but {run.id} is also your own number for id "
+                f"{fitting[0]}. If you meant that run, call undo() and give label {run.id} in place of the id."
+            )
+        return run
+
+    def _labelled(self, row: Row) -> Entry | None:
+        """The one run with the row's label, for a row that gives no settings."""
+        if row.own_name is None or self._names_settings(row):
+            return None
+        ids = self._ids_labelled[row.own_name]
+        return self.matcher.runs[ids[0]] if len(ids) == 1 else None
+
+    def _names_settings(self, row: Row) -> bool:
+        return not row.conditions.keys().isdisjoint(self.state.definition.settings)
+
+    def _by_equality(self, row: Row) -> Line | None:
+        run = self.matcher.equal(row, replicates_only=self.options.replicate)
+        return None if run is None else self._update(row, run)
+
+    def _by_conditions(self, row: Row) -> Line:
+        matcher = self.matcher
+        if not self.options.replicate and (run := matcher.with_blanks(row) or matcher.same_label(row)):
+            return self._update(row, run)
+        self._check_complete(row)
+        run = matcher.pending(row)
+        if run is None:
+            return self._create(row, "new run")
+        if row.id is not None and run.label != row.label:
+            raise refusal(
+                row,
+                f"id {row.id!r} was never issued, and the conditions are those of pending id {run.id}. "
+                f"If that is the run, write {run.id}. Your own name for it goes in a column called label.",
+            )
+        return self._update(row, run)
+
+    def _check_complete(self, row: Row) -> None:
+        missing = [name for name in self.state.definition.settings if name not in row.conditions]
+        if not missing:
+            return
+        pending = listing(run.id for run in self.state.runs.values() if run.status == "pending") or "none"
+        cause = "there is no id" if row.id is None else f"id {row.id!r} was never issued"
+        raise refusal(
+            row,
+            f"{cause}, and no value for {listing(missing)}. "
+            f"Give the id of a pending run ({pending}), or every parameter of a run of your own.",
+        )
+
+    def _replicate(self, row: Row, original: Entry) -> Line:
+        conditions = {name: value for name, value in original.conditions.items() if value is not None}
+        copy = replace(row, conditions=conditions | row.conditions, source=row.source or original.source)
+        if run := self.matcher.equal(copy, replicates_only=True):
+            return self._update(copy, run)
+        if readings_of(row).items() <= original.readings.items():
+            self.warnings.append(
+                f"The replicate in {row.where} equals id {original.id}. If that is a slip, call undo()."
+            )
+        return self._create(copy, "replicate")
+
+    def _update(self, row: Row, run: Entry) -> Line:
+        change = additions(row, run, self.matcher)
+        self.matcher.claim(run, row)
+        if row.label and run.label not in (None, row.label) and change:
+            self.warnings.append(f"Id {run.id} keeps its label {run.label!r}, though {row.where} gives {row.label!r}.")
+        if not change:
+            return Line(row.where, BLANK if run.status == "pending" else ALREADY, run)
+        if "source" in change:
+            self.warnings.append(f"Id {run.id} was planned on {run.source}, and is recorded on {row.source} as told.")
+        if self.options.prior and not run.has_result:
+            change["prior"] = True
+        after = self._record({"id": run.id} | change)
+        return Line(
+            row.where, "answered a pending run" if after.has_result and not run.has_result else "filled in", after
+        )
+
+    def _create(self, row: Row, outcome: str) -> Line:
+        definition = self.state.definition
+        source = row.source or definition.primary.name
+        check_measured(row, source, row.readings, definition)
+        details = {
+            "readings": {name: encode_reading(reading) for name, reading in readings_of(row).items()},
+            "label": row.label,
+            "batch": row.batch,
+            "note": row.note,
+            "prior": bool(self.options.prior) or not self.state.has_asked,
+            "outcome": "attempted" if not row.readings and (row.unread or row.status in ("partial", "done")) else None,
+        }
+        conditions = dict.fromkeys(definition.parameter) | row.conditions
+        change = {"id": self.matcher.issued + 1, "source": source, "conditions": conditions}
+        run = self._record(change | {name: value for name, value in details.items() if value} | marks(row))
+        self.matcher.claim(run, row)
+        return Line(row.where, "new pending run" if run.status == "pending" else outcome, run)
+
+    def _record(self, change: Change) -> Entry:
+        self.changes.append(change)
+        return self.matcher.apply(change)
