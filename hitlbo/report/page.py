@@ -15,20 +15,20 @@ import numpy as np
 import pandas as pd
 
 from hitlbo.report import answers
-from hitlbo.report.chart import Chart
+from hitlbo.report.charts.chart import Chart
+from hitlbo.report.charts.learned import effect_chart, source_chart, validation_chart
+from hitlbo.report.charts.regret import regret_chart
+from hitlbo.report.charts.svg import figure_html
+from hitlbo.report.charts.tradeoffs import best_so_far_chart, parallel_chart, pareto_chart
 from hitlbo.report.definition import definition_html, methods_text
-from hitlbo.report.model_charts import effect_chart, source_chart, validation_chart
-from hitlbo.report.regret import regret_chart
 from hitlbo.report.snapshot import Estimates, Snapshot, merit, numbers
-from hitlbo.report.svg import figure_html
 from hitlbo.report.tables import best_table, history_html, paragraph, runs_table, table_html
 from hitlbo.report.text import counted, listed, number
-from hitlbo.report.tradeoffs import best_so_far_chart, parallel_chart, pareto_chart
 
 if TYPE_CHECKING:
     from hitlbo.optimizer import Optimizer
 
-SHARED_STYLE = (files("hitlbo.report") / "shared.css").read_text(encoding="utf-8")
+SHARED_STYLE = (files("hitlbo.report") / "templates" / "shared.css").read_text(encoding="utf-8")
 EFFECTS_PER_OBJECTIVE = 4
 COLUMNS_PER_PAGE = 10
 
@@ -65,7 +65,7 @@ def render(optimizer: Optimizer) -> str:
     body = [f"<section><h2>{escape(title)}</h2>\n{html}</section>" for title, html in sections.items() if html]
     return _PAGE.format(
         title=escape(f"Campaign report: {Path(optimizer.path).stem}" if optimizer.path else "Campaign report"),
-        style=SHARED_STYLE + (files("hitlbo.report") / "page.css").read_text(encoding="utf-8"),
+        style=SHARED_STYLE + (files("hitlbo.report") / "templates" / "page.css").read_text(encoding="utf-8"),
         body="\n".join([paragraph(_summary(optimizer, snapshot), "summary"), *body]),
     )
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from hitlbo.problem import Categorical, Context, Limit, Numeric, Objective, Parameter, Source
-from hitlbo.report.axes import Floats
+from hitlbo.report.charts.axes import Floats
 from hitlbo.report.text import cell, likely_range, unit_of, with_unit
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hitlbo as h
-from hitlbo.report.axes import cell_axis, level_axis, number_axis, parameter_axis
+from hitlbo.report.charts.axes import cell_axis, level_axis, number_axis, parameter_axis
 from hitlbo.report.text import likely, listed, number
 
 

@@ -11,9 +11,9 @@ import ipywidgets as w
 import numpy as np
 
 from hitlbo.panels.controls import show, styled
-from hitlbo.report.axes import Axis
-from hitlbo.report.chart import NOTHING, STYLES, Chart, Layer, Style
-from hitlbo.report.svg import SLANT, key_html
+from hitlbo.report.charts.axes import Axis
+from hitlbo.report.charts.chart import NOTHING, STYLES, Chart, Layer, Style
+from hitlbo.report.charts.svg import SLANT, key_html
 
 HEIGHT = 280
 

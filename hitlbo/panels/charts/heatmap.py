@@ -10,8 +10,8 @@ import pandas as pd
 
 from hitlbo.panels.charts.figure import LiveChart
 from hitlbo.problem import Categorical, Limit, Numeric, Objective
-from hitlbo.report.axes import LABEL_LENGTH, cell_axis
-from hitlbo.report.chart import Chart
+from hitlbo.report.charts.axes import LABEL_LENGTH, cell_axis
+from hitlbo.report.charts.chart import Chart
 from hitlbo.report.snapshot import predicted
 from hitlbo.report.text import number_to_scale, shorten, titled
 

@@ -12,10 +12,10 @@ from hitlbo.panels.charts.figure import LiveChart
 from hitlbo.panels.charts.recipe import RecipeCard
 from hitlbo.panels.controls import choice, set_options, show, styled
 from hitlbo.panels.session import Session
-from hitlbo.report.chart import Chart
-from hitlbo.report.regret import regret_chart
+from hitlbo.report.charts.chart import Chart
+from hitlbo.report.charts.regret import regret_chart
+from hitlbo.report.charts.tradeoffs import best_so_far_chart, parallel_chart, pareto_chart
 from hitlbo.report.snapshot import Estimates, Snapshot
-from hitlbo.report.tradeoffs import best_so_far_chart, parallel_chart, pareto_chart
 
 
 def pareto_part(session: Session) -> w.Widget:

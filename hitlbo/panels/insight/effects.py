@@ -16,7 +16,7 @@ from hitlbo.panels.insight.what_if import WhatIf
 from hitlbo.panels.session import Session
 from hitlbo.problem import Categorical, Limit, Numeric, Objective
 from hitlbo.report import answers
-from hitlbo.report.model_charts import effect_chart
+from hitlbo.report.charts.learned import effect_chart
 from hitlbo.report.snapshot import Snapshot, numbers
 
 Setting = Numeric | Categorical

@@ -12,8 +12,8 @@ from hitlbo.panels.controls import choice, column, show
 from hitlbo.panels.insight.common import awaited, following_choice, halves, measure_choice, rerun_on_choice
 from hitlbo.panels.session import Session
 from hitlbo.report import answers
-from hitlbo.report.chart import Chart
-from hitlbo.report.model_charts import source_chart, validation_chart
+from hitlbo.report.charts.chart import Chart
+from hitlbo.report.charts.learned import source_chart, validation_chart
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.text import counted
 

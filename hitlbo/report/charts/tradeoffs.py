@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from hitlbo.problem import Objective
-from hitlbo.report.axes import LABEL_LENGTH, Axis, Floats, level_axis, number_axis
-from hitlbo.report.chart import NOTHING, Chart, Layer, bars, extent, line, lines, points
+from hitlbo.report.charts.axes import LABEL_LENGTH, Axis, Floats, level_axis, number_axis
+from hitlbo.report.charts.chart import NOTHING, Chart, Layer, bars, extent, line, lines, points
 from hitlbo.report.snapshot import Estimates, Snapshot, bound_signs, merit, numbers, predicted
 from hitlbo.report.text import number, number_to_scale, titled, with_unit
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from hitlbo.problem import Objective
-from hitlbo.report.axes import number_axis
-from hitlbo.report.chart import Chart, band, extent, line, points
+from hitlbo.report.charts.axes import number_axis
+from hitlbo.report.charts.chart import Chart, band, extent, line, points
 from hitlbo.report.snapshot import numbers
 from hitlbo.report.text import difference, heading, number
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from hitlbo.problem import Categorical, Limit, Numeric, Objective
-from hitlbo.report.axes import LABEL_LENGTH, number_axis, parameter_axis
-from hitlbo.report.chart import Chart, band, bars, extent, line, points
+from hitlbo.report.charts.axes import LABEL_LENGTH, number_axis, parameter_axis
+from hitlbo.report.charts.chart import Chart, band, bars, extent, line, points
 from hitlbo.report.snapshot import Snapshot, numbers, predicted
 from hitlbo.report.text import heading, likely_range, shorten, titled
 

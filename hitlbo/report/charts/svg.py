@@ -8,8 +8,8 @@ from html import escape
 
 import numpy as np
 
-from hitlbo.report.axes import Floats
-from hitlbo.report.chart import Chart, Layer, Style
+from hitlbo.report.charts.axes import Floats
+from hitlbo.report.charts.chart import Chart, Layer, Style
 
 WIDTH, HEIGHT = 460, 300
 SLANT = -30

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hitlbo.report.axes import Axis, Floats
+from hitlbo.report.charts.axes import Axis, Floats
 
 # After Okabe and Ito's palette for colour-blind readers, at a lightness that shows on white and on black.
 BLUE, ORANGE, GREEN, PINK, GREY = "#2b83c6", "#d55e00", "#009e73", "#c9679c", "#8a8a8a"
