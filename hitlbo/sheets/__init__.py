@@ -1,15 +1,16 @@
 """Typed text and spreadsheets in, work sheets out."""
 
-from hitlbo.sheets.cells import is_blank, parse_number
-from hitlbo.sheets.escaping import unescape
-from hitlbo.sheets.files import is_file, read_content
-from hitlbo.sheets.grid import NoTableError
-from hitlbo.sheets.headers import Headings
+from hitlbo.sheets.cells.escaping import unescape
+from hitlbo.sheets.cells.numbers import parse_number
+from hitlbo.sheets.cells.text import is_blank
+from hitlbo.sheets.cells.units import same_unit
 from hitlbo.sheets.proposal import propose
-from hitlbo.sheets.row import Row
-from hitlbo.sheets.rows import Table, bad_rows, read_rows
-from hitlbo.sheets.units import same_unit
-from hitlbo.sheets.writing import check_sheet_path, replace_file, write_sheet
+from hitlbo.sheets.read.files import is_file, read_content
+from hitlbo.sheets.read.grid import NoTableError
+from hitlbo.sheets.read.headings import Headings
+from hitlbo.sheets.read.reading import bad_rows, read_rows
+from hitlbo.sheets.read.table import Row, Table
+from hitlbo.sheets.write.files import check_sheet_path, replace_file, write_sheet
 
 __all__ = [
     "Headings",

@@ -10,11 +10,10 @@ import pandas as pd
 from hitlbo.errors import HitlboError
 from hitlbo.limits import MAX_LEVELS
 from hitlbo.problem.names import OBJECTIVE_SUFFIXES, PLANNED_SUFFIX, RESERVED
-from hitlbo.sheets.cells import Notation, as_text, is_blank, looks_numeric, notation_of, parse_cell, says_no_value
-from hitlbo.sheets.files import is_file, read_grids
-from hitlbo.sheets.grid import Grid
-from hitlbo.sheets.headers import splits
-from hitlbo.sheets.tables import (
+from hitlbo.sheets.cells.numbers import Notation, looks_numeric, notation_of, parse_cell
+from hitlbo.sheets.cells.text import as_text, is_blank, says_no_value
+from hitlbo.sheets.cells.units import is_unit
+from hitlbo.sheets.read.blocks import (
     Block,
     check_widths,
     choose_block,
@@ -24,7 +23,9 @@ from hitlbo.sheets.tables import (
     summary_rows,
     take_units,
 )
-from hitlbo.sheets.units import is_unit
+from hitlbo.sheets.read.files import is_file, read_grids
+from hitlbo.sheets.read.grid import Grid
+from hitlbo.sheets.read.headings import splits
 
 _COLUMNS = ["column", "name", "unit", "kind", "low", "high", "levels"]
 _MOST_DISCRETE_VALUES = 6

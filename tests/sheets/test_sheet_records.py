@@ -6,7 +6,7 @@ import pytest
 from sheet_samples import CLEAN, HEADER, PARAMETERS, RUNS, YIELD, read, refusal, runs_of
 
 from hitlbo.problem import Categorical, Context, Continuous, Integer, Objective, Source, define
-from hitlbo.sheets.cells import Cell
+from hitlbo.sheets.cells.numbers import Cell
 
 FRAME = pd.DataFrame(RUNS, columns=HEADER)
 SCORE = Objective("score", "max")

@@ -11,8 +11,8 @@ from sheet_samples import CAMPAIGN, HEADER, PARAMETERS, RUNS, YIELD, read
 
 from hitlbo.errors import HitlboError
 from hitlbo.problem import Categorical, Continuous, Objective, Source, define
-from hitlbo.sheets.cells import Cell
-from hitlbo.sheets.writing import write_sheet
+from hitlbo.sheets.cells.numbers import Cell
+from hitlbo.sheets.write.files import write_sheet
 
 TEXTS = ["=1+1", "-OMe", "(+)-sparteine", "+", "@x", "'=1", "'quoted'", "-5", "#N/A", "<b>x</b>", "$ per $", 'a,"b";c']
 FRAME = pd.DataFrame(RUNS, columns=HEADER)

@@ -1,21 +1,29 @@
-"""One row of a table, with each cell understood."""
+"""Each cell of a table to a value of the campaign's."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 from hitlbo.errors import HitlboError
 from hitlbo.problem import Categorical, Context, Definition, Discrete, Integer, Numeric
 from hitlbo.problem.values import same, show, within
-from hitlbo.sheets import cells
-from hitlbo.sheets.cells import Cell, as_text, quoted
-from hitlbo.sheets.grid import Line
-from hitlbo.sheets.headers import states_unit
-from hitlbo.sheets.layout import Column
-from hitlbo.sheets.units import is_unit
-from hitlbo.sheets.vocabulary import Vocabulary
+from hitlbo.sheets.cells.numbers import (
+    BOUNDS,
+    UNKNOWN_NOTATION,
+    Cell,
+    looks_numeric,
+    notation_of,
+    parse_cell,
+    plain_number,
+)
+from hitlbo.sheets.cells.text import Percent, as_text, check_calculated, plain_text, quoted, says_no_value
+from hitlbo.sheets.cells.units import is_unit
+from hitlbo.sheets.cells.vocabulary import Vocabulary
+from hitlbo.sheets.read.columns import Column
+from hitlbo.sheets.read.grid import Line
+from hitlbo.sheets.read.headings import states_unit
+from hitlbo.sheets.read.table import Row
 
 _STATUSES = {status: status for status in ("pending", "partial", "done", "failed", "infeasible", "excluded")} | {
     "cancelled": "cancelled",
@@ -30,29 +38,6 @@ _CODE = re.compile(r"0[0-9].*|[0-9]{16,}|[0-9]+[eE][0-9]+")
 _SINGLE_PRECISION = 1e-7
 
 
-@dataclass
-class Row:
-    """What one row says. Blank cells are left out."""
-
-    where: str
-    id: int | str | None = None
-    label: str | None = None
-    batch: str | None = None
-    source: str | None = None
-    status: str | None = None
-    note: str | None = None
-    conditions: dict[str, Any] = field(default_factory=dict)
-    readings: dict[str, Cell] = field(default_factory=dict)
-    labels: dict[str, Any] = field(default_factory=dict)
-    unread: bool = False
-    """Whether an objective's cell held n.d., #DIV/0! or the like: the run was done, but gave no number."""
-
-    @property
-    def own_name(self) -> str | None:
-        """What the lab calls the run, if the id is not one that hitlbo issued."""
-        return self.label or (None if self.id is None else str(self.id))
-
-
 class CellReader:
     """Puts the cells of one table into rows. Each method refuses a cell with a HitlboError that gives the cause."""
 
@@ -64,7 +49,7 @@ class CellReader:
         aliases: Mapping[str, str | None],
     ) -> None:
         self.definition = definition
-        self._notation = cells.UNKNOWN_NOTATION
+        self._notation = UNKNOWN_NOTATION
         self._percent_columns: set[int] = set()
         self.warnings: list[str] = []
         self._source_of = source_of
@@ -79,20 +64,20 @@ class CellReader:
         """Learn how a table writes its numbers: from the columns read or, if those do not show it, from the others."""
         for positions in (numeric, ignored):
             if not self._notation.decimal_marks:
-                self._notation = cells.notation_of(line.at(position) for line in lines for position in positions)
+                self._notation = notation_of(line.at(position) for line in lines for position in positions)
         self._percent_columns = {
-            position for position in numeric if any(isinstance(line.at(position), cells.Percent) for line in lines)
+            position for position in numeric if any(isinstance(line.at(position), Percent) for line in lines)
         }
 
     def read(self, row: Row, column: Column, raw: object) -> None:
         """Enter a cell that is not blank. A row's details come first, then its readings, then their errors."""
         role, name = column.field
-        cells.check_calculated(raw)
+        check_calculated(raw)
         if role == "detail":
             setattr(row, name, self._detail(name, raw))
         elif role == "carried":
             row.labels[name] = raw if isinstance(raw, int | float) else as_text(raw)
-        elif cells.says_no_value(raw) and not self.is_level(column, raw):
+        elif says_no_value(raw) and not self.is_level(column, raw):
             self._leave_blank(row, column, raw)
         elif role == "condition":
             row.conditions[name] = self._condition(column, raw)
@@ -128,7 +113,7 @@ class CellReader:
     def _detail(self, name: str, raw: object) -> int | str:
         text = as_text(raw)
         if name == "id":
-            whole = _WHOLE.fullmatch(cells.plain_text(text))
+            whole = _WHOLE.fullmatch(plain_text(text))
             return int(whole[1]) if whole else text.strip()
         if name not in self._meanings:
             return text if name == "note" else text.strip()
@@ -145,17 +130,17 @@ class CellReader:
         if isinstance(parameter, Context):
             return self._context(parameter, column, raw)
         cell = self._number(column, raw, parameter.unit, parameter.high)
-        return _as_declared(parameter, cells.plain_number(cell, raw))
+        return _as_declared(parameter, plain_number(cell, raw))
 
     def _context(self, context: Context, column: Column, raw: object) -> float | str:
         """Without a unit, "007" and "12 A" are the names of lots."""
         text = as_text(raw).strip()
         is_code = isinstance(raw, str) and (_CODE.fullmatch(text) or not text.rstrip("% ")[-1:].isdigit())
-        if not context.unit and (is_code or not cells.looks_numeric(raw)):
+        if not context.unit and (is_code or not looks_numeric(raw)):
             return text
         if context.unit and isinstance(raw, str) and not any(map(str.isdigit, text)):
             return text
-        value = cells.plain_number(self._number(column, raw, context.unit, None), raw)
+        value = plain_number(self._number(column, raw, context.unit, None), raw)
         return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
     def _source(self, row: Row) -> str:
@@ -183,11 +168,11 @@ class CellReader:
             raise HitlboError(f"{quoted(raw)} has no {name} beside it. Give the value too, or clear this cell.")
         cell = row.readings[name]
         if role == "bound":
-            bound = cells.BOUNDS.get(cells.plain_text(as_text(raw)))
+            bound = BOUNDS.get(plain_text(as_text(raw)))
             if bound is None or cell.bound not in (None, bound):
                 raise HitlboError(f"{quoted(raw)} must be < or >, and agree with any sign in the {name} cell.")
             return cell._replace(bound=bound)
-        error = cells.plain_number(self._measured(row, column, raw.lstrip("± ") if isinstance(raw, str) else raw), raw)
+        error = plain_number(self._measured(row, column, raw.lstrip("± ") if isinstance(raw, str) else raw), raw)
         if error < 0 or cell.error not in (None, error):
             raise HitlboError(f"{quoted(raw)} must be zero or more, and agree with any ± in the {name} cell.")
         return cell._replace(error=error)
@@ -203,7 +188,7 @@ class CellReader:
             )
         key = (column.field.name, source)
         known = unit or next(filter(is_unit, column.stated), None)
-        cell, typed = cells.parse_cell(raw, known or self._units_typed.get(key), self._notation)
+        cell, typed = parse_cell(raw, known or self._units_typed.get(key), self._notation)
         among_percents = column.position in self._percent_columns and "%" in (known or "")
         if among_percents and not typed and not cell.bound and 0 < cell.value <= 1:
             raise HitlboError(
@@ -217,7 +202,7 @@ class CellReader:
                 f"{quoted(raw)} is a percentage, but {key[0]} has no unit and goes up to {show(highest)}. "
                 f"Give a plain number: {show(cell.value / 100)} if it is a fraction."
             )
-        if key not in self._units_typed and (typed != "%" or isinstance(raw, cells.Percent)):
+        if key not in self._units_typed and (typed != "%" or isinstance(raw, Percent)):
             self.warnings.append(f"{key[0]} has no declared unit, so {quoted(raw)} was read as {show(cell.value)}.")
         self._units_typed[key] = typed
         return cell

@@ -12,7 +12,7 @@ import pandas as pd
 from hitlbo.errors import HitlboError
 from hitlbo.problem import Definition
 from hitlbo.problem.values import plain
-from hitlbo.sheets.escaping import escape
+from hitlbo.sheets.cells.escaping import escape
 
 SHEET_SUFFIXES = (".csv", ".xlsx")
 
@@ -26,7 +26,7 @@ def write_sheet(frame: pd.DataFrame, path: str | os.PathLike[str], definition: D
         if target.suffix.lower() == ".csv":
             content = _csv_bytes(names, rows)
         else:
-            from hitlbo.sheets.worksheet import workbook_bytes
+            from hitlbo.sheets.write.worksheet import workbook_bytes
 
             content = workbook_bytes(names, rows, definition)
     except (UnicodeError, csv.Error) as error:

@@ -1,7 +1,6 @@
 """Anything that `tell` takes, to rows in the campaign's own names, units and levels."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -13,28 +12,20 @@ from hitlbo.limits import MAX_RESULTS
 from hitlbo.problem import Definition
 from hitlbo.problem.names import listing
 from hitlbo.problem.values import scalar
-from hitlbo.sheets.cells import is_blank, quoted
-from hitlbo.sheets.files import is_file
-from hitlbo.sheets.grid import Grid, Line, too_large
-from hitlbo.sheets.headers import Headings, states_unit
-from hitlbo.sheets.layout import Column, Layout, check_keys, check_renames, lay_out, near_misses
-from hitlbo.sheets.row import CellReader, Row
-from hitlbo.sheets.search import drop_footers, find_results
-from hitlbo.sheets.tables import Block, check_widths, frame_block, take_units
-from hitlbo.sheets.units import is_unit
+from hitlbo.sheets.cells.text import is_blank, quoted
+from hitlbo.sheets.cells.units import is_unit
+from hitlbo.sheets.read.blocks import Block, check_widths, frame_block, take_units
+from hitlbo.sheets.read.cell_reader import CellReader
+from hitlbo.sheets.read.columns import Column, Layout, check_keys, check_renames, lay_out, near_misses
+from hitlbo.sheets.read.files import is_file
+from hitlbo.sheets.read.grid import Grid, Line, too_large
+from hitlbo.sheets.read.headings import Headings, states_unit
+from hitlbo.sheets.read.search import drop_footers, find_results
+from hitlbo.sheets.read.table import Row, Table
 
 _READING_ORDER = ("detail", "carried", "condition", "reading", "error", "bound")
 _MOST_EXPLAINED = 100
 _BLANK_TO_PANDAS = ("None", "NA", "N/A", "null")
-
-
-@dataclass
-class Table:
-    """The rows that say something, the headings of the columns that were not read, and what deserves a look."""
-
-    rows: list[Row]
-    ignored: list[str]
-    warnings: list[str]
 
 
 def read_rows(

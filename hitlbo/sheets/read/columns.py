@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from hitlbo.errors import HitlboError
 from hitlbo.problem.names import offer
-from hitlbo.sheets.cells import as_text, is_blank, quoted
-from hitlbo.sheets.grid import Line
-from hitlbo.sheets.headers import Field, Fit, Heading, Headings
+from hitlbo.sheets.cells.text import as_text, is_blank, quoted
+from hitlbo.sheets.read.grid import Line
+from hitlbo.sheets.read.headings import Field, Fit, Heading, Headings
 
 
 class Column(NamedTuple):

@@ -9,9 +9,10 @@ import pandas as pd
 
 from hitlbo.errors import HitlboError
 from hitlbo.limits import MAX_SHEET_CELLS, MAX_SHEET_COLUMNS
-from hitlbo.sheets.cells import as_text, is_blank, looks_numeric, plain_text, says_no_value
-from hitlbo.sheets.grid import Grid, Line, NoTableError, too_large
-from hitlbo.sheets.headers import unbracket
+from hitlbo.sheets.cells.numbers import looks_numeric
+from hitlbo.sheets.cells.text import as_text, is_blank, plain_text, says_no_value
+from hitlbo.sheets.read.grid import Grid, Line, NoTableError, too_large
+from hitlbo.sheets.read.headings import unbracket
 
 HeaderScore = Callable[[Sequence[object]], int]
 

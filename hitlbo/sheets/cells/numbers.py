@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-import pandas as pd
-
 from hitlbo.errors import HitlboError
-from hitlbo.sheets.units import is_unit, same_unit
+from hitlbo.sheets.cells.text import Percent, check_calculated, plain_text, quoted
+from hitlbo.sheets.cells.units import is_unit, same_unit
 
 Bound = Literal["<", ">"]
 BOUNDS: dict[str, Bound] = {"<": "<", "<=": "<", "≤": "<", "⩽": "<", ">": ">", ">=": ">", "≥": ">", "⩾": ">"}
@@ -27,20 +26,6 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Percent:
-    """A workbook's number that Excel shows as a percentage: it stores 61.5% as 0.615."""
-
-    stored: float
-
-    def __str__(self) -> str:
-        return f"{self.stored * 100:.15g}%"
-
-
-class Formula(str):
-    """A workbook's formula that no spreadsheet program has calculated yet."""
-
-
-@dataclass(frozen=True)
 class Notation:
     """What a table's unambiguous numbers show about how it writes the others."""
 
@@ -50,11 +35,6 @@ class Notation:
 
 UNKNOWN_NOTATION = Notation()
 
-# Not NFKC, which would turn 10³ into 103 and the footnote in 85¹ into a digit.
-_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
-    ord(letter): ord(plain) for letters, plain in (("−–—‐‑‒", "-"), ("’", "'")) for letter in letters
-}
-_INVISIBLE = re.compile("[\x00\u200b\u200e\u200f\u2060\ufeff]")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
 _NUMBER = re.compile(
     r"(?P<currency>[$€£])? ?(?P<sign>[-+]?) ?"
@@ -69,7 +49,6 @@ _DIGITS = {
 _BOUND = re.compile("<=|>=|[<>≤≥⩽⩾]")
 _PLUS_MINUS = re.compile(r"±|\+ ?/? ?-")
 _BRACKETED = re.compile(r"\(([^()±]*)±([^()]*)\)(.*)")
-_NO_VALUE = re.compile(r"n[./]? ?[adm]\.?|nan|<na>|none|null|tb[cd]|pending|missing|-+|\?+|#[a-z/0]+[!?]|#n/[av]|#nv")
 _DATE = re.compile(
     r"[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{2,4}|[0-9]{1,2}[-. ]+(jan|feb|mar|apr|ma[yi]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])"
 )
@@ -78,44 +57,12 @@ _LONGEST_NUMBER = 100
 _LARGEST_NUMBER = 1e100
 
 
-def is_blank(raw: object) -> bool:
-    """Whether the cell is empty, in any of the ways that Python, pandas and spreadsheets have."""
-    if isinstance(raw, str):
-        return not raw.strip()
-    return raw is None or raw is pd.NA or raw is pd.NaT or (isinstance(raw, numbers.Real) and raw != raw)
-
-
-def says_no_value(raw: object) -> bool:
-    """Whether the cell holds a word or a spreadsheet error in place of a value: n.d., n/a, a dash, #DIV/0!."""
-    return isinstance(raw, str) and _NO_VALUE.fullmatch(plain_text(raw).lower()) is not None
-
-
 def looks_numeric(raw: object) -> bool:
     """Whether the cell is a number, or text that holds only a number and perhaps a familiar unit."""
     if not isinstance(raw, str):
         return isinstance(raw, numbers.Real | Decimal | Percent) and not isinstance(raw, bool)
     match = _NUMBER.fullmatch(plain_text(raw)[:_LONGEST_NUMBER])
     return match is not None and bool(_readings(match["digits"])) and (not match["unit"] or is_unit(match["unit"]))
-
-
-def as_text(raw: object) -> str:
-    """The cell as a spreadsheet shows it, so that 3.0 is "3" and a date has no midnight after it."""
-    if isinstance(raw, float):
-        return f"{raw:.15g}"
-    if type(raw) is int:
-        return str(Decimal(raw))  # str() refuses an int of thousands of digits.
-    return str(raw).removesuffix(" 00:00:00") if isinstance(raw, datetime.date) else str(raw)
-
-
-def plain_text(text: str) -> str:
-    """The text without what the eye cannot tell apart: odd spaces and dashes, invisible and full-width characters."""
-    return " ".join(_INVISIBLE.sub("", text).translate(_PLAIN).split())
-
-
-def quoted(raw: object) -> str:
-    """The cell for a message, cut short if it is long."""
-    text = as_text(raw)
-    return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
 def notation_of(cells: Iterable[object]) -> Notation:
@@ -143,12 +90,6 @@ def plain_number(cell: Cell, raw: object) -> float:
     if cell.bound or cell.error is not None:
         raise HitlboError(f"{quoted(raw)} must be one plain number, with no <, > or ±.")
     return cell.value
-
-
-def check_calculated(raw: object) -> None:
-    """Refuse a formula whose result the workbook does not hold."""
-    if isinstance(raw, Formula):
-        raise HitlboError(f"the formula {quoted(raw)} was never calculated. Open the workbook in Excel and save it.")
 
 
 def parse_cell(raw: object, unit: str | None = None, notation: Notation = UNKNOWN_NOTATION) -> tuple[Cell, str | None]:

@@ -10,9 +10,9 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from hitlbo.errors import HitlboError
 from hitlbo.problem import Definition
-from hitlbo.sheets.cells import as_text, quoted
-from hitlbo.sheets.escaping import encode_controls
-from hitlbo.sheets.headers import states_unit
+from hitlbo.sheets.cells.escaping import encode_controls
+from hitlbo.sheets.cells.text import as_text, quoted
+from hitlbo.sheets.read.headings import states_unit
 
 _HEADER_FILL = PatternFill("solid", fgColor="DDE5EE")
 _TO_FILL = PatternFill("solid", fgColor="FFF8DC")

@@ -6,8 +6,8 @@ from typing import Any
 
 from hitlbo.errors import HitlboError
 from hitlbo.problem.names import offer
-from hitlbo.sheets.cells import as_text, plain_text, quoted
-from hitlbo.sheets.escaping import unescape
+from hitlbo.sheets.cells.escaping import unescape
+from hitlbo.sheets.cells.text import as_text, plain_text, quoted
 
 # Finding the nearest of 2,000 levels takes milliseconds, and a wrong column can miss on 10,000 rows.
 _MOST_OFFERS = 100

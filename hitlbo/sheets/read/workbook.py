@@ -13,9 +13,9 @@ from openpyxl.utils import coordinate_to_tuple, range_boundaries
 
 from hitlbo.errors import HitlboError
 from hitlbo.limits import MAX_SHEET_CELLS, MAX_SHEET_COLUMNS, MAX_UNPACKED_BYTES
-from hitlbo.sheets.cells import Formula, Percent, is_blank
-from hitlbo.sheets.escaping import decode_controls
-from hitlbo.sheets.grid import Grid, Line, too_large
+from hitlbo.sheets.cells.escaping import decode_controls
+from hitlbo.sheets.cells.text import Formula, Percent, is_blank
+from hitlbo.sheets.read.grid import Grid, Line, too_large
 
 # A number takes four XML tags, <c><v></v></c>, and its row a share of two more.
 _TAGS_PER_CELL = 5

@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 from hitlbo.errors import HitlboError
 from hitlbo.problem import Categorical, Definition
 from hitlbo.problem.names import OBJECTIVE_SUFFIXES, PLANNED_SUFFIX, RESERVED, offer
-from hitlbo.sheets.cells import as_text, is_blank, plain_text
-from hitlbo.sheets.units import is_unit, same_unit
-from hitlbo.sheets.vocabulary import Vocabulary
+from hitlbo.sheets.cells.text import as_text, is_blank, plain_text
+from hitlbo.sheets.cells.units import is_unit, same_unit
+from hitlbo.sheets.cells.vocabulary import Vocabulary
 
 Role = Literal["condition", "reading", "error", "bound", "carried", "detail", "derived"]
 

@@ -1,0 +1,1 @@
+"""Runs to files that can be filled in and told back."""
