@@ -4,6 +4,7 @@ from hitlbo.sheets.cells.escaping import unescape
 from hitlbo.sheets.cells.numbers import parse_number
 from hitlbo.sheets.cells.text import is_blank
 from hitlbo.sheets.cells.units import same_unit
+from hitlbo.sheets.cells.wells import SIZES, parse_well, row_name, well_name
 from hitlbo.sheets.proposal import propose
 from hitlbo.sheets.read.files import is_file, read_content
 from hitlbo.sheets.read.grid import NoTableError
@@ -13,6 +14,7 @@ from hitlbo.sheets.read.table import Row, Table
 from hitlbo.sheets.write.files import check_sheet_path, replace_file, write_sheet
 
 __all__ = [
+    "SIZES",
     "Headings",
     "NoTableError",
     "Row",
@@ -22,11 +24,14 @@ __all__ = [
     "is_blank",
     "is_file",
     "parse_number",
+    "parse_well",
     "propose",
     "read_content",
     "read_rows",
     "replace_file",
+    "row_name",
     "same_unit",
     "unescape",
+    "well_name",
     "write_sheet",
 ]
