@@ -10,12 +10,13 @@ from typing import Any, Literal
 import ipywidgets as w
 
 from hitlbo.errors import HitlboError, HitlboWarning
+from hitlbo.panels.wording import worded
 
 Tone = Literal["done", "info", "warning", "error"]
 
 
 class Banner(w.HTML):
-    """Messages as plain text, each in a tone. It takes no room while it has none."""
+    """Messages as plain text in the page's words, each in a tone. It takes no room while it has none."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -26,14 +27,14 @@ class Banner(w.HTML):
     def clear(self) -> None:
         self._draw([])
 
-    def say(self, text: str, tone: Tone = "done") -> None:
+    def say(self, text: str | HitlboError, tone: Tone = "done") -> None:
         """Show this in place of the earlier messages."""
-        self._draw([(tone, text)])
+        self._draw([(tone, worded(text))])
 
-    def add(self, text: str, tone: Tone) -> None:
+    def add(self, text: str | HitlboError, tone: Tone) -> None:
         """Show this below the earlier messages."""
-        if (tone, text) not in self.messages:
-            self._draw([*self.messages, (tone, text)])
+        if (message := (tone, worded(text))) not in self.messages:
+            self._draw([*self.messages, message])
 
     def clear_errors(self) -> None:
         self._draw([message for message in self.messages if message[0] != "error"])
@@ -48,7 +49,7 @@ class Banner(w.HTML):
             try:
                 yield
             except HitlboError as refusal:
-                self.say(str(refusal), "error")
+                self.say(refusal, "error")
             except Exception as fault:
                 self.say(f"Something went wrong ({type(fault).__name__}: {fault}).", "error")
         for text in warned:
@@ -97,8 +98,8 @@ class _WarningRouter:
 
         def route(message: Warning | str, category: type[Warning], *where: Any, **more: Any) -> None:
             mine = [texts for thread, texts in self._collectors if thread == threading.get_ident()]
-            if mine and issubclass(category, HitlboWarning):
-                mine[0].append(str(message))
+            if mine and isinstance(message, HitlboWarning):
+                mine[0].append(message.args[0])  # str() would drop the cause of a Message
             else:
                 show_as_usual(message, category, *where, **more)
 

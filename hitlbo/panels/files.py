@@ -10,9 +10,13 @@ from pathlib import Path
 import ipywidgets as w
 
 from hitlbo.optimizer import Optimizer
+from hitlbo.panels import page
+from hitlbo.panels.banner import Banner
 
-# Jupyter drops a message of over 10 MiB without a word, so the page can only state the limit.
-UPLOAD_LIMIT = "CSV or Excel, up to 8 MB"
+# Jupyter closes the connection at a message of over 10 MiB.
+_MOST_MEGABYTES = 8
+_MOST_BYTES = _MOST_MEGABYTES * 2**20
+UPLOAD_LIMIT = f"CSV or Excel, up to {_MOST_MEGABYTES} MB"
 
 
 def campaign_name(optimizer: Optimizer) -> str:
@@ -33,14 +37,32 @@ def download_link(text: str, filename: str, content: bytes) -> str:
     return f'<a class="hl-download" download="{escape(filename)}" href="{address}">{escape(text)}</a>'
 
 
-def upload_button(text: str, receive: Callable[[str, bytes], None]) -> w.FileUpload:
-    """Calls receive(name, content) with each file chosen."""
-    upload = w.FileUpload(description=text, tooltip=text, accept=".csv,.tsv,.txt,.xlsx")
+def upload_button(
+    text: str,
+    receive: Callable[[str, bytes], None],
+    banner: Banner | None = None,
+    *,
+    accept: str = ".csv,.tsv,.txt,.xlsx",
+) -> w.FileUpload:
+    """Calls receive(name, content) with each file chosen. The `banner` is told of one that is too large."""
+    upload = w.FileUpload(description=text, tooltip=text, accept=accept)
+
+    def refuse(name: str) -> None:
+        if banner:
+            banner.say(
+                f"{name} is over the {_MOST_MEGABYTES} MB that this page can take, and was not read. Copy the cells "
+                "that matter into a new file, and upload that.",
+                "error",
+            )
 
     def take(_: object) -> None:
         for file in upload.value:
             upload.value = ()  # or the same file, chosen again once mended, would not count as a change
-            receive(file.name, bytes(file.content))
+            if file.size > _MOST_BYTES:
+                refuse(file.name)
+            else:
+                receive(file.name, bytes(file.content))
 
+    page.on_too_large(upload, _MOST_BYTES, refuse)
     upload.observe(take, "value")
     return upload

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from IPython import get_ipython
 
 from hitlbo.panels.banner import Banner
+from hitlbo.report.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from hitlbo.labs import Lab
@@ -27,23 +28,30 @@ def in_background(work: Action) -> None:
 
 
 class Session:
-    """Keeps widgets in step with a campaign. Whatever touches them holds `lock`, on whichever thread it runs."""
+    """Keeps widgets in step with a campaign. Whatever touches them holds `lock`, on whichever thread it runs.
+
+    `state` is the campaign as this session's widgets show it.
+    """
 
     # One lock for all, since a write made in one panel redraws the others.
     lock = threading.RLock()
 
-    def __init__(self, optimizer: Optimizer, lab: Lab | None = None) -> None:
+    def __init__(self, optimizer: Optimizer, lab: Lab | None = None, parent: Session | None = None) -> None:
         self.optimizer = optimizer
         self.lab = lab
         self.banner = Banner()
+        self.state = Snapshot.of(optimizer)
+        self._parent = parent
+        self._root: Session = parent._root if parent else self
+        self._branches: list[Session] = []
         self._followers: list[Action] = []
         self._jobs: list[Action] = []
         self._due: set[Action] = set()
         self._working = False
-        self._family = [self]
         self._holds = 0
         self._stale = False
-        optimizer.observe(self.refresh)
+        if parent is None:
+            optimizer.observe(self.refresh)
 
     def guard(self, handler: Callable[..., object]) -> Callable[..., None]:
         """Wrap a widget's handler, so that errors and warnings show in the banner.
@@ -54,13 +62,12 @@ class Session:
         def guarded(*args: Any, **kwargs: Any) -> None:
             with self.lock:
                 self.banner.clear_errors()
-                family = list(self._family)
-                for session in family:
-                    session.hold()
-                with self.banner.catching():
-                    handler(*args, **kwargs)
-                for session in reversed(family):  # the part in use before the charts, which take longer
-                    session.release()
+                self._root.hold()
+                try:
+                    with self.banner.catching():
+                        handler(*args, **kwargs)
+                finally:
+                    self._root.release()
 
         return guarded
 
@@ -83,15 +90,10 @@ class Session:
         return lambda: self._schedule([job])
 
     def refresh(self) -> None:
-        """Bring every widget up to date, or note that it is due if the session is on hold."""
+        """Bring every widget up to date, here and in the branches. Those on hold catch up when released."""
         with self.lock:
-            self._stale = self._holds > 0
-            if self._stale:
-                return
-            for follower in self._followers:
-                with self.banner.catching():
-                    follower()
-            self._schedule(self._jobs)
+            self._mark_stale()
+            self._catch_up()
 
     def hold(self) -> None:
         """Put off following the campaign until `release`, as for a tab that is out of sight."""
@@ -101,19 +103,39 @@ class Session:
     def release(self) -> None:
         with self.lock:
             self._holds -= 1
-            if self._stale:
-                self.refresh()
+            self._catch_up()
 
     def branch(self) -> Session:
-        """A session on the same campaign with a banner of its own, for another part of the same panel."""
-        branch = Session(self.optimizer, self.lab)
-        self._family.append(branch)
-        branch._family = self._family
+        """A session with a banner of its own, for a piece of this one's part. It is on hold whenever this one is."""
+        branch = Session(self.optimizer, self.lab, self)
+        self._branches.append(branch)
         return branch
 
     def close(self) -> None:
-        for session in self._family:
-            self.optimizer.unobserve(session.refresh)
+        self.optimizer.unobserve(self._root.refresh)
+
+    def _is_held(self) -> bool:
+        return self._holds > 0 or (self._parent is not None and self._parent._is_held())
+
+    def _mark_stale(self) -> None:
+        self._stale = True
+        for branch in self._branches:
+            branch._mark_stale()
+
+    def _catch_up(self) -> None:
+        if self._is_held():
+            return
+        for branch in list(self._branches):  # the part in use before the charts around it, which take longer
+            branch._catch_up()
+        if self._stale:
+            self._stale = False
+            for follower in [self._read_state, *self._followers]:
+                with self.banner.catching():
+                    follower()
+            self._schedule(self._jobs)
+
+    def _read_state(self) -> None:
+        self.state = Snapshot.of(self.optimizer)
 
     def _schedule(self, jobs: list[Action]) -> None:
         with self.lock:

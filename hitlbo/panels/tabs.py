@@ -29,8 +29,9 @@ class LazyTabs(w.Tab):
             self._open(change["new"])
 
     def _open(self, index: int) -> None:
-        session = self._sessions[index] = self._session.branch()
+        session = self._session.branch()
         self.children[index].children = with_banner(self._parts[index], session)
+        self._sessions[index] = session
 
 
 def with_banner(part: Part, session: Session) -> list[w.Widget]:

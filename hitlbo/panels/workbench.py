@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +14,7 @@ from hitlbo.panels.banner import Banner
 from hitlbo.panels.bench import bench_part
 from hitlbo.panels.header import Header
 from hitlbo.panels.insight import insight_part
+from hitlbo.panels.page import PageLink
 from hitlbo.panels.results import results_part
 from hitlbo.panels.session import Session
 from hitlbo.panels.setup.creation import Creation
@@ -25,8 +25,6 @@ from hitlbo.problem.names import resolve
 if TYPE_CHECKING:
     from hitlbo.labs import Lab
 
-STYLE = (files("hitlbo.panels") / "style.css").read_text(encoding="utf-8") + charts.STYLE
-
 
 class Panel(w.VBox):
     """A styled box. `optimizer` is its campaign, or None while the set-up form has yet to create one."""
@@ -34,7 +32,7 @@ class Panel(w.VBox):
     def __init__(self) -> None:
         super().__init__()
         self._session: Session | None = None
-        self._style = controls.styled(w.HTML(f"<style>{STYLE}</style>"), "hl-style")
+        self._link = PageLink(lambda: None)
         self.add_class("hitlbo")
 
     @property
@@ -49,7 +47,7 @@ class Panel(w.VBox):
 
     def _show(self, session: Session, part: Part) -> None:
         self._session = session
-        self.children = [self._style, *with_banner(part, session)]
+        self.children = [self._link, *with_banner(part, session)]
 
     def _ask(self, path: Path | None) -> None:
         def created(optimizer: Optimizer, banner: Banner) -> None:
@@ -59,7 +57,7 @@ class Panel(w.VBox):
                 session.banner.add(text, tone)
 
         title = controls.styled(w.HTML("<h2>Set up a campaign</h2>"), "hl-header")
-        self.children = [self._style, title, Creation(path, created)]
+        self.children = [self._link, title, Creation(path, created)]
 
 
 def build(optimizer: Optimizer, part: str | None = None, lab: Lab | None = None) -> Panel:
@@ -73,7 +71,7 @@ def build(optimizer: Optimizer, part: str | None = None, lab: Lab | None = None)
 def setup_form(path: str | os.PathLike[str] | None = None) -> Panel:
     """A form that creates a campaign and then turns into its workbench. A file that exists opens at once."""
     file = None if path is None else Path(path).expanduser()
-    if file and file.exists():
+    if file and file.is_file():
         return build(Optimizer.open(file))
     panel = Panel()
     panel._ask(file)
