@@ -5,12 +5,12 @@ from hitlbo.sheets.cells.numbers import parse_number
 from hitlbo.sheets.cells.text import is_blank
 from hitlbo.sheets.cells.units import same_unit
 from hitlbo.sheets.cells.wells import SIZES, parse_well, row_name, well_name
-from hitlbo.sheets.proposal import propose
-from hitlbo.sheets.read.files import is_file, read_content
-from hitlbo.sheets.read.grid import NoTableError
-from hitlbo.sheets.read.headings import Headings
-from hitlbo.sheets.read.reading import bad_rows, read_rows
-from hitlbo.sheets.read.table import Row, Table
+from hitlbo.sheets.proposal.proposal import propose
+from hitlbo.sheets.read.grids.files import is_file, read_content
+from hitlbo.sheets.read.grids.grid import NoTableError
+from hitlbo.sheets.read.runs.headings import Headings
+from hitlbo.sheets.read.runs.reading import bad_rows, read_rows
+from hitlbo.sheets.read.runs.table import Row, Table
 from hitlbo.sheets.write.files import check_sheet_path, replace_file, write_sheet
 
 __all__ = [

@@ -8,7 +8,7 @@ import pytest
 
 from hitlbo.errors import HitlboError
 from hitlbo.problem import Categorical, Continuous, Objective, define
-from hitlbo.sheets.read.reading import read_rows
+from hitlbo.sheets.read.runs.reading import read_rows
 
 PARAMETERS = [
     Continuous("temperature", 20, 120, unit="°C"),

@@ -13,7 +13,7 @@ from sheet_samples import CLEAN, HEADER, PARAMETERS, YIELD, read, with_xml, work
 from hitlbo.errors import HitlboError
 from hitlbo.problem import Context, Integer, define
 from hitlbo.sheets.cells.numbers import parse_cell
-from hitlbo.sheets.proposal import propose
+from hitlbo.sheets.proposal.proposal import propose
 
 CAMPAIGN = define([*PARAMETERS, Integer("n", 1, 5), Context("lot")], [YIELD])
 NAMES = [*HEADER, "n", "lot", "id", "note", "status", "source", "yield_error", "yield_bound", "yield_sd"]

@@ -5,7 +5,7 @@ import pytest
 from sheet_samples import HEADER, RUNS, workbook
 
 from hitlbo.errors import HitlboError
-from hitlbo.sheets.proposal import propose
+from hitlbo.sheets.proposal.proposal import propose
 
 LOG = """Screen of March;;;;;;;
 Entry;Temp, °C;Conc /mg/mL;Cycles;Additive;Volume (mL);Yield;Note

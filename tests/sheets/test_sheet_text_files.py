@@ -5,7 +5,7 @@ from sheet_samples import CAMPAIGN, CLEAN, RUNS, read, refusal, runs_of
 
 from hitlbo.problem import Continuous, Objective, define
 from hitlbo.sheets.cells.numbers import Cell
-from hitlbo.sheets.read.reading import read_rows
+from hitlbo.sheets.read.runs.reading import read_rows
 
 HEAD, BODY = CLEAN.split("\n", 1)
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")

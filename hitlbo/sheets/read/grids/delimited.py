@@ -9,7 +9,7 @@ from itertools import islice
 from hitlbo.errors import HitlboError
 from hitlbo.limits import MAX_SHEET_CELLS, MAX_SHEET_COLUMNS
 from hitlbo.sheets.cells.escaping import unescape
-from hitlbo.sheets.read.grid import Grid, Line, too_large
+from hitlbo.sheets.read.grids.grid import Grid, Line, too_large
 
 SEPARATORS = "\t;,|"
 _DECLARED_SEPARATOR = re.compile(r'"?sep=([^"\r\n])', re.IGNORECASE)

@@ -13,7 +13,10 @@ from hitlbo.problem.names import OBJECTIVE_SUFFIXES, PLANNED_SUFFIX, RESERVED
 from hitlbo.sheets.cells.numbers import Notation, looks_numeric, notation_of, parse_cell
 from hitlbo.sheets.cells.text import as_text, is_blank, says_no_value
 from hitlbo.sheets.cells.units import is_unit
-from hitlbo.sheets.read.blocks import (
+from hitlbo.sheets.read.grids.files import is_file, read_grids
+from hitlbo.sheets.read.grids.grid import Grid
+from hitlbo.sheets.read.runs.headings import splits
+from hitlbo.sheets.read.tables.blocks import (
     Block,
     check_widths,
     choose_block,
@@ -23,9 +26,6 @@ from hitlbo.sheets.read.blocks import (
     summary_rows,
     take_units,
 )
-from hitlbo.sheets.read.files import is_file, read_grids
-from hitlbo.sheets.read.grid import Grid
-from hitlbo.sheets.read.headings import splits
 
 _COLUMNS = ["column", "name", "unit", "kind", "low", "high", "levels"]
 _MOST_DISCRETE_VALUES = 6

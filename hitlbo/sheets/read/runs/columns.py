@@ -8,8 +8,8 @@ from typing import NamedTuple
 from hitlbo.errors import HitlboError
 from hitlbo.problem.names import offer
 from hitlbo.sheets.cells.text import as_text, is_blank, quoted
-from hitlbo.sheets.read.grid import Line
-from hitlbo.sheets.read.headings import Field, Fit, Heading, Headings
+from hitlbo.sheets.read.grids.grid import Line
+from hitlbo.sheets.read.runs.headings import Field, Fit, Heading, Headings
 
 
 class Column(NamedTuple):

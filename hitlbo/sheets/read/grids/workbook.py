@@ -15,7 +15,7 @@ from hitlbo.errors import HitlboError
 from hitlbo.limits import MAX_SHEET_CELLS, MAX_SHEET_COLUMNS, MAX_UNPACKED_BYTES
 from hitlbo.sheets.cells.escaping import decode_controls
 from hitlbo.sheets.cells.text import Formula, Percent, is_blank
-from hitlbo.sheets.read.grid import Grid, Line, too_large
+from hitlbo.sheets.read.grids.grid import Grid, Line, too_large
 
 # A number takes four XML tags, <c><v></v></c>, and its row a share of two more.
 _TAGS_PER_CELL = 5

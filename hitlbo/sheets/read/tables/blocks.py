@@ -11,8 +11,8 @@ from hitlbo.errors import HitlboError
 from hitlbo.limits import MAX_SHEET_CELLS, MAX_SHEET_COLUMNS
 from hitlbo.sheets.cells.numbers import looks_numeric
 from hitlbo.sheets.cells.text import as_text, is_blank, plain_text, says_no_value
-from hitlbo.sheets.read.grid import Grid, Line, NoTableError, too_large
-from hitlbo.sheets.read.headings import unbracket
+from hitlbo.sheets.read.grids.grid import Grid, Line, NoTableError, too_large
+from hitlbo.sheets.read.runs.headings import unbracket
 
 HeaderScore = Callable[[Sequence[object]], int]
 

@@ -6,7 +6,12 @@ from typing import Any
 from hitlbo.errors import HitlboError
 from hitlbo.problem.names import listing
 from hitlbo.sheets.cells.text import is_blank, plain_text, quoted
-from hitlbo.sheets.read.blocks import (
+from hitlbo.sheets.read.grids.files import read_grids
+from hitlbo.sheets.read.grids.grid import Line, NoTableError
+from hitlbo.sheets.read.runs.cell_reader import CellReader
+from hitlbo.sheets.read.runs.columns import Column, Layout, check_renames, lay_out, near_misses
+from hitlbo.sheets.read.runs.headings import Field, Headings
+from hitlbo.sheets.read.tables.blocks import (
     Block,
     choose_block,
     find_block,
@@ -15,11 +20,6 @@ from hitlbo.sheets.read.blocks import (
     starts_as_summary,
     summary_rows,
 )
-from hitlbo.sheets.read.cell_reader import CellReader
-from hitlbo.sheets.read.columns import Column, Layout, check_renames, lay_out, near_misses
-from hitlbo.sheets.read.files import read_grids
-from hitlbo.sheets.read.grid import Line, NoTableError
-from hitlbo.sheets.read.headings import Field, Headings
 
 
 def find_results(file: Any, sheet: str | int | None, headings: Headings) -> Block:

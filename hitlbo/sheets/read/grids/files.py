@@ -7,8 +7,8 @@ from typing import IO, Any
 
 from hitlbo.errors import HitlboError
 from hitlbo.limits import MAX_SHEET_BYTES
-from hitlbo.sheets.read.delimited import read_delimited
-from hitlbo.sheets.read.grid import Grid, too_large
+from hitlbo.sheets.read.grids.delimited import read_delimited
+from hitlbo.sheets.read.grids.grid import Grid, too_large
 
 _ZIP_START = b"PK\x03\x04"
 _OLD_OFFICE_START = b"\xd0\xcf\x11\xe0"
@@ -25,7 +25,7 @@ def read_grids(file: Any, sheet: str | int | None, rate: Callable[[Grid], int]) 
     if isinstance(content, str):
         return [read_delimited(content, rate)]
     if content.startswith(_ZIP_START):
-        from hitlbo.sheets.read.workbook import read_workbook
+        from hitlbo.sheets.read.grids.workbook import read_workbook
 
         return read_workbook(content, sheet)
     if content.startswith(_OLD_OFFICE_START):

@@ -14,14 +14,14 @@ from hitlbo.problem.names import listing
 from hitlbo.problem.values import scalar
 from hitlbo.sheets.cells.text import is_blank, quoted
 from hitlbo.sheets.cells.units import is_unit
-from hitlbo.sheets.read.blocks import Block, check_widths, frame_block, take_units
-from hitlbo.sheets.read.cell_reader import CellReader
-from hitlbo.sheets.read.columns import Column, Layout, check_keys, check_renames, lay_out, near_misses
-from hitlbo.sheets.read.files import is_file
-from hitlbo.sheets.read.grid import Grid, Line, too_large
-from hitlbo.sheets.read.headings import Headings, states_unit
-from hitlbo.sheets.read.search import drop_footers, find_results
-from hitlbo.sheets.read.table import Row, Table
+from hitlbo.sheets.read.grids.files import is_file
+from hitlbo.sheets.read.grids.grid import Grid, Line, too_large
+from hitlbo.sheets.read.runs.cell_reader import CellReader
+from hitlbo.sheets.read.runs.columns import Column, Layout, check_keys, check_renames, lay_out, near_misses
+from hitlbo.sheets.read.runs.headings import Headings, states_unit
+from hitlbo.sheets.read.runs.search import drop_footers, find_results
+from hitlbo.sheets.read.runs.table import Row, Table
+from hitlbo.sheets.read.tables.blocks import Block, check_widths, frame_block, take_units
 
 _READING_ORDER = ("detail", "carried", "condition", "reading", "error", "bound")
 _MOST_EXPLAINED = 100

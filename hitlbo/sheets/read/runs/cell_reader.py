@@ -20,10 +20,10 @@ from hitlbo.sheets.cells.numbers import (
 from hitlbo.sheets.cells.text import Percent, as_text, check_calculated, plain_text, quoted, says_no_value
 from hitlbo.sheets.cells.units import is_unit
 from hitlbo.sheets.cells.vocabulary import Vocabulary
-from hitlbo.sheets.read.columns import Column
-from hitlbo.sheets.read.grid import Line
-from hitlbo.sheets.read.headings import states_unit
-from hitlbo.sheets.read.table import Row
+from hitlbo.sheets.read.grids.grid import Line
+from hitlbo.sheets.read.runs.columns import Column
+from hitlbo.sheets.read.runs.headings import states_unit
+from hitlbo.sheets.read.runs.table import Row
 
 _STATUSES = {status: status for status in ("pending", "partial", "done", "failed", "infeasible", "excluded")} | {
     "cancelled": "cancelled",

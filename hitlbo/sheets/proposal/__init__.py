@@ -1,0 +1,1 @@
+"""A first guess at a campaign, from a table of old runs."""

@@ -1,0 +1,1 @@
+"""A table to rows in a campaign's own names, units and levels."""

@@ -1,0 +1,1 @@
+"""Finding a table in a grid, by its looks alone."""
