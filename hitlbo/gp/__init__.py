@@ -9,8 +9,8 @@ Glossary, for the whole package:
     loadings     the matrix W
 """
 
+from hitlbo.gp.features import Features
 from hitlbo.gp.fitting import FIT_FAILURES, classify, fit
-from hitlbo.gp.kernel import Features
 from hitlbo.gp.measurements import Measurements
 from hitlbo.gp.posterior import Posterior
 from hitlbo.gp.priors import NOISE_FLOOR

@@ -36,7 +36,7 @@ def fit(structure: Structure, data: Measurements, tick: Callable[[], None] = lam
         return _fit_readings(structure, data, tick)
     posterior = _fit_readings(structure, bounds.first_guess(data), tick)
     posterior = _fit_readings(structure, bounds.settle(posterior, data), tick)
-    return Posterior.given(structure.features, posterior.hyper, bounds.settle(posterior, data))
+    return Posterior.given(structure, posterior.hyper, bounds.settle(posterior, data))
 
 
 def classify(structure: Structure, sites: Floats, side: Floats, noise: float) -> Posterior:
@@ -44,14 +44,13 @@ def classify(structure: Structure, sites: Floats, side: Floats, noise: float) ->
     signs = Measurements.on_grid(sites, np.zeros(1, dtype=np.intp), side, variance=0.1)
     posterior = fit(structure, signs)
     only_signs = replace(signs, value=0 * side, known_variance=np.full(len(side), noise), side=side)
-    return Posterior.given(structure.features, posterior.hyper, bounds.settle(posterior, only_signs))
+    return Posterior.given(structure, posterior.hyper, bounds.settle(posterior, only_signs))
 
 
 def _fit_readings(structure: Structure, data: Measurements, tick: Callable[[], None]) -> Posterior:
-    alone = structure.one_output()
     blocks = []
     for output in range(structure.outputs):
-        own = data.take(data.task % structure.outputs == output)
+        alone, own = structure.one_output(output), data.take(data.task % structure.outputs == output)
         own = replace(own, task=own.task // structure.outputs)
         blocks.append(_descend(alone, own, np.zeros(alone.size), _STEPS_ALONE, tick))
     vector = structure.join(blocks)
@@ -59,7 +58,7 @@ def _fit_readings(structure: Structure, data: Measurements, tick: Callable[[], N
         # With many results this fit sees fewer sites than those above did, so it leaves their kernels alone.
         settled = len(data) > 2 * _MOST_FITTED and structure.objective_model != "multitask"
         vector = _descend(structure, data, vector, _STEPS_TOGETHER, tick, held=settled * sum(map(len, blocks)))
-    return Posterior.given(structure.features, structure.unpack(vector), data)
+    return Posterior.given(structure, structure.unpack(vector), data)
 
 
 def _descend(

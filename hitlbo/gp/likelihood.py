@@ -10,9 +10,9 @@ from scipy.sparse import csr_array
 
 from hitlbo.arrays import Floats
 from hitlbo.gp import priors
-from hitlbo.gp.kernel import squared_exponential
 from hitlbo.gp.measurements import Measurements
 from hitlbo.gp.structure import Hyperparameters, Structure
+from hitlbo.gp.terms import Pairs
 
 _NOT_POSITIVE_DEFINITE = 1e10
 
@@ -24,10 +24,11 @@ class Loss:
         self._structure = structure
         self._data = data = data.take(np.argsort(data.site, kind="stable"))
         count = len(data)
-        basis = structure.features.trend_basis(data.sites)
-        self._trend = basis @ basis.T
+        self._pairs = Pairs(data.sites, data.sites)
+        basis, sites = structure.basis, data.sites[data.site]
+        self._values = data.less_prior_mean(basis)
         self._learned = np.isnan(data.known_variance)
-        self._constant = priors.MEAN_VARIANCE * (data.task[:, None] == data.task)
+        self._constant = basis.loaded(sites, data.task) @ basis.functions(sites).T * (data.task[:, None] == data.task)
         self._constant.flat[:: count + 1] += priors.NOISE_FLOOR + np.nan_to_num(data.known_variance)
         self._by_task = np.eye(structure.sources * structure.outputs)[:, data.task]
         shares_sites = len(data.sites) < count
@@ -35,16 +36,15 @@ class Loss:
 
     def __call__(self, vector: Floats) -> tuple[float, Floats]:
         data, hyper = self._data, self._structure.unpack(vector)
-        loadings = hyper.loadings[data.task].T
         noise = hyper.noise[data.task] * self._learned
         covariance = self._constant.copy()
         covariance.flat[:: len(data) + 1] += noise
         kernels = []
-        for weights, trend, loading in zip(hyper.weights, hyper.trend, loadings, strict=True):
-            local = squared_exponential(data.sites, data.sites, weights)
-            kernel = local + trend * self._trend
+        for latent, loading in enumerate(hyper.loadings[data.task].T):
+            parts = [term.value(hyper.kernel[term.name][latent], self._pairs) for term in self._structure.terms]
+            kernel = sum(parts[1:], start=parts[0])
             covariance += self._spread(self._spread(kernel, loading).T, loading)
-            kernels.append((kernel, local))
+            kernels.append((kernel, parts))
 
         factor, failed = dpotrf(covariance.T, lower=True, overwrite_a=True)
         if failed:
@@ -53,31 +53,29 @@ class Loss:
         lower = dpotri(factor, lower=True, overwrite_c=True)[0]
         inverse = lower + lower.T
         inverse.flat[:: len(data) + 1] /= 2
-        alpha = inverse @ data.value
+        alpha = inverse @ self._values
         inverse -= alpha[:, None] * alpha
-        loss = (alpha @ data.value + vector @ vector) / 2 + half_log_determinant
+        loss = (alpha @ self._values + vector @ vector) / 2 + half_log_determinant
         gradient = self._gradient(inverse, hyper, kernels, noise)
         return float(loss), self._structure.pull_back(vector, gradient) + vector
 
     def _gradient(
-        self, residual: Floats, hyper: Hyperparameters, kernels: list[tuple[Floats, Floats]], noise: Floats
+        self, residual: Floats, hyper: Hyperparameters, kernels: list[tuple[Floats, list[Floats]]], noise: Floats
     ) -> Hyperparameters:
         sites = self._data.sites
-        by_weight, by_trend = np.empty_like(hyper.weights), np.empty_like(hyper.trend)
+        by_term = {name: np.empty_like(values) for name, values in hyper.kernel.items()}
         by_loading = np.empty((len(self._data), len(kernels)))
-        for latent, (kernel, local) in enumerate(kernels):
+        for latent, (kernel, parts) in enumerate(kernels):
             loading = hyper.loadings[self._data.task, latent]
             half = self._collect(residual, loading)
             # d loss / d loading_i = sum_j G_ij loading_j k_ij
             by_loading[:, latent] = np.einsum("ui,iu->i", half, kernel[self._data.site])
             by_kernel = self._collect(half.T, loading)
-            by_trend[latent] = np.einsum("ij,ij->", by_kernel, self._trend) / 2
-            local *= by_kernel
-            # sum_ij H_ij (x_i - x_j)^2 = 2 sum_i x_i (x_i sum_j H_ij - sum_j H_ij x_j)
-            by_weight[latent] = np.einsum("id,id->d", sites, local.sum(axis=1)[:, None] * sites - local @ sites)
+            for term, part in zip(self._structure.terms, parts, strict=True):
+                part *= by_kernel
+                by_term[term.name][latent] = term.gradient(hyper.kernel[term.name][latent], sites, part)
         return Hyperparameters(
-            weights=-by_weight * hyper.weights,
-            trend=by_trend * hyper.trend,
+            kernel=by_term,
             loadings=self._by_task @ by_loading,
             noise=self._by_task @ (residual.diagonal() * noise) / 2,
         )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hitlbo.arrays import Floats, Indices, Mask
+from hitlbo.gp.basis import Basis
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,9 @@ class Measurements:
 
     def __len__(self) -> int:
         return len(self.value)
+
+    def less_prior_mean(self, basis: Basis) -> Floats:
+        return self.value - np.einsum("if,if->i", basis.functions(self.sites)[self.site], basis.weight_mean[self.task])
 
     def take(self, rows: Indices | Mask) -> Measurements:
         used, site = np.unique(self.site[rows], return_inverse=True)

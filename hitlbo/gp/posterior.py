@@ -12,9 +12,9 @@ from scipy.linalg.lapack import dpstrf, dtrtri
 
 from hitlbo.arrays import Floats, Indices
 from hitlbo.gp import priors
-from hitlbo.gp.kernel import Features, squared_exponential
 from hitlbo.gp.measurements import Measurements
-from hitlbo.gp.structure import Hyperparameters
+from hitlbo.gp.structure import Hyperparameters, Structure
+from hitlbo.gp.terms import Pairs
 
 # Sites are handled in chunks of about this many covariances, which bounds memory and stays in cache.
 _CHUNK_ENTRIES = 100_000
@@ -24,14 +24,14 @@ _VARIANCE_FLOOR = 1e-12
 
 @dataclass(frozen=True)
 class Posterior:
-    features: Features
+    structure: Structure
     hyper: Hyperparameters
     data: Measurements
     whitener: Floats  # L^-1, where L L' is the covariance of the measurements
 
     @classmethod
-    def given(cls, features: Features, hyper: Hyperparameters, data: Measurements) -> Posterior:
-        unfinished = cls(features, hyper, data, np.empty((0, 0)))
+    def given(cls, structure: Structure, hyper: Hyperparameters, data: Measurements) -> Posterior:
+        unfinished = cls(structure, hyper, data, np.empty((0, 0)))
         return replace(unfinished, whitener=_inverse_factor(unfinished._noisy_covariance()))
 
     def condition(self, new: Measurements) -> Posterior:
@@ -48,7 +48,8 @@ class Posterior:
 
     def mean(self, sites: Floats, tasks: Indices) -> Floats:
         """site x task."""
-        return np.vstack([(self._alpha @ self._cross(chunk, tasks)).T for chunk in self._chunks(sites)])
+        learned = np.vstack([(self._alpha @ self._cross(chunk, tasks)).T for chunk in self._chunks(sites)])
+        return learned + self.structure.basis.mean(sites, tasks)
 
     def predict(self, sites: Floats, tasks: Indices) -> tuple[Floats, Floats]:
         """The mean (site x task) and the covariance between tasks at each site (site x task x task), without noise."""
@@ -59,24 +60,27 @@ class Posterior:
             cross = self._cross(chunk, tasks)
             means.append((self._alpha @ cross).T)
             explained = self._whiten(cross)
-            basis = self.features.trend_basis(chunk)
-            latent_variance = 1 + np.einsum("ij,ij->i", basis, basis)[:, None] * self.hyper.trend
-            prior = (latent_variance @ by_latent).reshape(len(chunk), len(tasks), len(tasks))
+            prior = (self._latent_variances(chunk) @ by_latent).reshape(len(chunk), len(tasks), len(tasks))
             covariances.append(prior - np.einsum("tnm,unm->mtu", explained, explained))
         covariance = np.concatenate(covariances)
-        own = np.arange(len(tasks))
-        covariance[:, own, own] = np.maximum(covariance[:, own, own] + priors.MEAN_VARIANCE, _VARIANCE_FLOOR)
-        return np.vstack(means), covariance
+        own, basis = np.arange(len(tasks)), self.structure.basis
+        covariance[:, own, own] = np.maximum(covariance[:, own, own] + basis.variance(sites, tasks), _VARIANCE_FLOOR)
+        return np.vstack(means) + basis.mean(sites, tasks), covariance
+
+    def joint(self, sites: Floats, tasks: Indices) -> tuple[Floats, Floats]:
+        """The mean (site x task), and the covariance between all its entries, without noise."""
+        mean = self.mean(sites, tasks)
+        wanted = Measurements.on_grid(sites, tasks, mean)
+        overlap = self.whitener @ self._cross_measurements(wanted)
+        return mean, replace(self, data=wanted)._cross_measurements(wanted) - overlap.T @ overlap
 
     def sample(self, sites: Floats, tasks: Indices, count: int, rng: np.random.Generator) -> Floats:
         """Joint draws of the noise-free functions: draw x site x task."""
-        wanted = Measurements.on_grid(sites, tasks, self.mean(sites, tasks), variance=0.0)
-        overlap = self.whitener @ self._cross_measurements(wanted)
-        covariance = replace(self, data=wanted)._noisy_covariance() - overlap.T @ overlap
+        mean, covariance = self.joint(sites, tasks)
         # Pivoted, because close sites make this matrix singular to within rounding.
-        factor, pivots, rank, _ = dpstrf(covariance)
+        factor, pivots, rank, _ = dpstrf(covariance, tol=priors.NOISE_FLOOR / 100)
         draws = rng.standard_normal((count, rank)) @ np.triu(factor)[:rank, np.argsort(pivots)]
-        return (wanted.value + draws).reshape(count, len(sites), len(tasks))
+        return mean + draws.reshape(count, *mean.shape)
 
     def held_out(self, rows: Indices) -> tuple[Floats, Floats]:
         """The mean and covariance (noise included) of some measurements, given all the others."""
@@ -92,11 +96,16 @@ class Posterior:
 
     @cached_property
     def _alpha(self) -> Floats:
-        return (self.whitener @ self.data.value) @ self.whitener
+        return (self.whitener @ self.data.less_prior_mean(self.structure.basis)) @ self.whitener
 
     @cached_property
-    def _basis(self) -> Floats:
-        return self.features.trend_basis(self.data.sites)
+    def _loaded_basis(self) -> Floats:
+        return self.structure.basis.loaded(self.data.sites[self.data.site], self.data.task)
+
+    def _latent_variances(self, sites: Floats) -> Floats:
+        """site x latent."""
+        by_term = [[term.diagonal(own, sites) for own in self.hyper.kernel[term.name]] for term in self.structure.terms]
+        return np.sum(by_term, axis=0).T
 
     def _chunks(self, sites: Floats) -> list[Floats]:
         size = max(_CHUNK_ENTRIES // max(len(self.data), 1), _SMALLEST_CHUNK)
@@ -106,15 +115,19 @@ class Posterior:
         """Prior covariances: task x measurement x site."""
         data, hyper = self.data, self.hyper
         latents = np.flatnonzero(hyper.loadings[tasks].any(axis=0))
-        trend = self._basis @ self.features.trend_basis(sites).T
+        pairs, (first, *others) = Pairs(data.sites, sites), self.structure.terms
         by_latent = np.empty((len(latents), len(data), len(sites)))
         for target, latent in zip(by_latent, latents, strict=True):
-            kernel = squared_exponential(data.sites, sites, hyper.weights[latent])
-            kernel += hyper.trend[latent] * trend
+            kernel = first.value(hyper.kernel[first.name][latent], pairs)
+            for term in others:
+                kernel += term.value(hyper.kernel[term.name][latent], pairs)
             np.multiply(kernel[data.site], hyper.loadings[data.task, latent, None], out=target)
-        cross = np.dot(hyper.loadings[tasks][:, latents], by_latent.reshape(len(latents), -1))
+        cross = np.dot(hyper.loadings[tasks][:, latents], by_latent.reshape(len(latents), len(data) * len(sites)))
         cross = cross.reshape(len(tasks), len(data), len(sites))
-        cross += priors.MEAN_VARIANCE * (tasks[:, None] == data.task)[:, :, None]
+        functions = self.structure.basis.functions(sites).T
+        for own, task in zip(cross, tasks, strict=True):
+            rows = data.task == task
+            own[rows] += self._loaded_basis[rows] @ functions
         return cross
 
     def _cross_measurements(self, other: Measurements) -> Floats:
@@ -142,5 +155,7 @@ class Posterior:
 
 def _inverse_factor(covariance: Floats) -> Floats:
     """L^-1 for the lower Cholesky factor L, row-major, in the memory of `covariance`."""
+    if not len(covariance):
+        return covariance
     upper = cholesky(covariance.T, overwrite_a=True, check_finite=False)
     return dtrtri(upper, overwrite_c=True)[0].T

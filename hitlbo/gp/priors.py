@@ -7,9 +7,9 @@ from math import log
 
 # Screens of categories are ruled by large main effects, while numbers tend to have local peaks. Each of these three
 # gives the prior's centre when all parameters are numbers and when all are categories; mixed problems lie between.
-LOG_NUMERIC_WEIGHT_CENTRES = (log(13), log(3))
-LOG_TREND_CENTRES = (log(0.12), log(2))
-LOG_AMPLITUDE_CENTRES = (0.0, 0.6)
+LOG_NUMBER_WEIGHT = (log(13), log(3))
+LOG_TREND = (log(0.12), log(2))
+LOG_AMPLITUDE = (0.0, 0.6)
 
 # The kernel is exp(-sum_d weight_d (x_d - x'_d)^2). Weights are divided by the number of parameters, which keeps two
 # typical runs equally correlated in any dimension.
@@ -23,6 +23,10 @@ LOG_WEIGHT_SD_COLUMN = 1.3
 LOG_TREND_SD = 1.4
 LOG_AMPLITUDE_SD = 0.35
 MEAN_VARIANCE = 1.0
+
+LOG_SHIFT = {"label": (log(0.15), 2.0), "quantity": (log(0.01), 2.0), "block": (log(0.005), 2.2)}
+LOG_DRIFT = (log(0.05), 2.0)
+LOG_CONTEXT_WEIGHT = (log(0.02), 1.6)
 
 LOG_NOISE = (log(0.005), 2.0)
 # Keeps the covariance positive definite when runs are repeated exactly.

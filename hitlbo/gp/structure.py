@@ -1,30 +1,43 @@
 """How tasks mix latent functions, and the map from a flat vector to the hyperparameters.
 
 The vector is whitened: under the prior each entry is standard normal, so zero is the prior's centre. It holds a block
-for each output and then the mixing between objectives. An output's block holds a row for each of its latent functions
-(shared weight, weight per parameter, weight per column, trend, amplitude), then a noise and a slope for each source.
+for each output and then the mixing between objectives. An output's block holds the entries of each term for each of its
+latent functions, their amplitudes, a noise for each source and a slope for each cheap source.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
 from hitlbo.arrays import Floats, Indices, Mask
 from hitlbo.gp import priors
-from hitlbo.gp.kernel import Features
+from hitlbo.gp.basis import Basis
+from hitlbo.gp.features import Features
+from hitlbo.gp.terms import Term, terms_for
 
 
 @dataclass(frozen=True)
 class Hyperparameters:
     """Values of the hyperparameters, or a gradient by them (by the logarithm, for all but the loadings)."""
 
-    weights: Floats  # latent x feature
-    trend: Floats  # latent
+    kernel: dict[str, Floats]  # by the name of a term: latent x its hyperparameters
     loadings: Floats  # task x latent
     noise: Floats  # task; a variance
+
+
+class _Entries(NamedTuple):
+    """Views of a vector."""
+
+    terms: Floats  # output x latent x entry
+    amplitudes: Floats  # output x latent
+    noise: Floats  # output x source
+    slopes: Floats  # output x cheap source
+    mixing: Floats
 
 
 @dataclass(frozen=True)
@@ -35,6 +48,16 @@ class Structure:
     fidelities: tuple[float, ...] = (1.0,)  # one for each source, the primary first
     objective_model: str = "latent-factor"
     source_kernel: str = "scaled"
+    given_basis: Basis | None = None  # by default, a constant for each task
+    known: tuple[int, ...] = ()  # outputs that are their basis alone
+
+    @cached_property
+    def terms(self) -> tuple[Term, ...]:
+        return terms_for(self.features)
+
+    @cached_property
+    def basis(self) -> Basis:
+        return self.given_basis or Basis.constant(self.sources * self.outputs)
 
     @cached_property
     def outputs(self) -> int:
@@ -52,67 +75,89 @@ class Structure:
     def couples_outputs(self) -> bool:
         return bool(self._mixed.any())
 
-    def one_output(self) -> Structure:
-        return replace(self, objectives=1, limits=0)
+    def one_output(self, output: int) -> Structure:
+        tasks = output + self.outputs * np.arange(self.sources)
+        return replace(self, objectives=1, limits=0, given_basis=self.basis.take(tasks), known=())
+
+    def primary_only(self) -> Structure:
+        return replace(self, fidelities=(1.0,), given_basis=self.basis.take(self._each_output))
 
     def join(self, blocks: list[Floats]) -> Floats:
         """The vector of this structure from one of `one_output` for each output, with no mixing."""
         return np.concatenate([*blocks, np.zeros(self._mixed.sum())])
 
     def unpack(self, vector: Floats) -> Hyperparameters:
-        rows, noise, _, _ = self._split(vector)
-        kernels = rows.reshape(-1, self._row_size)[self._kernel_of_latent]
-        log_weights = self.features.prior_log_weights + kernels[:, :-2] @ self._weight_spread
-        slopes, mixing, discrepancies = self._factors(vector)
+        entries = self._split(vector)
+        by_latent = entries.terms.reshape(len(self._kernel_of_latent), -1)[self._kernel_of_latent]
+        slopes, mixing, discrepancies = self._factors(entries)
         loadings = np.zeros((self.sources, self.outputs, self.outputs, self._latents_per_output))
         loadings[..., 0] = slopes[:, :, None] * mixing
         loadings[:, self._each_output, self._each_output, 1:] = self._discrepancy_pattern[:, None] * discrepancies
         return Hyperparameters(
-            weights=np.exp(log_weights),
-            trend=np.exp(self.features.between(priors.LOG_TREND_CENTRES) + priors.LOG_TREND_SD * kernels[:, -2]),
+            kernel={term.name: np.exp(term.centre + by_latent[:, own] @ term.spread) for term, own in self._places},
             loadings=loadings.reshape(self.sources * self.outputs, -1),
-            noise=np.exp(_shifted(priors.LOG_NOISE, noise.T.ravel())),
+            noise=np.exp(_shifted(priors.LOG_NOISE, entries.noise.T.ravel())),
         )
 
     def pull_back(self, vector: Floats, gradient: Hyperparameters) -> Floats:
         """The chain rule through `unpack`."""
         result = np.zeros(self.size)
-        rows, noise, slope, mixed = self._split(result)
-        by_kernel = np.zeros((len(gradient.trend), self._row_size))
-        by_kernel[:, :-2] = gradient.weights @ self._weight_spread.T
-        by_kernel[:, -2] = gradient.trend * priors.LOG_TREND_SD
-        rows[:] = (self._latents_of_kernel @ by_kernel).reshape(rows.shape)
-        noise[:] = gradient.noise.reshape(self.sources, -1).T * priors.LOG_NOISE[1]
+        by = self._split(result)
+        by_latent = np.hstack([gradient.kernel[term.name] @ term.spread.T for term in self.terms])
+        by.terms[:] = (self._latents_of_kernel @ by_latent).reshape(by.terms.shape)
+        by.noise[:] = gradient.noise.reshape(self.sources, -1).T * priors.LOG_NOISE[1]
 
-        slopes, mixing, discrepancies = self._factors(vector)
+        slopes, mixing, discrepancies = self._factors(self._split(vector))
         by_loading = gradient.loadings.reshape(self.sources, self.outputs, self.outputs, -1)
         by_mixing = (by_loading[..., 0] * slopes[:, :, None]).sum(axis=0)
-        rows[:, 0, -1] = by_mixing.diagonal() * mixing.diagonal() * priors.LOG_AMPLITUDE_SD
-        mixed[:] = by_mixing[self._mixed] * priors.MIXING_SD
+        by.amplitudes[:, 0] = by_mixing.diagonal() * mixing.diagonal() * priors.LOG_AMPLITUDE_SD
+        by.mixing[:] = by_mixing[self._mixed] * priors.MIXING_SD
         if self.sources > 1:
             by_own = by_loading[:, self._each_output, self._each_output, 1:] * self._discrepancy_pattern[:, None]
-            rows[:, 1:, -1] = by_own.sum(axis=0) * discrepancies * priors.LOG_DISCREPANCY[1]
+            by.amplitudes[:, 1:] = by_own.sum(axis=0) * discrepancies * priors.LOG_DISCREPANCY[1]
         if self.source_kernel == "scaled":
-            slope[:] = (by_loading[1:, :, :, 0] * mixing).sum(axis=2).T * priors.SLOPE[1]
+            by.slopes[:] = (by_loading[1:, :, :, 0] * mixing).sum(axis=2).T * priors.SLOPE[1]
         return result
 
-    def _factors(self, vector: Floats) -> tuple[Floats, Floats, Floats]:
+    def _factors(self, entries: _Entries) -> tuple[Floats, Floats, Floats]:
         """Slopes (source x output), mixing (output x output), amplitudes of discrepancies (output x discrepancy)."""
-        rows, _, slope, mixed = self._split(vector)
         slopes = np.ones((self.sources, self.outputs))
         if self.source_kernel == "scaled":
-            slopes[1:] = _shifted(priors.SLOPE, slope.T)
-        typical = self.features.between(priors.LOG_AMPLITUDE_CENTRES)
-        mixing = np.diag(np.exp(typical + priors.LOG_AMPLITUDE_SD * rows[:, 0, -1]))
-        mixing[self._mixed] = priors.MIXING_SD * mixed
-        return slopes, mixing, np.exp(_shifted(priors.LOG_DISCREPANCY, rows[:, 1:, -1]))
+            slopes[1:] = _shifted(priors.SLOPE, entries.slopes.T)
+        typical = self.features.between(priors.LOG_AMPLITUDE)
+        mixing = np.diag(self._is_learned * np.exp(typical + priors.LOG_AMPLITUDE_SD * entries.amplitudes[:, 0]))
+        mixing[self._mixed] = priors.MIXING_SD * entries.mixing
+        discrepancies = np.exp(_shifted(priors.LOG_DISCREPANCY, entries.amplitudes[:, 1:]))
+        return slopes, mixing, self._is_learned[:, None] * discrepancies
 
-    def _split(self, vector: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-        """Views of the latent rows, the noises, the slopes and the mixing."""
+    def _split(self, vector: Floats) -> _Entries:
         blocks = vector[: self.outputs * self._block_size].reshape(self.outputs, -1)
-        end = self._latents_per_output * self._row_size
-        rows = blocks[:, :end].reshape(self.outputs, -1, self._row_size)
-        return rows, blocks[:, end : end + self.sources], blocks[:, end + self.sources :], vector[blocks.size :]
+        terms, amplitudes, noise = self._block_ends[:3]
+        return _Entries(
+            terms=blocks[:, :terms].reshape(self.outputs, self._latents_per_output, -1),
+            amplitudes=blocks[:, terms:amplitudes],
+            noise=blocks[:, amplitudes:noise],
+            slopes=blocks[:, noise:],
+            mixing=vector[blocks.size :],
+        )
+
+    @cached_property
+    def _places(self) -> list[tuple[Term, slice]]:
+        ends = accumulate(len(term.spread) for term in self.terms)
+        return [(term, slice(end - len(term.spread), end)) for term, end in zip(self.terms, ends, strict=True)]
+
+    @cached_property
+    def _block_ends(self) -> list[int]:
+        latents, entries = self._latents_per_output, self._places[-1][1].stop
+        return list(accumulate([latents * entries, latents, self.sources, self.sources - 1]))
+
+    @cached_property
+    def _block_size(self) -> int:
+        return self._block_ends[-1]
+
+    @cached_property
+    def _is_learned(self) -> Mask:
+        return ~np.isin(self._each_output, self.known)
 
     @cached_property
     def _discrepancy_pattern(self) -> Floats:
@@ -125,7 +170,7 @@ class Structure:
     def _kernel_of_latent(self) -> Indices:
         kernel = np.arange(self.outputs * self._latents_per_output).reshape(self.outputs, -1)
         if self.objective_model == "multitask":
-            kernel[: self.objectives, 0] = 0
+            kernel[: self.objectives, 0] = kernel[self._is_learned.argmax(), 0]
         if self.source_kernel == "downsampling":
             kernel[:, 1:] = kernel[:, :1]
         return kernel.ravel()
@@ -139,20 +184,7 @@ class Structure:
         mixed = np.zeros((self.outputs, self.outputs), dtype=bool)
         if self.objective_model != "independent":
             mixed[: self.objectives, : self.objectives] = ~np.eye(self.objectives, dtype=bool)
-        return mixed
-
-    @cached_property
-    def _weight_spread(self) -> Floats:
-        """Takes the shared, per-parameter and per-column entries to the log weight of each column."""
-        parameter = self.features.parameter
-        has_siblings = np.bincount(parameter)[parameter] > 1
-        return np.vstack(
-            [
-                np.full(len(parameter), priors.LOG_WEIGHT_SD_SHARED),
-                np.eye(self.features.parameters)[:, parameter] * priors.LOG_WEIGHT_SD_PARAMETER,
-                np.eye(len(parameter))[has_siblings] * priors.LOG_WEIGHT_SD_COLUMN,
-            ]
-        )
+        return mixed & self._is_learned & self._is_learned[:, None]
 
     @cached_property
     def _each_output(self) -> Indices:
@@ -161,14 +193,6 @@ class Structure:
     @cached_property
     def _latents_per_output(self) -> int:
         return 1 + self._discrepancy_pattern.shape[1]
-
-    @cached_property
-    def _row_size(self) -> int:
-        return len(self._weight_spread) + 2
-
-    @cached_property
-    def _block_size(self) -> int:
-        return self._latents_per_output * self._row_size + 2 * self.sources - 1
 
 
 def _shifted(prior: tuple[float, float], standard: Floats) -> Floats:

@@ -5,7 +5,6 @@ Outputs are the objectives and then the limits; sources start with the primary. 
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -105,7 +104,7 @@ class Evidence:
             method.source_kernel,
         )
         if primary_only:
-            return gp.fit(replace(structure, fidelities=(1.0,)), data.take(data.task < len(self.outputs)), tick)
+            return gp.fit(structure.primary_only(), data.take(data.task < len(self.outputs)), tick)
         return gp.fit(structure, data, tick)
 
     def _modelled(self) -> Mask:

@@ -63,7 +63,7 @@ class Belief:
     def value_of(self, mean: Floats, covariance: Floats, exact: bool = False) -> Floats:
         """`value`, from predictions already made."""
         count = self.goals.count
-        boldness = self.posterior.features.between(_BOLDNESS)
+        boldness = self.posterior.structure.features.between(_BOLDNESS)
         score = self._eipv(mean[:, :count], covariance[:, :count, :count] * boldness**2, self._cells, exact)
         return score + _LIMIT_CAUTION * self.goals.log_chance_within_limits(mean, eipv.deviations(covariance))
 

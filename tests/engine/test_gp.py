@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
+from scipy.special import legendre
 from scipy.stats import multivariate_normal, norm
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel
@@ -34,9 +35,19 @@ def ragged_data(rng, tasks, count=30):
     return gp.Measurements(random_sites(rng, 12), site, task, rng.normal(size=count), known, np.zeros(count))
 
 
+def main_effects(sites):
+    polynomials = [legendre(degree)(2 * sites[:, :2] - 1) for degree in (1, 2)]
+    return np.hstack([*polynomials, sites[:, 2:5]]) / np.sqrt(3)
+
+
+def plain_hyper(weights, amplitude, noise):
+    kernel = {"weights": np.array([weights]), "trend": np.zeros((1, 1))}
+    return Hyperparameters(kernel, np.array([[amplitude]]), np.array([noise]))
+
+
 def latent_kernel(hyper, latent, a, b):
-    local = RBF(length_scale=(2 * hyper.weights[latent]) ** -0.5)(a, b)
-    return local + hyper.trend[latent] * FEATURES.trend_basis(a) @ FEATURES.trend_basis(b).T
+    local = RBF(length_scale=(2 * hyper.kernel["weights"][latent]) ** -0.5)(a, b)
+    return local + hyper.kernel["trend"][latent] * main_effects(a) @ main_effects(b).T
 
 
 def dense_covariance(hyper, a, tasks_a, b, tasks_b):
@@ -112,10 +123,10 @@ def test_objective_models_differ_as_described():
 def test_one_task_agrees_with_scikit_learn():
     rng = np.random.default_rng(4)
     sites, values, new = rng.random((20, 2)), rng.normal(size=20), rng.random((7, 2))
-    hyper = Hyperparameters(np.array([[9.0, 2.0]]), np.zeros(1), np.array([[1.3]]), np.array([0.04]))
-    mean, covariance = gp.Posterior.given(NUMBERS, hyper, gp.Measurements.on_grid(sites, FIRST, values)).predict(
-        new, FIRST
-    )
+    hyper = plain_hyper([9.0, 2.0], 1.3, 0.04)
+    mean, covariance = gp.Posterior.given(
+        gp.Structure(NUMBERS), hyper, gp.Measurements.on_grid(sites, FIRST, values)
+    ).predict(new, FIRST)
     kernel = 1.3**2 * RBF([18**-0.5, 0.5]) + ConstantKernel(priors.MEAN_VARIANCE)
     other = GaussianProcessRegressor(kernel, alpha=0.04 + priors.NOISE_FLOOR, optimizer=None).fit(sites, values)
     np.testing.assert_allclose(
@@ -132,8 +143,8 @@ def test_posterior_matches_dense_algebra_whether_built_at_once_or_conditioned(se
     gain = cross @ np.linalg.inv(noisy_covariance(hyper, data))
     expected = dense_covariance(hyper, repeated, tasks, repeated, tasks) - gain @ cross.T
     early = np.arange(len(data)) < 20
-    stepwise = gp.Posterior.given(FEATURES, hyper, data.take(early)).condition(data.take(~early))
-    for posterior in (gp.Posterior.given(FEATURES, hyper, data), stepwise):
+    stepwise = gp.Posterior.given(structure, hyper, data.take(early)).condition(data.take(~early))
+    for posterior in (gp.Posterior.given(structure, hyper, data), stepwise):
         mean, covariance = posterior.predict(site, tasks)
         np.testing.assert_allclose(mean[0], gain @ data.value, atol=1e-7)
         np.testing.assert_allclose(posterior.mean(site, tasks), mean, atol=1e-9)
@@ -145,8 +156,8 @@ def test_posterior_matches_dense_algebra_whether_built_at_once_or_conditioned(se
 def test_held_out_equals_refitting_without_the_measurement():
     _, structure, vector, data = make()
     hyper, row = structure.unpack(vector), np.array([5])
-    whole = gp.Posterior.given(FEATURES, hyper, data)
-    rest = gp.Posterior.given(FEATURES, hyper, data.take(np.arange(len(data)) != 5))
+    whole = gp.Posterior.given(structure, hyper, data)
+    rest = gp.Posterior.given(structure, hyper, data.take(np.arange(len(data)) != 5))
     mean, covariance = rest.predict(data.sites[data.site[row]], data.task[row])
     assert whole.held_out(row)[0] == pytest.approx(mean[0])
     assert whole.held_out(row)[1][0] == pytest.approx(covariance[0, 0] + whole.noise[row])
@@ -157,11 +168,13 @@ def test_bounds_agree_with_importance_sampling():
     sites = np.array([[0.1, 0.1], [0.9, 0.2], [0.5, 0.5], [0.55, 0.6]])
     data = gp.Measurements.on_grid(sites, FIRST, np.array([0.5, 1.0, -0.3, 0.0]))
     data = replace(data, side=np.array([0.0, 0, -1, -1]))
-    hyper = Hyperparameters(np.array([[6.0, 6.0]]), np.zeros(1), np.ones((1, 1)), np.array([0.05]))
-    settled = bounds.settle(gp.Posterior.given(NUMBERS, hyper, bounds.first_guess(data)), data)
-    mean, covariance = gp.Posterior.given(NUMBERS, hyper, settled).predict(sites[2:], FIRST)
+    hyper = plain_hyper([6.0, 6.0], 1.0, 0.05)
+    settled = bounds.settle(gp.Posterior.given(gp.Structure(NUMBERS), hyper, bounds.first_guess(data)), data)
+    mean, covariance = gp.Posterior.given(gp.Structure(NUMBERS), hyper, settled).predict(sites[2:], FIRST)
 
-    draws = gp.Posterior.given(NUMBERS, hyper, data.take(data.side == 0)).sample(sites[2:], FIRST, 200_000, rng)[..., 0]
+    draws = gp.Posterior.given(gp.Structure(NUMBERS), hyper, data.take(data.side == 0)).sample(
+        sites[2:], FIRST, 200_000, rng
+    )[..., 0]
     weights = norm.cdf((data.value[2:] - draws) / np.sqrt(0.05)).prod(axis=1)
     expected = np.average(draws, axis=0, weights=weights)
     np.testing.assert_allclose(mean[:, 0], expected, atol=0.02)
@@ -177,7 +190,7 @@ def test_fit_finds_the_idle_parameter_the_slope_and_each_sources_noise():
     hyper = gp.fit(
         gp.Structure(NUMBERS, fidelities=(1.0, 0.5)), gp.Measurements.on_grid(sites, np.arange(2), values)
     ).hyper
-    assert hyper.weights[0, 0] > 30 * hyper.weights[0, 1]
+    assert hyper.kernel["weights"][0, 0] > 30 * hyper.kernel["weights"][0, 1]
     assert hyper.loadings[1, 0] / hyper.loadings[0, 0] == pytest.approx(-1, abs=0.2)
     assert np.sqrt(hyper.noise) == pytest.approx([0.03, 0.4], rel=0.4)
 

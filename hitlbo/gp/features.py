@@ -1,0 +1,44 @@
+"""What each column of a site stands for: first the settings, then the contexts, then the basis functions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from hitlbo.arrays import Floats, Indices, Mask
+
+ContextKind = Literal["label", "quantity", "block"]
+"""A declared name such as a lot, a declared amount such as the humidity, or a plate or batch that nobody declared."""
+
+
+@dataclass(frozen=True)
+class Features:
+    """The three arrays have an entry for each column of the settings."""
+
+    parameter: Indices  # the setting that the column comes from
+    is_level: Mask  # one level of a category, as 0 or 1; otherwise a number
+    share: Floats  # the column's part of its parameter's prior weight: 1, but less for each of several descriptors
+    contexts: tuple[ContextKind, ...] = ()
+
+    @cached_property
+    def parameters(self) -> int:
+        return int(self.parameter.max()) + 1
+
+    @cached_property
+    def settings(self) -> slice:
+        return slice(len(self.parameter))
+
+    @cached_property
+    def context_columns(self) -> dict[int, ContextKind]:
+        return dict(enumerate(self.contexts, start=len(self.parameter)))
+
+    def between(self, centres: tuple[float, float]) -> float:
+        """From the first to the second as the share of categories among the settings grows."""
+        return centres[0] + (centres[1] - centres[0]) * self._categorical_share
+
+    @cached_property
+    def _categorical_share(self) -> float:
+        return len(np.unique(self.parameter[self.is_level])) / self.parameters
