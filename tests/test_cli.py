@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 
 import hitlbo as h
+from hitlbo import home
 from hitlbo.cli import main
 
 
@@ -147,6 +148,36 @@ def test_demo_and_open_start_the_app(monkeypatch, run):
     run("demo", 3)
     run("open new.hitlbo --port 8866 --no-browser", 3)
     assert calls == [(None, {"port": None, "browser": True}), ("new.hitlbo", {"port": 8866, "browser": False})]
+
+
+def test_open_finds_the_campaign_that_is_meant(campaign, monkeypatch, run, tmp_path):
+    served = []
+    monkeypatch.setattr("hitlbo.app.serve", lambda path, **_: served.append(str(path)))
+    campaign.backup("suzuki.hitlbo")
+    (tmp_path / "suzuki").mkdir()
+    assert [run(line).err for line in ("open", "open suzuki", "open amide-1.5", "open old.db")] == [""] * 4
+    assert "Did you mean suzuki.hitlbo?" in run("open suzki").err
+    assert served == [".", "suzuki.hitlbo", "amide-1.5.hitlbo", "old.db", "suzki.hitlbo"]
+
+
+def test_files_are_found_without_their_endings(campaign, run, tmp_path, monkeypatch):
+    run("ask c --out runs.xlsx")
+    fill("runs.xlsx", "yield (%)", [61.5])
+    assert "Did you mean runs.xlsx?" in run("tell c rusn", 1).err
+    assert "Recorded 1 run" in run("tell c runs").out
+    run("export c runs.csv")
+    assert "runs.xlsx or runs.csv" in run("tell c runs", 1).err
+    (tmp_path / "other").mkdir()
+    monkeypatch.chdir("other")
+    assert f"Did you mean {campaign.path}?" in run("status c", 1).err
+
+
+def test_a_list_of_recent_campaigns_that_cannot_be_used_stops_nothing(campaign, run, tmp_path, monkeypatch):
+    (tmp_path / "recent.json").write_bytes(b"\xff[")
+    for place in (tmp_path / "recent.json", tmp_path):
+        monkeypatch.setenv("HITLBO_HOME", str(place))
+        assert run("status c").err == ""
+    assert home.recent_campaigns() == [campaign.path]
 
 
 @pytest.mark.parametrize("command", ["demo", "open", "ask", "tell", "status", "export"])

@@ -1,11 +1,11 @@
 """The workbench as an app in the browser, for people who write no code."""
 
 import importlib.util
-import os
 import tempfile
 from pathlib import Path
 
-from hitlbo.app.page import CAMPAIGN_VARIABLE, DEMO_VARIABLE, start_demo
+from hitlbo import labs
+from hitlbo.app.shelf import Shelf
 from hitlbo.errors import HitlboError
 from hitlbo.optimizer import Optimizer
 
@@ -13,26 +13,37 @@ __all__ = ["serve"]
 
 
 def serve(path: Path | None, *, port: int | None, browser: bool) -> int:
-    """Serve the campaign at `path`, or the demo if there is none, until interrupted. Returns the exit status."""
+    """Serve the campaign at `path`, the start page if it is a folder, or the demo if there is none.
+
+    It runs until interrupted, and returns the exit status.
+    """
     if importlib.util.find_spec("voila") is None:
         raise HitlboError('The app needs Voila. Install hitlbo with its "app" extra, or start it with run.py.')
     from hitlbo.app.server import run_server
 
     # Each visit to the page starts a kernel, so even the demo needs a file to outlive a reload.
-    with tempfile.TemporaryDirectory(prefix="hitlbo-") as folder:
-        campaign = Path(folder, "demo.hitlbo") if path is None else path.resolve()
-        if path is None:
-            start_demo(campaign)
-        else:
-            _check(campaign)
-        os.environ.update({CAMPAIGN_VARIABLE: str(campaign), DEMO_VARIABLE: str(path is None)})
-        run_server(port, browser, folder)
+    with tempfile.TemporaryDirectory(prefix="hitlbo-") as scratch:
+        shelf = _demo(Path(scratch, "demo.hitlbo")) if path is None else _shelf(path.resolve())
+        run_server(shelf, port, browser, scratch)
     return 0
 
 
-def _check(campaign: Path) -> None:
+def _demo(path: Path) -> Shelf:
+    """One round measured and one waiting, so that the charts have points and there is something to type."""
+    lab = labs.reaction()
+    optimizer = lab.optimizer(path=path)
+    primary = next(source.name for source in optimizer.sources if source.primary)
+    optimizer.tell(lab.measure(optimizer.ask(6, batch="round 1", source=primary)))
+    optimizer.ask(4, batch="round 2", source=primary)
+    return Shelf(Path.cwd(), path, demo=True)
+
+
+def _shelf(path: Path) -> Shelf:
     """Refuse in the terminal what the page could not open or create."""
-    if campaign.exists():
-        Optimizer.open(campaign)
-    elif not campaign.parent.is_dir():
-        raise HitlboError(f"There is no folder {campaign.parent}. Create it, or give a file in another folder.")
+    if path.is_dir():
+        return Shelf(path)
+    if path.exists():
+        Optimizer.open(path)
+    elif not path.parent.is_dir():
+        raise HitlboError(f"There is no folder {path.parent}. Create it, or give a file in another folder.")
+    return Shelf(path.parent, path)

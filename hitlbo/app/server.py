@@ -2,11 +2,13 @@
 
 import asyncio
 import logging
+import mimetypes
 import secrets
 import signal
 import socket
 import threading
 import webbrowser
+from contextlib import suppress
 from pathlib import Path
 
 import zmq
@@ -16,13 +18,22 @@ from tornado.netutil import bind_sockets
 from tornado.web import Application, RequestHandler
 from traitlets.config import Config
 from voila.app import Voila
-from voila.shutdown_kernel_handler import VoilaShutdownKernelHandler
 
+from hitlbo.app.handlers import TEMPLATES, routes
+from hitlbo.app.shelf import Shelf
 from hitlbo.errors import HitlboError
 
 HOST = "127.0.0.1"
-LAST_WORDS_SECONDS = 3
-HERE = Path(__file__).parent
+# The same port each day, so that yesterday's tab or bookmark reaches a page of ours.
+USUAL_PORT = 8871
+# A tab that crashes or is discarded says no goodbye. Its kernel ends after this long with no page connected.
+ABANDONED_SECONDS = 60
+# Time for what was typed just before Ctrl+C to reach the file.
+LAST_TYPING_SECONDS = 1
+# Past its limit, 10 MiB by default, Tornado closes the websocket, and the page stops working without a word.
+MESSAGE_BYTES = 128 * 2**20
+# Python takes these from the Windows registry, which often calls a script text/plain. Browsers then refuse to run it.
+MIME_TYPES = {".js": "text/javascript", ".css": "text/css", ".json": "application/json", ".svg": "image/svg+xml"}
 # Ctrl+C, a request to terminate, and the closing of the terminal on POSIX and on Windows.
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
@@ -34,17 +45,12 @@ class ThisPython(KernelSpecManager):
         return []
 
 
-class UnhurriedShutdown(VoilaShutdownKernelHandler):
-    """A page that closes or reloads ends its kernel, which may still be saving the last thing typed."""
-
-    async def prepare(self) -> None:
-        await super().prepare()
-        await asyncio.sleep(LAST_WORDS_SECONDS)
-
-
-def run_server(port: int | None, browser: bool, scratch: str) -> None:
+def run_server(shelf: Shelf, port: int | None, browser: bool, scratch: str) -> None:
     """Print the address and serve until a signal arrives, then stop every kernel."""
     sockets = _bind(port)
+    shelf.publish()
+    for ending, kind in MIME_TYPES.items():
+        mimetypes.add_type(kind, ending)
     voila = _configure(scratch)
     stop = threading.Event()
     for number in STOP_SIGNALS:
@@ -57,7 +63,10 @@ def run_server(port: int | None, browser: bool, scratch: str) -> None:
 
 
 def _bind(port: int | None) -> list[socket.socket]:
-    if port is not None and not 0 <= port <= 65535:
+    if port is None:
+        with suppress(OSError):
+            return bind_sockets(USUAL_PORT, HOST)
+    elif not 0 <= port <= 65535:
         raise HitlboError(f"There is no port {port}. Give one from 1024 to 65535, or leave out --port.")
     try:
         return bind_sockets(port or 0, HOST)
@@ -74,18 +83,21 @@ def _configure(scratch: str) -> Voila:
         "allow_template_override": "NO",
         "file_allowlist": [],
     }
+    # A restarted kernel would look alive, and know nothing of the page's widgets.
+    kernel: dict[str, object] = {"autorestart": False}
     # Unencrypted, each kernel prints an alarming warning in the user's terminal.
-    kernels = {"transport_encryption": "auto"} if zmq.has("curve") else {}
+    kernel |= {"transport_encryption": "auto"} if zmq.has("curve") else {}
+    culling = {"cull_idle_timeout": ABANDONED_SECONDS, "cull_interval": max(ABANDONED_SECONDS // 6, 1)}
     voila = Voila(
-        config=Config({"VoilaConfiguration": settings, "KernelManager": kernels}),
+        config=Config({"VoilaConfiguration": settings, "KernelManager": kernel, "MappingKernelManager": culling}),
         config_file_paths=[],
-        notebook_path=str(HERE / "hitlbo.ipynb"),
+        notebook_path=str(Path(__file__).parent / "hitlbo.ipynb"),
         connection_dir=scratch,
         token=secrets.token_hex(24),
         log_level=logging.ERROR,
     )
     voila.initialize([])
-    voila.template_paths.insert(0, str(HERE / "template"))
+    voila.template_paths.insert(0, str(TEMPLATES))
     logging.getLogger("tornado").setLevel(logging.ERROR)
     return voila
 
@@ -96,12 +108,15 @@ def _set_xsrf_cookie(request: RequestHandler, **_: object) -> None:
 
 
 async def _serve(voila: Voila, sockets: list[socket.socket], stop: threading.Event) -> None:
-    application = Application(**{**voila.init_settings(), "allow_remote_access": False})
-    application.add_handlers(".*$", [("/voila/api/shutdown/(.*)", UnhurriedShutdown), *voila.init_handlers()])
-    server = HTTPServer(application)
+    ours = {"allow_remote_access": False, "websocket_max_message_size": MESSAGE_BYTES}
+    application = Application(**voila.init_settings() | ours)
+    application.add_handlers(".*$", routes(voila.init_handlers()))
+    server = HTTPServer(application, max_buffer_size=2 * MESSAGE_BYTES)
     server.add_sockets(sockets)
     # On Windows a signal does not wake the loop, so it looks for one.
     while not stop.is_set():
         await asyncio.sleep(0.2)
     server.stop()
+    if len(voila.kernel_manager):
+        await asyncio.sleep(LAST_TYPING_SECONDS)
     await voila.kernel_manager.shutdown_all()

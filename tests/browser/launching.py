@@ -30,12 +30,17 @@ def launch(playwright):
 
 @contextmanager
 def serving(folder, *command):
-    """Run `python -m command` in a folder. Gives the process, with its `log` file and the `address` that it printed."""
+    """Run `python -m command` in a folder. Gives the process, with its `log` file and the `address` that it printed.
+
+    It takes any free port, so that tests can run side by side, unless the command names one.
+    """
+    port = [] if "--port" in command else ["--port=0"]
     log = folder / "server.log"
     settings = dict.fromkeys(("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR"), str(folder / "jupyter"))
+    settings["HITLBO_HOME"] = str(folder / "home")
     with log.open("wb") as output:
         process = subprocess.Popen(
-            [sys.executable, "-m", *map(str, command), "--no-browser"],
+            [sys.executable, "-m", *map(str, command), *port, "--no-browser"],
             cwd=folder,
             env=os.environ | settings,
             stdout=output,

@@ -1,0 +1,65 @@
+"""What is kept for the person and not in a campaign: the list of recent campaigns, and half-filled forms."""
+
+import hashlib
+import json
+import os
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+HOME_VARIABLE = "HITLBO_HOME"
+ENDING = ".hitlbo"
+MOST_RECENT = 20
+
+
+def recent_campaigns() -> list[Path]:
+    """The latest first. Some may have moved since, or be on a drive that is not connected."""
+    stored = _read("recent")
+    return [Path(text) for text in stored if isinstance(text, str)] if isinstance(stored, list) else []
+
+
+def remember(campaign: Path) -> None:
+    recent = dict.fromkeys([campaign.resolve(), *recent_campaigns()])
+    _write("recent", [str(path) for path in recent][:MOST_RECENT])
+
+
+def kept_form(place: Path) -> str:
+    """The draft of the set-up form for a campaign that has no file yet to keep it in."""
+    stored = _read(_form_name(place))
+    return stored if isinstance(stored, str) else ""
+
+
+def keep_form(place: Path, draft: str) -> None:
+    _write(_form_name(place), draft)
+
+
+def with_ending(path: Path) -> Path:
+    return path if path.suffix.lower() == ENDING else path.with_name(path.name + ENDING)
+
+
+def _form_name(place: Path) -> str:
+    return "form-" + hashlib.sha256(os.fsencode(place.resolve())).hexdigest()[:16]
+
+
+def _file(name: str) -> Path:
+    return Path(os.environ.get(HOME_VARIABLE) or "~/.hitlbo", f"{name}.json").expanduser()
+
+
+# These files are conveniences: one that cannot be read or written must not stop the work.
+def _read(name: str) -> Any:
+    with suppress(OSError, ValueError, RuntimeError):
+        return json.loads(_file(name).read_bytes())
+    return None
+
+
+def _write(name: str, content: Any) -> None:
+    with suppress(OSError, RuntimeError):
+        file = _file(name)
+        if not content:
+            file.unlink(missing_ok=True)
+            return
+        file.parent.mkdir(parents=True, exist_ok=True)
+        unfinished = file.with_suffix(f".{os.getpid()}-{threading.get_ident()}")
+        unfinished.write_text(json.dumps(content), encoding="ascii")
+        unfinished.replace(file)
