@@ -18,12 +18,10 @@ from hitlbo.problem import Constraint, Definition, Limit, Method, Objective, Par
 from hitlbo.problem import values as check
 from hitlbo.problem.names import resolve
 from hitlbo.record import opening, tables
-from hitlbo.record.backup import backup
-from hitlbo.record.events import Draft, Event
-from hitlbo.record.history import history
+from hitlbo.record.events import Event
 from hitlbo.record.journal import FileJournal, Journal
 from hitlbo.record.record import Record
-from hitlbo.record.reruns import fingerprint
+from hitlbo.record.snapshot import RecordSnapshot
 from hitlbo.record.state import State
 from hitlbo.sheets import replace_file
 from hitlbo.space import check_feasible
@@ -42,6 +40,10 @@ class Optimizer:
     required. With no `sources` there is one, "primary", of cost 1. `budget` is in the units of the sources' costs.
     With a `path`, every change is saved to that file at once, and the same call resumes the campaign later; without
     one it lives in memory. With no `seed`, one is drawn and stored.
+
+    Nothing is ever erased: each change is a new event of `history`. A call that is in the history already is taken for
+    a notebook cell that ran again, and changes nothing; `again=True` says that it is meant. So does `seen`, the version
+    of the `snapshot` on which a person decided, and the call is then refused if what it changes has changed since.
 
     Every refusal is a `HitlboError`, and changes nothing. An Optimizer may be used from several threads.
     """
@@ -122,6 +124,7 @@ class Optimizer:
         sheet: str | int | None = None,
         columns: Mapping[str, str | None] | None = None,
         again: bool = False,
+        seen: int | None = None,
     ) -> Receipt:
         """Record a dict, a Series, a list of dicts, a DataFrame, or a CSV, TSV or xlsx file: all of it, or none.
 
@@ -130,7 +133,7 @@ class Optimizer:
         the budget. `as_run=True` accepts conditions far from the plan. `sheet` picks a workbook's sheet, and
         `columns={"Yield /%": "yield"}` renames. `again=True` records what was told and undone before.
         """
-        return calls.tell(self._record, results, Options(replicate, prior, as_run, sheet, columns, again))
+        return calls.tell(self._record, results, Options(replicate, prior, as_run, sheet, columns, again, seen))
 
     def preview(
         self,
@@ -142,35 +145,48 @@ class Optimizer:
         sheet: str | int | None = None,
         columns: Mapping[str, str | None] | None = None,
         again: bool = False,
+        seen: int | None = None,
     ) -> Receipt:
         """The receipt that `tell` would give, or its refusal. Nothing is recorded."""
-        return calls.preview(self._record, results, Options(replicate, prior, as_run, sheet, columns, again))
+        return calls.preview(self._record, results, Options(replicate, prior, as_run, sheet, columns, again, seen))
 
-    def correct(self, id: int | str, values: Mapping[str, Any], reason: str = "", *, again: bool = False) -> None:
+    def correct(
+        self,
+        id: int | str,
+        values: Mapping[str, Any],
+        reason: str = "",
+        *,
+        again: bool = False,
+        seen: int | None = None,
+    ) -> None:
         """Replace what was recorded for a run, as in `correct(3, {"yield": 85})`. None clears a value.
 
         The keys are objectives, `<name>_error`, `<name>_bound`, parameters, label, batch, source, status and note.
         """
-        self._amend(amendments.correct, again, reason, id=id, values=values)
+        amendments.amend(self._record, amendments.correct, again, seen, reason, id=id, values=values)
 
-    def exclude(self, id: int | str, reason: str = "", *, again: bool = False) -> None:
+    def exclude(self, id: int | str, reason: str = "", *, again: bool = False, seen: int | None = None) -> None:
         """Keep a result in the record but out of the model. Its cost stays spent."""
-        self._amend(amendments.exclude, again, reason, id=id)
+        amendments.amend(self._record, amendments.exclude, again, seen, reason, id=id)
 
-    def include(self, id: int | str, reason: str = "", *, again: bool = False) -> None:
+    def include(self, id: int | str, reason: str = "", *, again: bool = False, seen: int | None = None) -> None:
         """Take an excluded result back into the model."""
-        self._amend(amendments.include, again, reason, id=id)
+        amendments.amend(self._record, amendments.include, again, seen, reason, id=id)
 
-    def fail(self, id: int | str, reason: str = "", *, infeasible: bool = False, again: bool = False) -> None:
+    def fail(
+        self, id: int | str, reason: str = "", *, infeasible: bool = False, again: bool = False, seen: int | None = None
+    ) -> None:
         """Mark a run as failed. It costs budget.
 
         A dropped flask teaches nothing. With `infeasible=True` the conditions were to blame, and later runs avoid them.
         """
-        self._amend(amendments.fail, again, reason, id=id, infeasible=check.flag(infeasible, "infeasible="))
+        amendments.amend(
+            self._record, amendments.fail, again, seen, reason, id=id, infeasible=check.flag(infeasible, "infeasible=")
+        )
 
-    def cancel(self, id: int | str, reason: str = "", *, again: bool = False) -> None:
+    def cancel(self, id: int | str, reason: str = "", *, again: bool = False, seen: int | None = None) -> None:
         """Drop a pending run. It costs nothing, and its id is not used again."""
-        self._amend(amendments.cancel, again, reason, id=id)
+        amendments.amend(self._record, amendments.cancel, again, seen, reason, id=id)
 
     def repeat(self, id: int | str, n: int = 1, *, batch: str | None = None, again: bool = False) -> pd.DataFrame:
         """Queue a run `n` more times, as a control or a confirmation, and return the new runs as `ask` does.
@@ -179,17 +195,13 @@ class Optimizer:
         """
         return issuing.repeat(self._record, id, issuing.batch_size(n), issuing.batch_name(batch), again)
 
-    def undo(self, event: int | None = None, *, again: bool = False) -> None:
+    def undo(self, event: int | None = None, *, again: bool = False, seen: int | None = None) -> str:
         """Reverse an event of `history`. By default it is this object's last write, and never another kernel's.
 
-        Each further `undo()` goes one more write back. Undoing an undo brings its event back.
+        Each further `undo()` goes one more write back. Undoing an undo brings its event back. It returns a sentence
+        that says what was undone.
         """
-        undoing.undo(self._record, event, again)
-
-    def _amend(self, amendment: Callable[..., Draft | None], again: bool, reason: Any, **arguments: Any) -> None:
-        arguments["reason"] = check.optional_text(reason, "The reason") or ""
-        call = fingerprint(amendment.__name__, arguments)
-        self._record.amend(call, again, lambda state: amendment(state, **arguments))
+        return undoing.undo(self._record, event, again, seen)
 
     def revise(
         self,
@@ -205,8 +217,9 @@ class Optimizer:
         path: FilePath | None = None,
         seed: int | None = None,
         fill: Mapping[str, Any] | None = None,
-        rename: Mapping[str, str] | None = None,
+        rename: Mapping[Any, Any] | None = None,
         again: bool = False,
+        seen: int | None = None,
     ) -> None:
         """Change the plan and keep every result. A list replaces the old one, and what is left out stays.
 
@@ -228,7 +241,7 @@ class Optimizer:
             "seed": ... if seed is None else seed,
         }
         given = {name: value for name, value in arguments.items() if value is not ...}
-        revising.revise(self._record, given, fill, rename, again, check_feasible)
+        revising.revise(self._record, given, fill, rename, again, seen, check_feasible)
 
     @property
     def _definition(self) -> Definition:
@@ -293,41 +306,30 @@ class Optimizer:
         Where there are any, `<name>_error`, `<name>_bound` and `<name>_planned` hold error bars, the signs of bounds
         and the plan of runs done off plan.
         """
-        with self._record.reading() as state:
-            return tables.results([run for run in state.runs.values() if run.has_result], state.definition)
+        return self.snapshot().results.copy()
 
     @property
     def pending(self) -> pd.DataFrame:
         """The runs with no result yet, with the columns of `ask` and their batch."""
-        with self._record.reading() as state:
-            runs = [run for run in state.runs.values() if run.status == "pending"]
-            return tables.to_do(runs, state.definition, with_batch=True)
+        return self.snapshot().pending.copy()
 
     @property
     def history(self) -> pd.DataFrame:
         """Every event: its number, time (UTC), kind, runs, details and reason, and whether it has been undone."""
-        with self._record.reading() as state:
-            return history(state)
+        return self.snapshot().history.copy()
 
     @property
     def spent(self) -> float:
         """The cost of the runs done, failed ones included. Results from before the campaign cost nothing."""
-        with self._record.reading() as state:
-            return state.spent
+        return self.snapshot().spent
 
     @property
     def remaining(self) -> float:
         """The budget less what is spent and what the pending runs will cost. Infinite with no budget."""
-        with self._record.reading() as state:
-            return state.remaining
+        return self.snapshot().remaining
 
     def __repr__(self) -> str:
-        with self._record.reading() as state:
-            done = sum(run.has_result for run in state.runs.values())
-            waiting = sum(run.status == "pending" for run in state.runs.values())
-            budget = "" if state.definition.budget is None else f" of {state.definition.budget:g}"
-            place = self.path or "in memory"
-            return f"<Optimizer {place}: {done} results, {waiting} pending, {state.spent:g}{budget} spent>"
+        return f"<Optimizer {self.snapshot()!r}>"
 
     def _attach(self, record: Record) -> None:
         self._record = record
@@ -440,13 +442,21 @@ class Optimizer:
 
         An earlier backup at `path` is brought up to date. Any other file there is refused.
         """
-        backup(self._record, path)
+        self._record.back_up(FileJournal(path))
 
     def panel(self, part: str | None = None, *, lab: Any = None) -> Any:
         """The whole loop as widgets, or one `part` of it. With a simulated `lab`, runs can be measured by a click."""
         from hitlbo.panels import build
 
         return build(self, part, lab)
+
+    def snapshot(self) -> RecordSnapshot:
+        """The definition, runs, tables and budget, all of one moment, with a `version` to pass as `seen=`."""
+        return self._record.snapshot()
+
+    def refresh(self) -> bool:
+        """Whether another window has changed the campaign since the observers last heard. If so, they are called."""
+        return self._record.refresh()
 
     def observe(self, callback: Callable[[], object]) -> None:
         """Call `callback()` after each change made through this object. If it fails, the change still stands."""
@@ -465,5 +475,13 @@ class Optimizer:
 
     def save_draft(self, key: str, text: str | None) -> None:
         """Keep unsaved typing under a key, so that it survives a reload. Blank text removes it."""
-        typed = check.optional_text(text, "A draft") and text
-        self._record.journal.save_draft(check.text(key, "A draft's key"), typed or "")
+        self.save_drafts({key: text})
+
+    def save_drafts(self, texts: Mapping[str, str | None]) -> None:
+        """As `save_draft`, for several keys at once."""
+        self._record.journal.save_drafts(
+            {
+                check.text(key, "A draft's key"): text if check.optional_text(text, "A draft") else ""
+                for key, text in check.mapping(texts, "The drafts").items()
+            }
+        )

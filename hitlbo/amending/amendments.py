@@ -1,13 +1,17 @@
 """Changes to one run. Each function gives the event to record, or None if the run is that way already."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from hitlbo.errors import HitlboError
+from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
 from hitlbo.problem.names import find, resolve
 from hitlbo.record.entries import Entry, changed, encode_reading
 from hitlbo.record.events import Change, Draft
+from hitlbo.record.record import Record
+from hitlbo.record.reruns import fingerprint
+from hitlbo.record.staleness import check_runs_seen
 from hitlbo.record.state import State
 from hitlbo.sheets import Row, is_blank
 from hitlbo.telling.additions import check_measured, with_note
@@ -18,10 +22,27 @@ from hitlbo.telling.reading import read_table
 _TEXTS = ("label", "batch", "note")
 
 
+def amend(
+    record: Record, amendment: Callable[..., Draft | None], again: bool, seen: Any, reason: Any, **arguments: Any
+) -> None:
+    arguments["reason"] = check.optional_text(reason, "The reason") or ""
+    last_read = record.last_read
+
+    def decide(state: State) -> Draft | None:
+        run = state.run(arguments["id"])
+        # Nobody means to call a run failed whose result they have never seen.
+        unseen = last_read if amendment is fail and run.readings else None
+        check_runs_seen(state, unseen if seen is None else seen, [run.id])
+        return amendment(state, **arguments)
+
+    record.amend(fingerprint(amendment.__name__, arguments), again or seen is not None, decide)
+
+
 def exclude(state: State, id: Any, reason: str) -> Draft | None:
     run = state.run(id)
     if not run.has_result:
-        raise HitlboError(f"Id {run.id} is {run.status}, so it has no result to exclude. To drop a plan, use cancel.")
+        statement = f"Run {run.id} is {run.status}, so it has no result to exclude."
+        raise HitlboError(Message(statement, "nothing-to-exclude", "To drop a plan, use cancel.", id=run.id))
     return None if run.excluded else _draft("excluded", run, {"excluded": True}, reason)
 
 
@@ -33,9 +54,8 @@ def include(state: State, id: Any, reason: str) -> Draft | None:
 def fail(state: State, id: Any, reason: str, infeasible: bool) -> Draft | None:
     run, outcome = state.run(id), "infeasible" if infeasible else "failed"
     if run.status == "cancelled":
-        raise HitlboError(
-            f"Id {run.id} was cancelled. If it was run, call correct({run.id}, {{'status': {outcome!r}}})."
-        )
+        advice = f"If it was run, call correct({run.id}, {{'status': {outcome!r}}})."
+        raise HitlboError(Message(f"Run {run.id} was cancelled.", "was-cancelled", advice, id=run.id))
     note = {"note": with_note(run.note, reason)} if reason not in run.note else {}
     return _draft("failed", run, {"outcome": outcome} | note, reason) if run.outcome != outcome or note else None
 
@@ -43,8 +63,12 @@ def fail(state: State, id: Any, reason: str, infeasible: bool) -> Draft | None:
 def cancel(state: State, id: Any, reason: str) -> Draft | None:
     run = state.run(id)
     if run.has_result:
-        raise HitlboError(f"Id {run.id} was run and is {run.status}. To set it aside, use exclude({run.id}).")
+        raise _has_result(run, f"Run {run.id} is {run.status}, so it cannot be cancelled.")
     return None if run.status == "cancelled" else _draft("cancelled", run, {"outcome": "cancelled"}, reason)
+
+
+def _has_result(run: Entry, statement: str) -> HitlboError:
+    return HitlboError(Message(statement, "has-result", f"To set it aside, use exclude({run.id}).", id=run.id))
 
 
 def correct(state: State, id: Any, values: Any, reason: str) -> Draft | None:
@@ -59,7 +83,8 @@ def correct(state: State, id: Any, values: Any, reason: str) -> Draft | None:
     parts = {"conditions": _conditions(given, row, run, state), "readings": _readings(given, row, run, state)}
     change |= {name: part for name, part in parts.items() if part}
     if "readings" in change and not run.has_result:
-        raise HitlboError(f"Id {run.id} is {run.status}, so it has no result to correct. Record one with tell.")
+        statement = f"Run {run.id} is {run.status}, so it has no result to correct."
+        raise HitlboError(Message(statement, "nothing-to-correct", "Record one with tell.", id=run.id))
     if not change:
         return None
     moved = [(row.where, changed(run, change, state.definition))] if "conditions" in change else []
@@ -94,7 +119,7 @@ def _read(given: dict[str, Any], run: Entry, state: State) -> Row:
 
 def _status(row: Row, run: Entry) -> Change:
     if row.status == "excluded" or (row.status == "cancelled" and run.readings):
-        raise HitlboError(f"The status of id {run.id} cannot be corrected to {row.status!r}. Use exclude({run.id}).")
+        raise _has_result(run, f"The status of run {run.id} cannot be corrected to {row.status!r}.")
     if row.status in ("failed", "infeasible", "cancelled"):
         return {"outcome": row.status}
     return {"outcome": None} if row.status and run.outcome != "attempted" else {}

@@ -14,15 +14,25 @@ from hitlbo.record.entries import Entry
 from hitlbo.record.events import Draft
 from hitlbo.record.record import Record
 from hitlbo.record.reruns import fingerprint
+from hitlbo.record.staleness import check_definition_seen
 from hitlbo.record.state import State
 from hitlbo.sheets import same_unit
 from hitlbo.telling.reading import read_settings
 
 
 def revise(
-    record: Record, given: dict[str, Any], fill: Any, rename: Any, again: bool, check: Callable[[Definition], None]
+    record: Record,
+    given: dict[str, Any],
+    fill: Any,
+    rename: Any,
+    again: bool,
+    seen: Any,
+    check: Callable[[Definition], None],
 ) -> None:
+    again = again or seen is not None
+
     def decide(state: State) -> Draft | None:
+        check_definition_seen(state, seen)
         revision = redefine(state.definition, given, rename)
         if revision.definition == state.definition and not revision.names and not revision.sources:
             return None

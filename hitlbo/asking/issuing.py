@@ -106,5 +106,5 @@ def _original_batch(event: Event, state: State, n: int, is_behind: bool) -> tupl
 def _as_issued(event: Event, state: State, is_behind: bool) -> pd.DataFrame:
     """A notebook that has yet to reach its revisions expects the columns that it got the first time."""
     if is_behind:
-        return _frame(event.changes, state.definition_before(event))
+        return _frame(event.changes, state.timeline().definition_before(event))
     return tables.to_do([state.versions[id][0] for id in event.ids], state.definition)

@@ -11,3 +11,5 @@ class Earlier:
 
     name: str
     runs: tuple[Run, ...]
+    event: int = 0
+    """The number of the event that brought it in, or last updated it."""

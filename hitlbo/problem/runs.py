@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from hitlbo.problem.definition import Definition
+
 Conditions = dict[str, Any]
-Status = Literal["pending", "partial", "done", "failed", "infeasible", "excluded", "cancelled"]
+Status = Literal["pending", "partial", "done", "failed", "infeasible", "excluded", "cancelled", "blank"]
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,30 @@ class Run:
     well: str | None = None
     plate: int | None = None
     """Which plate of its batch holds the well, from 1."""
+    plate_size: int | None = None
+    control: int | None = None
+    """For a control, the id of the run that it repeats."""
+    blank: bool = False
+    """A well with no recipe. Its reading is recorded, and never modelled."""
+    awaited: tuple[str, ...] = ()
+    """The results still to come. A run that was done before an objective was added does not wait for that one."""
+
+    @property
+    def has_result(self) -> bool:
+        return self.status not in ("pending", "cancelled")
+
+    @property
+    def counts(self) -> bool:
+        """Whether its readings are learned from."""
+        return self.status in ("done", "partial")
 
     @property
     def plate_name(self) -> str | None:
         """The same for all runs on one physical plate, and None for a run on none."""
         return None if self.well is None else f"{self.batch}/{self.plate}"
+
+
+def place_columns(definition: Definition) -> tuple[str, str]:
+    """The headings for a run's well and for its plate's number. They give way to the campaign's own names."""
+    own = {name.casefold() for name in (*definition.parameter, *definition.objective, *definition.labels)}
+    return "plate_well" if "well" in own else "well", "plate_number" if "plate" in own else "plate"

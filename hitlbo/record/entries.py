@@ -19,10 +19,8 @@ class Entry(Run):
     prior: bool = False
     price: float = 0.0
     """Its source's cost when it was run. A later change of cost does not rewrite what was spent."""
-
-    @property
-    def has_result(self) -> bool:
-        return self.status not in ("pending", "cancelled")
+    waived: frozenset[str] = frozenset()
+    """What its source came to measure only after it was done."""
 
 
 def changed(entry: Entry | None, change: Change, definition: Definition) -> Entry:
@@ -57,6 +55,9 @@ def revised(entry: Entry, revision: dict[str, Any], definition: Definition) -> E
         "readings": renamed(entry.readings, names),
         "predicted": renamed(entry.predicted, names),
     }
+    if entry.has_result:
+        owed = {*fields["readings"], *(names.get(name, name) for name in entry.awaited)}
+        fields["waived"] = frozenset(definition.measured_by(source)) - owed
     if not entry.has_result and source in definition.source:
         fields["price"] = definition.source[source].cost
     return _settled(fields, definition)
@@ -68,7 +69,11 @@ def encode_reading(reading: Reading) -> dict[str, Any]:
 
 def _settled(fields: dict[str, Any], definition: Definition) -> Entry:
     fields["status"] = _status(fields, definition)
-    fields["cost"] = 0.0 if fields["prior"] or fields["status"] == "cancelled" else fields["price"]
+    is_free = fields["prior"] or fields["blank"] or fields["status"] == "cancelled"
+    fields["cost"] = 0.0 if is_free else fields["price"]
+    due = definition.measured_by(fields["source"]) if fields["status"] in ("pending", "partial") else ()
+    waived = fields["waived"] if fields["status"] == "partial" else ()
+    fields["awaited"] = tuple(name for name in due if name not in fields["readings"] and name not in waived)
     return Entry(**fields)
 
 
@@ -79,5 +84,7 @@ def _status(fields: dict[str, Any], definition: Definition) -> Status:
         return fields["outcome"]
     if not fields["readings"] and not fields["outcome"]:
         return "pending"
+    if fields["blank"]:
+        return "blank"
     complete = all(name in fields["readings"] for name in definition.measured_by(fields["source"]))
     return "done" if complete else "partial"

@@ -40,12 +40,21 @@ class Event:
         return json.loads(self.text)
 
     @property
+    def version(self) -> int:
+        """Stands for the record up to here."""
+        return self.number << 32 | self.checksum
+
+    @property
     def changes(self) -> list[Change]:
         return self.payload.get("runs", [])
 
     @property
     def ids(self) -> list[int]:
         return [change["id"] for change in self.changes]
+
+
+def number_in(version: int) -> int:
+    return version >> 32
 
 
 def seal(draft: Draft, previous: Event | None) -> Event:

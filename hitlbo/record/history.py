@@ -1,5 +1,6 @@
 """The events as a table that a person can read."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -9,59 +10,90 @@ from hitlbo.problem.names import listing
 from hitlbo.problem.runs import Reading
 from hitlbo.problem.values import show
 from hitlbo.record.events import Change, Event
-from hitlbo.record.state import State
+from hitlbo.record.timeline import Timeline
 
 _MOST_RUNS = 12
+_SENTENCES = {
+    "suggested": "Suggested {}",
+    "repeated": "Queued a repeat as {}",
+    "measured": "Recorded {}",
+    "corrected": "Corrected {}",
+    "excluded": "Set {} aside",
+    "included": "Took {} back in",
+    "failed": "Gave up {}",
+    "cancelled": "Cancelled {}",
+}
 
 
-def history(state: State) -> pd.DataFrame:
-    events = state.events
+def history(timeline: Timeline) -> pd.DataFrame:
+    events = timeline.events
     return pd.DataFrame(
         {
             "event": [event.number for event in events],
             "time": pd.to_datetime([event.time for event in events], utc=True),
             "kind": [event.kind for event in events],
             "runs": [listing(dict.fromkeys(event.ids)) for event in events],
-            "details": [_details(event, state) for event in events],
+            "details": [in_words(event, timeline) for event in events],
             "reason": [event.payload.get("reason", "") for event in events],
-            "undone": [event.number in state.undone for event in events],
+            "undone": [event.number in timeline.undone for event in events],
         }
     )
 
 
-def _details(event: Event, state: State) -> str:
+def in_words(event: Event, timeline: Timeline) -> str:
+    """What an event changed, as a sentence."""
     payload = event.payload
     if event.kind == "defined":
-        first = state.definitions[1]
-        return f"to vary: {listing(first.parameter)}; to measure: {listing(first.objective)}"
+        first = timeline.definitions[1]
+        return f"Set up to vary {listing(first.settings)}, for {listing(first.objective)}."
     if event.kind == "revised":
-        return _revision(event, state)
+        return f"Changed the set-up: {_revision(event, timeline)}."
     if event.kind == "undone":
-        return f"event {payload['event']} ({state.events[payload['event'] - 1].kind})"
+        reversed_event = timeline.events[payload["event"] - 1]
+        if reversed_event.kind == "undone":
+            return f"Undid event {reversed_event.number}, itself an undo of event {reversed_event.payload['event']}."
+        return f"Undid event {reversed_event.number}. {in_words(reversed_event, timeline)}"
+    batch = f" in batch {payload['batch']}" if payload.get("batch") else ""
+    details = _details(event)
+    return _SENTENCES[event.kind].format(runs_named(event.ids)) + batch + (f": {details}." if details else ".")
+
+
+def runs_named(ids: Iterable[int]) -> str:
+    """'run 3', 'runs 3, 7' or 'runs 1 to 96'."""
+    ordered = sorted(set(ids))
+    if len(ordered) > 2 and ordered[-1] - ordered[0] == len(ordered) - 1:
+        return f"runs {ordered[0]} to {ordered[-1]}"
+    return f"{'run' if len(ordered) == 1 else 'runs'} {listing(ordered)}"
+
+
+def _details(event: Event) -> str:
     if event.kind == "corrected":
-        was, now = _fields(payload["was"]), _fields(event.changes[0])
+        was, now = _fields(event.payload["was"]), _fields(event.changes[0])
         return ", ".join(f"{name} {was.get(name, 'blank')} → {value}" for name, value in now.items())
+    if event.kind == "cancelled":
+        return ""
     runs = [
-        f"id {change['id']}: " + ", ".join(f"{name} {value}" for name, value in fields.items())
+        (f"run {change['id']}, " if len(event.changes) > 1 else "") + ", ".join(said)
         for change in event.changes[:_MOST_RUNS]
-        if (fields := _fields(change))
+        if (said := [f"{name} {value}" for name, value in _fields(change).items() if value != "blank"])
     ]
-    batch = [f"batch {payload['batch']}"] if payload.get("batch") else []
     more = [f"and {len(event.changes) - _MOST_RUNS} more"] if len(event.changes) > _MOST_RUNS else []
-    return "; ".join(batch + runs + more)
+    return "; ".join(runs + more)
 
 
-def _revision(event: Event, state: State) -> str:
+def _revision(event: Event, timeline: Timeline) -> str:
     payload = event.payload
     renames = [f"{old} renamed to {new}" for old, new in (payload["rename"] | payload["rename_sources"]).items()]
     fills = [f"{name} was {show(value)} in earlier runs" for name, value in payload["fill"].items()]
-    return "; ".join(renames + differences(state.definition_before(event), state.definitions[event.number]) + fills)
+    return "; ".join(
+        renames + differences(timeline.definition_before(event), timeline.definitions[event.number]) + fills
+    )
 
 
 def _fields(change: Change) -> dict[str, str]:
     fields: dict[str, Any] = dict(change.get("conditions", {}))
     fields |= {name: data and Reading(**data) for name, data in change.get("readings", {}).items()}
-    fields |= {name: change[name] for name in ("source", "label", "batch", "note") if name in change}
+    fields |= {name: change[name] for name in ("well", "source", "label", "batch", "note") if name in change}
     if "outcome" in change:
         fields["marked"] = change["outcome"] or "nothing"
     return {name: "blank" if value in (None, "") else show(value) for name, value in fields.items()}

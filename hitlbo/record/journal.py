@@ -2,16 +2,16 @@
 
 import os
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
 from hitlbo import limits
-from hitlbo.errors import HitlboError
+from hitlbo.errors import HitlboError, Message
 from hitlbo.record.events import KINDS, Event, checksum
+from hitlbo.record.formats import NEWEST_FORMAT, format_of
 
-FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"HtBO", "big")
 LOCK_WAIT_SECONDS = 8.0
 
@@ -20,9 +20,9 @@ _SCHEMA = (
     " payload TEXT NOT NULL, checksum INTEGER NOT NULL)",
     "CREATE TABLE drafts (key TEXT PRIMARY KEY, text TEXT NOT NULL)",
     f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT}",
+    "PRAGMA user_version = 1",
 )
-_FOREIGN = "is not a hitlbo campaign file, and was left untouched. Check the name. To read a sheet, use tell."
+_FOREIGN = "is not a hitlbo campaign file, and was left untouched. Check the name."
 _DAMAGED = "is damaged, and was left untouched. Open a backup, or an earlier version from your sync tool."
 _NEWER = "was written by a newer version of hitlbo, and was left untouched. Upgrade hitlbo to open it."
 # Python 3.10 gives SQLite's errors no code, so they are told apart by their words.
@@ -31,9 +31,9 @@ _CAUSES = {
     "readonly": "is read-only, or its folder is. Nothing was recorded. Allow writing, or work on a copy elsewhere.",
     "full": "cannot grow: the disk is full. Nothing was recorded. Free some space and try again.",
     "I/O": "could not be read or written: the disk may be full or disconnected. Nothing was recorded. Check it.",
-    "not a database": _FOREIGN + " If it was a campaign, it is damaged: open a backup.",
+    "not a database": _FOREIGN + " If it was a campaign, open a backup.",
     "unable to open": "cannot be opened. Nothing was recorded. Check that its folder exists and can be written to.",
-}
+} | dict.fromkeys(("malformed", "corrupt", "no such", "unsupported file format", "decode"), _DAMAGED)
 
 Append = Callable[[Event], None]
 
@@ -45,6 +45,8 @@ class Journal:
 
     def __init__(self) -> None:
         self.events: list[Event] = []
+        self.lost: list[Event] = []
+        """The events as they were before an older copy last took the file's place."""
         self._drafts: dict[str, str] = {}
 
     def refresh(self) -> None:
@@ -60,10 +62,8 @@ class Journal:
     def drafts(self) -> dict[str, str]:
         return dict(self._drafts)
 
-    def save_draft(self, key: str, text: str) -> None:
-        self._drafts.pop(key, None)
-        if text:
-            self._drafts[key] = text
+    def save_drafts(self, texts: Mapping[str, str]) -> None:
+        self._drafts = {key: text for key, text in (self._drafts | dict(texts)).items() if text}
 
 
 class FileJournal(Journal):
@@ -101,17 +101,18 @@ class FileJournal(Journal):
             if rows and (self._size() or 0) + sum(len(event.text) for event in appended) > limits.MAX_FILE_BYTES:
                 raise self._too_large()
             connection.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?)", rows)
+            if (needed := max(map(format_of, appended), default=1)) > _format(connection):
+                connection.execute(f"PRAGMA user_version = {needed}")
         self.events.extend(appended)
 
     def drafts(self) -> dict[str, str]:
         with self._transaction("BEGIN") as connection:
             return dict(connection.execute("SELECT key, text FROM drafts"))
 
-    def save_draft(self, key: str, text: str) -> None:
+    def save_drafts(self, texts: Mapping[str, str]) -> None:
         with self._transaction("BEGIN IMMEDIATE") as connection:
-            connection.execute("DELETE FROM drafts WHERE key = ?", (key,))
-            if text:
-                connection.execute("INSERT INTO drafts VALUES (?, ?)", (key, text))
+            connection.executemany("DELETE FROM drafts WHERE key = ?", [(key,) for key in texts])
+            connection.executemany("INSERT INTO drafts VALUES (?, ?)", [pair for pair in texts.items() if pair[1]])
 
     def _size(self) -> int | None:
         try:
@@ -123,10 +124,8 @@ class FileJournal(Journal):
     def _connect(self, create: bool = False) -> Iterator[sqlite3.Connection]:
         size = self._size()
         if size is None and not create:
-            raise self._refusal(
-                "was not found. If it was moved, renamed or its drive disconnected, put it back, "
-                "or call Optimizer.open with its new path."
-            )
+            statement = f"{self.path} was not found. If it was moved, renamed or its drive disconnected, put it back."
+            raise HitlboError(Message(statement, "file-missing", "Or call Optimizer.open with its new path."))
         if (size or 0) > limits.MAX_FILE_BYTES:
             raise self._too_large()
         # Without mode=rw, SQLite would make an empty file where a moved campaign used to be.
@@ -136,22 +135,24 @@ class FileJournal(Journal):
             with closing(connection):
                 yield connection
         except (sqlite3.Error, UnicodeDecodeError) as error:
-            cause = next((cause for word, cause in _CAUSES.items() if word in str(error)[:50]), _DAMAGED)
+            unknown = f"could not be used just now ({error!s:.100}). Nothing was recorded. Try again."
+            cause = next((cause for word, cause in _CAUSES.items() if word in str(error)[:50]), unknown)
             raise self._refusal(cause) from None
 
     @contextmanager
     def _transaction(self, begin: str, create: bool = False) -> Iterator[sqlite3.Connection]:
         """Closing the connection rolls back whatever was not committed."""
         with self._connect(create) as connection:
+            # Deleting the journal is the commit, and only EXTRA makes the deletion outlast a power cut.
+            connection.execute("PRAGMA synchronous = EXTRA")
             connection.execute(begin)
             if create and not self._size():
                 for statement in _SCHEMA:
                     connection.execute(statement)
             if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
                 raise self._refusal(_FOREIGN)
-            version = connection.execute("PRAGMA user_version").fetchone()[0]
-            if version != FORMAT:
-                raise self._refusal(_NEWER if version > FORMAT else _DAMAGED)
+            if not 1 <= (version := _format(connection)) <= NEWEST_FORMAT:
+                raise self._refusal(_NEWER if version > NEWEST_FORMAT else _DAMAGED)
             yield connection
             connection.execute("COMMIT")
 
@@ -167,7 +168,7 @@ class FileJournal(Journal):
             raise self._refusal(_DAMAGED)
         if last and events[0] != self.events[0]:
             raise self._refusal("now holds another campaign. Nothing was recorded. Open it anew, or put yours back.")
-        self.events = events
+        self.lost, self.events = self.events, events
 
     def _events_after(self, connection: sqlite3.Connection, previous: Event | None) -> list[Event]:
         events = []
@@ -189,3 +190,7 @@ class FileJournal(Journal):
 
     def _refusal(self, cause: str) -> HitlboError:
         return HitlboError(f"{self.path} {cause}")
+
+
+def _format(connection: sqlite3.Connection) -> int:
+    return connection.execute("PRAGMA user_version").fetchone()[0]

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from hitlbo.errors import HitlboError, warn
+from hitlbo.errors import HitlboError, Message, warn
+from hitlbo.record.backup import back_up, rescue
 from hitlbo.record.events import Draft, Event, seal
-from hitlbo.record.journal import Journal
+from hitlbo.record.journal import FileJournal, Journal
 from hitlbo.record.reruns import Reruns
+from hitlbo.record.snapshot import RecordSnapshot
 from hitlbo.record.state import State
 
 
@@ -28,41 +30,77 @@ class Record:
         self.journal = journal
         self.reruns = Reruns()
         self.observers: list[Callable[[], object]] = []
-        self.lock = threading.RLock()
+        self._lock = threading.RLock()
         self._state: State | None = None
+        self._snapshot: RecordSnapshot | None = None
+        self._announced: int | None = None
+        self._rescued: Event | None = None
+        self._highest_lost_id = 0
+
+    @property
+    def last_read(self) -> int:
+        """The version that this object knows of, without looking at the file."""
+        return self.journal.events[-1].version
 
     @contextmanager
     def reading(self) -> Iterator[State]:
-        with self.lock:
+        with self._lock:
             self.journal.refresh()
+            self._notice_loss()
             yield self._folded()
 
     @contextmanager
     def writing(self, call: str | None = None) -> Iterator[Write]:
         """Observers and warnings come last and outside the lock: by then the event is safe, whatever they do."""
-        with self.lock:
+        with self._lock:
             with self.journal.writing() as append:
+                self._notice_loss()
                 write = Write(self._folded())
                 yield write
                 if write.draft:
-                    kind, payload, warnings = write.draft
-                    write.warnings += warnings
-                    append(seal(Draft(kind, payload | ({"call": call} if call else {})), self.journal.events[-1]))
-            if write.draft:
-                self.reruns.wrote(self.journal.events[-1])
+                    write.warnings += write.draft.warnings
+                    append(seal(_completed(write.draft, call, write.state), self.journal.events[-1]))
+            self.reruns.finished(self.journal.events[-1] if write.draft else None)
         if write.draft:
             self._notify()
         for warning in write.warnings:
             warn(warning)
 
-    def amend(self, call: str, again: bool, decide: Callable[[State], Draft | None]) -> None:
-        """Record what `decide` makes of the state, unless this very call is in the record already."""
+    def amend(self, call: str, again: bool, decide: Callable[[State], Draft | None]) -> bool:
+        """Record what `decide` makes of the state, unless this very call is in the record. True if it wrote."""
         with self.writing(call) as write:
             earlier = None if again else self.reruns.recognise(call, write.state)
             if earlier is None:
                 write.draft = decide(write.state)
             elif _would_change(decide, write.state):
                 write.warnings.append(already_recorded(earlier))
+        return write.draft is not None
+
+    def snapshot(self) -> RecordSnapshot:
+        with self.reading() as state:
+            if self._snapshot is None or self._snapshot.version != state.version:
+                self._snapshot = RecordSnapshot.of(state, self.journal.path)
+            return self._snapshot
+
+    def refresh(self) -> bool:
+        with self.reading() as state:
+            is_news = state.version != self._announced
+        if is_news:
+            self._notify()
+        return is_news
+
+    def back_up(self, target: FileJournal) -> None:
+        with self._lock:
+            warnings = back_up(self.journal, target)
+        for warning in warnings:
+            warn(warning)
+
+    def _notice_loss(self) -> None:
+        lost = self.journal.lost
+        if lost and lost[-1] != self._rescued and self.journal.path:
+            self._rescued = lost[-1]
+            self._highest_lost_id = max([self._highest_lost_id, *(id for event in lost for id in event.ids)])
+            warn(rescue(self.journal, self.journal.path))
 
     def _folded(self) -> State:
         # While the state is being changed there is none, so an interrupt cannot leave half of an event in it.
@@ -73,10 +111,13 @@ class Record:
             state = State(events)
         for event in events[len(state.events) :]:
             state.apply(event)
-        self._state = state
+        # Tubes at the bench may bear ids that the file has lost.
+        state.issued = max(state.issued, self._highest_lost_id)
+        self._state, self._announced = state, self._announced or state.version
         return state
 
     def _notify(self) -> None:
+        self._announced = self.last_read
         for observer in list(self.observers):
             try:
                 observer()
@@ -84,11 +125,21 @@ class Record:
                 warn(f"The change is recorded, but a function that observes the campaign failed: {error!r}")
 
 
-def already_recorded(event: Event) -> str:
-    return (
-        f"This call is already in the history as event {event.number}, and was undone or overruled later. It was "
-        "taken for a cell that ran again, so nothing changed. If you do mean it again, pass again=True."
+def already_recorded(event: Event) -> Message:
+    return Message(
+        f"This is already in the history as event {event.number}, and was undone or overruled later. It was taken "
+        "for a step that ran again, so nothing changed.",
+        "already-recorded",
+        "If you do mean it again, pass again=True.",
+        event=event.number,
     )
+
+
+def _completed(draft: Draft, call: str | None, state: State) -> Draft:
+    payload = draft.payload | ({"call": call} if call else {})
+    if state.issued > len(state.made_by) and any(run["id"] > state.issued for run in payload.get("runs", ())):
+        payload["skips_ids"] = True
+    return Draft(draft.kind, payload)
 
 
 def _would_change(decide: Callable[[State], Draft | None], state: State) -> bool:

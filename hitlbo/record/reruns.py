@@ -45,6 +45,8 @@ class Reruns:
     def __init__(self) -> None:
         self.revision: int | None = None
         """The event whose definition this notebook has reached, if the file holds later ones."""
+        self.was_idle = False
+        """Whether the last call that could write found nothing to record."""
         self._passed: set[Event] = set()
         self._since_rerun: list[Event] = []
         self._undoable: list[Event] = []
@@ -76,7 +78,11 @@ class Reruns:
             self.revision = None if event.number == state.revision else event.number
         return event
 
-    def wrote(self, event: Event) -> None:
+    def finished(self, event: Event | None) -> None:
+        """Note the end of a call that could write, and the event if it did."""
+        self.was_idle = event is None
+        if event is None:
+            return
         self._passed.add(event)
         self._own.add(event)
         self._since_rerun.append(event)

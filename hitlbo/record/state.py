@@ -2,19 +2,21 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hitlbo import limits
 from hitlbo.errors import HitlboError
 from hitlbo.problem import Categorical, Definition
+from hitlbo.problem.earlier import Earlier
 from hitlbo.problem.encoding import decode
 from hitlbo.problem.names import renamed
 from hitlbo.problem.runs import Conditions
 from hitlbo.problem.values import is_number, literal, plain
 from hitlbo.record.entries import Entry, changed, revised
-from hitlbo.record.equality import key_of
 from hitlbo.record.events import Change, Event, undone
+from hitlbo.record.index import Index
+from hitlbo.record.timeline import Timeline
 
 
 class State:
@@ -29,6 +31,9 @@ class State:
         self.calls: dict[str, list[Event]] = defaultdict(list)
         """The events written by each call, by its fingerprint."""
         self.has_asked = False
+        self.issued = 0
+        """The highest id so far. Those of undone runs count, since an id is never used again."""
+        self.earlier: tuple[Earlier, ...] = ()
         self.runs: dict[int, Entry] = {}
         self.versions: dict[int, list[Entry]] = defaultdict(list)
         """All that each run has been, so that a value corrected since is still recognised."""
@@ -41,7 +46,7 @@ class State:
         self.retired: dict[str, list[Any]] = {}
         """Dropped levels by parameter, and dropped sources under "source"."""
         self._arrived: dict[int, None] = {}
-        self._by_conditions: dict[Hashable, dict[int, None]] = defaultdict(dict)
+        self.index = Index(self.definition.settings)
         for event in events:
             self.apply(event)
 
@@ -50,9 +55,8 @@ class State:
         return self.definitions[self.revision]
 
     @property
-    def issued(self) -> int:
-        """The highest id so far. Those of undone runs count, since an id is never used again."""
-        return len(self.made_by)
+    def version(self) -> int:
+        return self.events[-1].version
 
     @property
     def spent(self) -> float:
@@ -82,18 +86,12 @@ class State:
             return labelled[0]
         raise HitlboError(f"There is no run with id {literal(id)}. Give one id from results or pending.")
 
-    def definition_before(self, event: Event) -> Definition:
-        """The definition that was in force when an event was written."""
-        return self.definitions[
-            max(n for n in self.definitions if n < event.number <= self.undone.get(n, event.number))
-        ]
+    def timeline(self) -> Timeline:
+        """As it is now: later events do not reach it."""
+        return Timeline(tuple(self.events), self.undone, dict(self.definitions))
 
     def source_of(self, id: int) -> str | None:
         return self.runs[id].source if id in self.runs else None
-
-    def ids_at(self, key: Hashable) -> list[int]:
-        """The runs that have, or once had, the settings with this key."""
-        return list(self._by_conditions.get(key, ()))
 
     def check_room(self, more: int) -> None:
         if len(self.runs) + more > limits.MAX_RESULTS:
@@ -105,6 +103,7 @@ class State:
         payload, in_force = event.payload, event.number not in self.undone
         self.events.append(event)
         self.made_by |= {id: event.number for id in event.ids if id not in self.made_by}
+        self.issued = max([self.issued, *event.ids])
         if "call" in payload:
             self.calls[payload["call"]].append(event)
         if event.kind == "revised":
@@ -130,13 +129,9 @@ class State:
         before = self.runs.get(change["id"])
         run = self.runs[change["id"]] = changed(before, change, self.definition)
         self.versions[run.id].append(run)
-        if "conditions" in change:
-            self._index(run)
+        self.index.replace(before, run)
         if run.has_result:
             self._arrived.setdefault(run.id)
-
-    def _index(self, run: Entry) -> None:
-        self._by_conditions[key_of(run.conditions, self.definition.settings)][run.id] = None
 
     def _revise(self, event: Event) -> None:
         old, self.revision, payload = self.definition, event.number, event.payload
@@ -147,12 +142,12 @@ class State:
             self._rewrite_runs(payload)
 
     def _rewrite_runs(self, revision: dict[str, Any]) -> None:
-        self._by_conditions.clear()
+        self.index = Index(self.definition.settings)
         for id, versions in self.versions.items():
             versions[:] = [revised(version, revision, self.definition) for version in versions]
             self.runs[id] = versions[-1]
-            for version in versions:
-                self._index(version)
+            for before, version in zip([None, *versions], versions, strict=False):
+                self.index.replace(before, version)
 
     def _remember_names(self, old: Definition, names: Mapping[str, str], sources: Mapping[str, str]) -> None:
         new, moved = self.definition, {**sources, **names}

@@ -8,16 +8,19 @@ import pandas as pd
 
 from hitlbo.problem import Definition
 from hitlbo.problem.names import PLANNED_SUFFIX
-from hitlbo.problem.runs import Conditions, Run
+from hitlbo.problem.runs import Conditions, Run, place_columns
 from hitlbo.problem.values import same
 
 Columns = dict[str, Any]
 
 
-def to_do(runs: Sequence[Run], definition: Definition, *, with_batch: bool = False) -> pd.DataFrame:
+def to_do(
+    runs: Sequence[Run], definition: Definition, *, with_batch: bool = False, among: Sequence[Run] = ()
+) -> pd.DataFrame:
     """Runs to be done, with a blank column for each objective."""
     return pd.DataFrame(
         _identity(runs, ["batch"] if with_batch else [])
+        | _places(runs, among, definition)
         | _conditions(runs, definition)
         | {"source": [run.source for run in runs]}
         | {name: np.full(len(runs), np.nan) for name in definition.objective}
@@ -25,10 +28,11 @@ def to_do(runs: Sequence[Run], definition: Definition, *, with_batch: bool = Fal
     ).pipe(_typed_if_empty, definition)
 
 
-def results(runs: Sequence[Run], definition: Definition) -> pd.DataFrame:
+def results(runs: Sequence[Run], definition: Definition, *, among: Sequence[Run] = ()) -> pd.DataFrame:
     """Runs with all that is known of them."""
     return pd.DataFrame(
         _identity(runs, ["label", "batch"])
+        | _places(runs, among, definition)
         | _conditions(runs, definition)
         | {"source": [run.source for run in runs]}
         | _readings(runs, definition)
@@ -48,6 +52,14 @@ def labels_of(conditions: Conditions, definition: Definition) -> dict[str, Any]:
 def _identity(runs: Sequence[Run], fields: list[str]) -> Columns:
     ids = {"id": np.array([run.id for run in runs], dtype=np.int64)}
     return ids | {field: [getattr(run, field) for run in runs] for field in fields}
+
+
+def _places(runs: Sequence[Run], among: Sequence[Run], definition: Definition) -> Columns:
+    """The columns are those that any of `among` needs, so that they do not come and go as runs are answered."""
+    plates = {run.plate for run in among or runs if run.well}
+    well, plate = place_columns(definition)
+    numbers = {plate: pd.array([run.plate for run in runs], dtype="Int64")} if plates - {1} else {}
+    return numbers | ({well: [run.well for run in runs]} if plates else {})
 
 
 def _conditions(runs: Sequence[Run], definition: Definition) -> Columns:

@@ -11,6 +11,7 @@ from hitlbo.problem.names import listing
 from hitlbo.record.events import Draft, Event
 from hitlbo.record.record import Record, already_recorded
 from hitlbo.record.reruns import fingerprint
+from hitlbo.record.staleness import check_runs_seen
 from hitlbo.record.state import State
 from hitlbo.sheets import Headings, Table, is_file, read_content
 from hitlbo.telling.checks.cautions import outside_the_space, repeated_values
@@ -19,11 +20,13 @@ from hitlbo.telling.placing import Options, Telling
 from hitlbo.telling.reading import read_table
 from hitlbo.telling.receipt import ALREADY, Line, Receipt
 
+_OVERWRITING = {"conditions", "source", "outcome", "excluded", "blank"}
+
 
 def tell(record: Record, results: Any, options: Options) -> Receipt:
     results, call = _take(results, options)
     with record.writing(call) as write:
-        earlier = None if options.again else record.reruns.recognise(call, write.state)
+        earlier = None if options.again or options.seen else record.reruns.recognise(call, write.state)
         if earlier and not _has_more_to_give(call, record, write.state, options):
             receipt = _nothing_new(earlier, write.state)
         else:
@@ -35,7 +38,7 @@ def tell(record: Record, results: Any, options: Options) -> Receipt:
 def preview(record: Record, results: Any, options: Options) -> Receipt:
     results, call = _take(results, options)
     with record.reading() as state:
-        earlier = None if options.again else record.reruns.earlier(call, state)
+        earlier = None if options.again or options.seen else record.reruns.earlier(call, state)
         if earlier and not _has_more_to_give(call, record, state, options):
             return _nothing_new(earlier, state)
         return _decide(results, state, options)[0]
@@ -94,6 +97,8 @@ def _decide(results: Any, state: State, options: Options) -> tuple[Receipt, Draf
     lines, changes, runs = telling.lines, telling.changes, telling.matcher.runs
     if table.ignored and len(runs) > len(state.runs) and not any(line.run.has_result for line in lines):
         raise _not_understood("No row has a result", next(iter(state.definition.objective)), table, "remove them")
+    # Values only ever fill blanks, so two windows may each give their own for one run.
+    check_runs_seen(state, options.seen, [change["id"] for change in changes if change.keys() & _OVERWRITING])
     told = [(change["id"], name) for change in changes for name in change.get("readings", ())]
     moved = {change["id"] for change in changes if "conditions" in change}
     surprises = find_surprises(told, runs, state.definition)

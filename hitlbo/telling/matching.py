@@ -120,7 +120,7 @@ class Matcher:
         filled = self.state.fills | conditions
         key = key_of(filled, self.definition.settings)
         if key not in self._sites:
-            self._sites[key] = _Site(self.state.ids_at(key), self.state)
+            self._sites[key] = _Site(self.state.index.at(key), self.state)
         return self._sites[key]
 
     def _alike(self, row: Row, ids: Iterable[int]) -> Iterable[Entry]:

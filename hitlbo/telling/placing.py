@@ -28,6 +28,7 @@ class Options:
     sheet: Any = None
     columns: Any = None
     again: bool = False
+    seen: int | None = None
 
     def __post_init__(self) -> None:
         for name in ("replicate", "prior", "as_run", "again"):

@@ -14,7 +14,7 @@ from bench_campaign import campaign, row
 
 import hitlbo as h
 from hitlbo import limits
-from hitlbo.record import journal, state
+from hitlbo.record import index, journal
 
 WRITER = """
 import sys, warnings
@@ -156,7 +156,7 @@ def foreign_database(path):
         (lambda path: path.write_bytes(b"temperature,yield\n80,61.5\n" * 9), "not a hitlbo campaign"),
         (lambda path: path.write_bytes(b"x"), "not a hitlbo campaign"),
         (foreign_database, "not a hitlbo campaign"),
-        (lambda path: execute(path, "PRAGMA user_version = 2"), "newer version"),
+        (lambda path: execute(path, "PRAGMA user_version = 3"), "newer version"),
     ],
 )
 def test_a_file_that_cannot_be_trusted_is_refused_and_left_untouched(opt, spoil, words):
@@ -212,7 +212,8 @@ def test_a_restored_backup_is_noticed_and_another_campaign_is_refused(opt, tmp_p
     opt.backup(tmp_path / "copy")
     opt.tell(row(30))
     shutil.copy(tmp_path / "copy", opt.path)
-    assert len(opt.results) == 1
+    with pytest.warns(h.HitlboWarning, match="older copy"):
+        assert len(opt.results) == 1
     shutil.copy(campaign(path=tmp_path / "other", budget=5).path, opt.path)
     with pytest.raises(h.HitlboError, match="another campaign"):
         opt.tell(row(40))
@@ -232,6 +233,6 @@ def test_an_interrupted_ask_leaves_the_campaign_as_it_was(opt):
 def test_an_interrupt_in_the_fold_leaves_no_half_event(opt, monkeypatch):
     opt.tell([row(30), row(40)])
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(state.State, "_index", interrupt)
+        patch.setattr(index.Index, "replace", interrupt)
         repr(opt)
     assert opt.results["temperature"].tolist() == [80, 30, 40]

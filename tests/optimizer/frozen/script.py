@@ -119,3 +119,8 @@ def run(folder):
     assert len(lab.regret(simulated)) == 2
     for widget in (simulated.panel(part=None, lab=lab), h.setup(path=folder / "new")):
         assert widget.children
+
+    seen = opt.snapshot().version
+    opt.exclude(3, seen=seen)
+    assert (opt.refresh(), "run 3" in opt.undo(seen=opt.snapshot().version)) == (False, True)
+    opt.save_drafts({"key": None})
