@@ -1,11 +1,14 @@
 """What the person declares: parameters, objectives, sources, constraints and the method."""
 
 from hitlbo.problem.constraints import Constraint, Forbidden, Linear, Mixture
-from hitlbo.problem.definition import Definition, define
+from hitlbo.problem.defining import define
+from hitlbo.problem.definition import Definition
+from hitlbo.problem.formulas.derived import Derived
 from hitlbo.problem.method import Method
 from hitlbo.problem.objectives import Limit, Objective
 from hitlbo.problem.parameters import Categorical, Context, Continuous, Discrete, Integer, Numeric, Parameter
 from hitlbo.problem.sources import Source
+from hitlbo.problem.stocks import Stocks
 
 __all__ = [
     "Categorical",
@@ -13,6 +16,7 @@ __all__ = [
     "Context",
     "Continuous",
     "Definition",
+    "Derived",
     "Discrete",
     "Forbidden",
     "Integer",
@@ -24,5 +28,6 @@ __all__ = [
     "Objective",
     "Parameter",
     "Source",
+    "Stocks",
     "define",
 ]

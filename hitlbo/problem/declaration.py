@@ -8,7 +8,8 @@ from typing import Any
 class Declaration:
     def arguments(self) -> dict[str, Any]:
         """The arguments that make this declaration, leaving out those at their default."""
-        return {f.name: getattr(self, f.name) for f in fields(self) if getattr(self, f.name) != f.default}
+        given = {f: getattr(self, f.name) for f in fields(self) if f.compare}
+        return {f.name: value for f, value in given.items() if value != f.default}
 
     def __repr__(self) -> str:
         keywords = {f.name for f in fields(self) if f.kw_only}

@@ -1,27 +1,31 @@
-"""Everything declared about a campaign, checked as a whole."""
+"""Everything declared about a campaign, and what follows from it for one run."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from hitlbo import limits
-from hitlbo.errors import HitlboError
 from hitlbo.problem import values as check
-from hitlbo.problem.candidates import Columns, bind_table, columns_of, derive_parameters, rows_in_range
-from hitlbo.problem.constraints import Constraint, bind_constraint
+from hitlbo.problem.candidates import Columns, RowFinder, rows_in_range
+from hitlbo.problem.combinations import Combination
+from hitlbo.problem.constraints import Constraint
+from hitlbo.problem.formulas.calculator import Calculator
+from hitlbo.problem.formulas.derived import Calculation, Derived
 from hitlbo.problem.method import Method
-from hitlbo.problem.names import OBJECTIVE_SUFFIXES, PLANNED_SUFFIX, RESERVED, resolve
 from hitlbo.problem.objectives import Interval, Limit, Objective
+from hitlbo.problem.optional import inactive_in, requirements_of
 from hitlbo.problem.parameters import Context, Parameter
-from hitlbo.problem.sources import Source, bind_sources
+from hitlbo.problem.sources import Source
+from hitlbo.problem.stocks import Stocks
+from hitlbo.problem.values import Level
 
 
 @dataclass(frozen=True)
 class Definition:
     """A campaign's declarations. `define` makes one from what a person passes."""
 
-    parameters: tuple[Parameter, ...]
+    declared: tuple[Parameter | Derived, ...]
     objectives: tuple[Objective | Limit, ...]
     sources: tuple[Source, ...]
     constraints: tuple[Constraint, ...] = ()
@@ -33,8 +37,36 @@ class Definition:
     seed: int = 0
 
     @cached_property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return tuple(item for item in self.declared if not isinstance(item, Derived))
+
+    @cached_property
+    def derived(self) -> tuple[Derived, ...]:
+        return tuple(item for item in self.declared if isinstance(item, Derived))
+
+    @cached_property
+    def known(self) -> tuple[str, ...]:
+        """The names of the objectives and limits that are worked out, and never measured."""
+        return tuple(objective.name for objective in self.objectives if objective.known)
+
+    @cached_property
+    def formulas(self) -> dict[str, Calculation]:
+        """How each derived value and each known objective is worked out."""
+        known = {objective.name: objective.known for objective in self.objectives if objective.known}
+        return {item.name: item.formula for item in self.derived} | known
+
+    @cached_property
+    def stocks(self) -> Stocks | None:
+        return next((rule for rule in self.constraints if isinstance(rule, Stocks)), None)
+
+    @cached_property
+    def requirements(self) -> dict[str, list[Combination]]:
+        """For each optional parameter, all that must hold for it to apply."""
+        return requirements_of(self.parameter)
+
+    @cached_property
     def candidates(self) -> Columns | None:
-        """The rows that can be run: a column for each label and each parameter but the contexts."""
+        """The rows that can be run: a column for each setting and label, and those that formulas use."""
         return None if self.table is None else rows_in_range(self.table, self.parameters)
 
     @cached_property
@@ -82,7 +114,8 @@ class Definition:
 
     def measured_by(self, source: str) -> tuple[str, ...]:
         """The names of the objectives that a source reports."""
-        return (self.source[source].measures if source in self.source else None) or tuple(self.objective)
+        listed = self.source[source].measures if source in self.source else None
+        return tuple(name for name in listed or self.objective if name not in self.known)
 
     def unit_of(self, objective: str, source: str) -> str | None:
         """The unit in which a source reads an objective, if declared."""
@@ -96,97 +129,64 @@ class Definition:
             return self.objective[objective].valid
         return (self.source[source].valid or {}).get(objective) if source in self.source else None
 
+    def inactive(self, conditions: Mapping[str, Any]) -> set[str]:
+        """The optional parameters that do not apply in this run."""
+        return inactive_in(conditions, self.requirements)
 
-def define(
-    parameters: Any = None,
-    objectives: Any = None,
-    sources: Any = None,
-    *,
-    constraints: Any = None,
-    candidates: Any = None,
-    labels: Any = None,
-    budget: Any = None,
-    method: Any = None,
-    seed: Any = 0,
-) -> Definition:
-    """Check the arguments of `Optimizer` against each other, and fill in what was left out."""
-    measured = _declarations(objectives, "objectives", Objective | Limit, 'Objective("yield", "max")')
-    measured_names = [objective.name for objective in measured]
-    declared = _declarations(parameters, "parameters", Parameter, 'Continuous("time", 1, 60)')
-    table = None if candidates is None else columns_of(candidates)
-    carried = _labels(labels, table)
-    if table is not None and all(isinstance(parameter, Context) for parameter in declared):
-        others = [*measured_names, *carried, *(context.name for context in declared)]
-        declared = derive_parameters(table, others) + declared
-    _check_counts(declared, measured)
-    _check_names([parameter.name for parameter in declared], measured_names, carried)
-    by_name = {parameter.name: parameter for parameter in declared}
-    rules = _declarations(constraints, "constraints", Constraint, 'Mixture(["a", "b"])', limits.MAX_CONSTRAINTS)
-    definition = Definition(
-        parameters=declared,
-        objectives=measured,
-        sources=bind_sources(
-            _declarations(sources, "sources", Source, 'Source("flask")', limits.MAX_SOURCES), measured_names
-        ),
-        constraints=tuple(bind_constraint(rule, by_name) for rule in rules),
-        table=None if table is None else bind_table(table, declared, carried),
-        labels=carried,
-        budget=None if check.is_open(budget, float("inf")) else check.positive(budget, "The budget"),
-        method=Method() if method is None else method,
-        seed=check.whole(seed, "The seed", least=0),
-    )
-    _check_method(definition)
-    if definition.candidates is not None and not definition.candidates[definition.settings[0]]:
-        raise HitlboError("No row of candidates lies within the parameters' ranges and levels. Widen them.")
-    return definition
+    def blanked(self, conditions: Mapping[str, Any]) -> dict[str, Any]:
+        """The conditions with None for each inactive parameter."""
+        return {**conditions, **dict.fromkeys(sorted(self.inactive(conditions)))}
 
+    def breaches(self, conditions: Mapping[str, Any]) -> list[tuple[Constraint, str]]:
+        """Each rule that a run breaks, and how."""
+        values = self.blanked(conditions) | self.calculated(conditions) if self.constraints else {}
+        return [(rule, how) for rule in self.constraints if (how := rule.breach(values))]
 
-def _declarations(given: Any, what: str, kind: Any, example: str, most: int | None = None) -> tuple[Any, ...]:
-    members = () if given is None else (given,) if isinstance(given, kind) else check.items(given, what, most)
-    for member in members:
-        if not isinstance(member, kind):
-            raise HitlboError(f"{member!r:.80} cannot be among the {what}. List declarations such as hitlbo.{example}.")
-    return members
+    @cached_property
+    def volume_columns(self) -> dict[str, str]:
+        """The column that holds the volume of each stock, and of the top-up. It gives way to the campaign's names."""
+        stocks, columns = self.stocks, {}
+        taken = {name.casefold() for name in (*self.parameter, *self.formulas, *self.objective, *self.labels)}
+        for name in filter(None, (*stocks.concentrations, stocks.top_up) if stocks else ()):
+            stem = name
+            while f"{stem}_volume".casefold() in taken:
+                stem += "_stock"
+            columns[name] = f"{stem}_volume"
+        return columns
 
+    @cached_property
+    def calculated_units(self) -> dict[str, str | None]:
+        """The keys of `calculated`, in order, each with its unit."""
+        units = {item.name: item.unit for item in self.derived} | {n: self.objective[n].unit for n in self.known}
+        return units | dict.fromkeys(self.volume_columns.values(), self.stocks.unit if self.stocks else None)
 
-def _labels(labels: Any, table: Columns | None) -> tuple[str, ...]:
-    names = () if labels is None else (labels,) if isinstance(labels, str) else check.items(labels, "labels")
-    if names and table is None:
-        raise HitlboError("labels= names columns of candidates, and there are no candidates. Pass both or neither.")
-    return tuple(resolve(name, table or {}, "a column of candidates, but labels= names it") for name in names)
+    def calculated(self, conditions: Mapping[str, Any]) -> dict[str, float]:
+        """Every derived value, known objective and volume of one run. NaN where it cannot be worked out."""
+        if not self.calculated_units:
+            return {}
+        inactive, conditions = self.inactive(conditions), self.blanked(conditions)
 
+        def inputs(name: str, values: Mapping[Level, float] | None) -> float:
+            if name in inactive:
+                return 0.0
+            value = conditions.get(name) if name in self.parameter else self.cell_near(conditions, name)
+            value = value if values is None else values.get(value)
+            return check.amount(value) if check.is_number(value) else math.nan
 
-def _check_counts(parameters: Sequence[Parameter], measured: Sequence[Objective | Limit]) -> None:
-    if all(isinstance(parameter, Context) for parameter in parameters):
-        raise HitlboError(
-            'There is nothing to vary. Give parameters=[hitlbo.Continuous("time", 1, 60)] or candidates=.'
-        )
-    goals = [objective for objective in measured if isinstance(objective, Objective)]
-    if not goals:
-        raise HitlboError('There is nothing to optimise. Give objectives=[hitlbo.Objective("yield", "max")].')
-    check.items(parameters, "parameters", limits.MAX_PARAMETERS)
-    check.items(goals, "objectives", limits.MAX_OBJECTIVES)
-    check.items([limit for limit in measured if isinstance(limit, Limit)], "Limits", limits.MAX_LIMITS)
+        calculator = Calculator(self.formulas, inputs)
+        results = {name: float(calculator.value(name)) for name in self.formulas}
+        if self.stocks:
+            complete = not any(math.isnan(inputs(name, None)) for name in self.stocks.concentrations)
+            volumes = self.stocks.volumes(conditions) if complete else {}
+            results |= {column: volumes.get(name, math.nan) for name, column in self.volume_columns.items()}
+        # Twelve digits hide the noise of binary arithmetic, as in 0.30000000000000004.
+        return {name: float(f"{v:.12g}") + 0.0 if math.isfinite(v) else math.nan for name, v in results.items()}
 
+    def cell_near(self, conditions: Mapping[str, Any], column: str) -> Any:
+        """The candidates' cell for a run that is one of them, give or take a small slip. Otherwise None."""
+        row = self.row_at.get(self._row_finder.recipe_meant(conditions))
+        return None if row is None else (self.table or {})[column][row]
 
-def _check_names(parameters: list[str], objectives: list[str], labels: Sequence[str]) -> None:
-    names = [*parameters, *objectives, *labels]
-    check.distinct(names, "The names of the parameters, objectives and labels")
-    derived = [name + suffix for name in objectives for suffix in OBJECTIVE_SUFFIXES]
-    derived += [name + PLANNED_SUFFIX for name in parameters]
-    taken = {name.casefold() for name in (*RESERVED, *derived)}
-    for name in names:
-        if name.casefold() in taken:
-            raise HitlboError(f"The name {name!r} is reserved for a column that hitlbo adds to its tables. Rename it.")
-
-
-def _check_method(definition: Definition) -> None:
-    method = definition.method
-    if not isinstance(method, Method):
-        raise HitlboError(f'method must be a hitlbo.Method, such as Method(gate="off"), not {method!r}.')
-    if method.source_value == "entropy" and sum(isinstance(o, Objective) for o in definition.objectives) > 1:
-        raise HitlboError('source_value="entropy" serves one objective only. Use "improvement" for several.')
-    if method.source_kernel in ("linear-truncated", "downsampling"):
-        for source in definition.sources:
-            if source.fidelity is None and not source.primary:
-                raise HitlboError(f"source_kernel={method.source_kernel!r} needs fidelity= on source {source.name!r}.")
+    @cached_property
+    def _row_finder(self) -> RowFinder:
+        return RowFinder({name: (self.table or {})[name] for name in self.settings})

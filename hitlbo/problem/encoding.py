@@ -5,34 +5,22 @@ from typing import Any
 from hitlbo.problem.constraints import Forbidden, Linear, Mixture
 from hitlbo.problem.declaration import Declaration
 from hitlbo.problem.definition import Definition
+from hitlbo.problem.formulas.derived import Derived
 from hitlbo.problem.method import Method
 from hitlbo.problem.objectives import Limit, Objective
 from hitlbo.problem.parameters import Categorical, Context, Continuous, Discrete, Integer
 from hitlbo.problem.sources import Source
+from hitlbo.problem.stocks import Stocks
 
-LISTS = ("parameters", "objectives", "sources", "constraints")
-
-_KINDS = {
-    kind.__name__: kind
-    for kind in (
-        Continuous,
-        Integer,
-        Discrete,
-        Categorical,
-        Context,
-        Objective,
-        Limit,
-        Source,
-        Mixture,
-        Linear,
-        Forbidden,
-    )
-}
+# The key of each list in the file, and its attribute in a definition.
+_LISTS = {"parameters": "declared", "objectives": "objectives", "sources": "sources", "constraints": "constraints"}
+_PARAMETERS = (Continuous, Integer, Discrete, Categorical, Context, Derived)
+_KINDS = {kind.__name__: kind for kind in (*_PARAMETERS, Objective, Limit, Source, Mixture, Linear, Forbidden, Stocks)}
 
 
 def encode(definition: Definition) -> dict[str, Any]:
     return {
-        **{name: [_encode(declaration) for declaration in getattr(definition, name)] for name in LISTS},
+        **{key: [_encode(declaration) for declaration in getattr(definition, name)] for key, name in _LISTS.items()},
         "candidates": definition.table,
         "labels": definition.labels,
         "budget": definition.budget,
@@ -43,18 +31,19 @@ def encode(definition: Definition) -> dict[str, Any]:
 
 def needs_format_2(definition: Definition) -> bool:
     """Whether the first release would refuse or misread this definition."""
-    return any(objective.log is not None for objective in definition.objectives)
+    return bool(
+        definition.formulas
+        or definition.stocks
+        or any(objective.log is not None for objective in definition.objectives)
+        or any(parameter.only_if or getattr(parameter, "smiles", None) for parameter in definition.parameters)
+    )
 
 
 def decode(data: dict[str, Any]) -> Definition:
     """The lists are not checked against each other again: a stricter later version must still open the file."""
     table = data["candidates"]
-    parameters, objectives, sources, constraints = (tuple(map(_decode, data[name])) for name in LISTS)
     return Definition(
-        parameters,
-        objectives,
-        sources,
-        constraints,
+        **{name: tuple(map(_decode, data[key])) for key, name in _LISTS.items()},
         table=None if table is None else {name: tuple(cells) for name, cells in table.items()},
         labels=tuple(data["labels"]),
         budget=data["budget"],
@@ -66,23 +55,29 @@ def decode(data: dict[str, Any]) -> Definition:
 def _encode(declaration: Declaration) -> dict[str, Any]:
     data = {"kind": type(declaration).__name__, **declaration.arguments()}
     # JSON has only text keys, and does not tell a tuple from a list.
-    if "descriptors" in data:
-        data["descriptors"] = list(data["descriptors"].values())
-    if "conditions" in data:
-        data["conditions"] = {
-            name: {"range" if isinstance(entry, tuple) else "among": entry}
-            for name, entry in data["conditions"].items()
-        }
+    for key, value in data.items():
+        if key == "descriptors":
+            data[key] = list(value.values())
+        elif key == "smiles":
+            data[key] = list(value.items())
+        elif key in ("conditions", "only_if"):
+            data[key] = {name: {"range" if isinstance(c, tuple) else "among": c} for name, c in value.items()}
+        elif key in ("formula", "known") and isinstance(value, dict):
+            data[key] = {name: list(values.items()) for name, values in value.items()}
+    if isinstance(declaration, Categorical) and declaration.computed:
+        data["computed"] = declaration.computed
     return data
 
 
 def _decode(data: dict[str, Any]) -> Any:
     arguments = {name: value for name, value in data.items() if name != "kind"}
-    if "descriptors" in data:
-        arguments["descriptors"] = dict(zip(data["levels"], data["descriptors"], strict=True))
-    if "conditions" in data:
-        arguments["conditions"] = {
-            name: tuple(entry["range"]) if "range" in entry else list(entry["among"])
-            for name, entry in data["conditions"].items()
-        }
+    for key, value in data.items():
+        if key == "descriptors":
+            arguments[key] = dict(zip(data["levels"], value, strict=True))
+        elif key == "smiles":
+            arguments[key] = dict(value)
+        elif key in ("conditions", "only_if"):
+            arguments[key] = {name: tuple(c["range"]) if "range" in c else c["among"] for name, c in value.items()}
+        elif key in ("formula", "known") and isinstance(value, dict):
+            arguments[key] = {name: dict(values) for name, values in value.items()}
     return _KINDS[data["kind"]](**arguments)

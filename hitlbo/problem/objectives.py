@@ -5,6 +5,8 @@ from dataclasses import KW_ONLY, dataclass
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
 from hitlbo.problem.declaration import Declaration
+from hitlbo.problem.formulas.derived import Calculation, checked_calculation
+from hitlbo.problem.wording import between
 
 Interval = tuple[float | None, float | None]
 
@@ -15,6 +17,7 @@ class Objective(Declaration):
 
     A value outside `valid=(low, high)` is refused as a typing error. `reference` is the worst value still of use.
     All of these describe the primary source. `log` models the logarithm; None lets the data decide.
+    With `known`, a formula or a column of the candidates, it is worked out and never measured.
     """
 
     name: str
@@ -24,6 +27,7 @@ class Objective(Declaration):
     valid: Interval | None = None
     reference: float | None = None
     log: bool | None = None
+    known: Calculation | None = None
 
     def __post_init__(self) -> None:
         _check_measurement(self)
@@ -41,7 +45,10 @@ class Objective(Declaration):
             raise HitlboError(f'The goal of {self.name!r} must be "max", "min" or a number to hit, not {self.goal!r}.')
         target = float(self.goal)
         if self.valid and not check.within(target, *self.valid):
-            raise HitlboError(f"The goal of {self.name!r}, {target:g}, is outside valid={self.valid}. Change one.")
+            statement = (
+                f"The goal of {self.name!r}, {target:g}, is outside its possible values, {between(*self.valid)}."
+            )
+            raise HitlboError(Message(statement, "goal-outside-valid", "Change it, or valid=.", name=self.name))
         return target
 
 
@@ -56,12 +63,14 @@ class Limit(Declaration):
     unit: str | None = None
     valid: Interval | None = None
     log: bool | None = None
+    known: Calculation | None = None
 
     def __post_init__(self) -> None:
         _check_measurement(self)
         lower, upper = check.interval((self.lower, self.upper), f"The limit on {self.name!r}")
         if lower == upper:
-            raise HitlboError(f"The limit on {self.name!r} needs lower=, upper= or both, with room between them.")
+            statement = f"The limit on {self.name!r} needs a lower end, an upper end, or both with room between them."
+            raise HitlboError(Message(statement, "needs-a-bound", "Give lower= or upper=.", name=self.name))
         self._set(lower=lower, upper=upper)
         _check_log(self, "limit", lower if upper is None else upper)
 
@@ -71,8 +80,9 @@ def _check_measurement(measured: Objective | Limit) -> None:
     measured._set(
         name=name,
         unit=check.optional_text(measured.unit, f"The unit of {name!r}"),
-        valid=None if measured.valid is None else check.interval(measured.valid, f"valid= of {name!r}"),
+        valid=None if measured.valid is None else check.interval(measured.valid, f"The possible values of {name!r}"),
         log=None if measured.log is None else check.flag(measured.log, f"log= of {name!r}"),
+        known=None if measured.known is None else checked_calculation(measured.known, name),
     )
     _check_log(measured, "highest possible value", measured.valid[1] if measured.valid else None)
 

@@ -1,15 +1,22 @@
-"""The settings of a run."""
+"""The settings of a run.
 
-from dataclasses import KW_ONLY, dataclass
+With `only_if={"additive": ["LiCl"]}`, a parameter applies only in runs that match, and is blank in the others.
+"""
+
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from hitlbo import limits
-from hitlbo.errors import HitlboError
+from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
+from hitlbo.problem.combinations import Choices, Combination, checked_combination
 from hitlbo.problem.declaration import Declaration
+from hitlbo.problem.descriptors import checked_descriptors, checked_smiles, computed_from
+from hitlbo.problem.molecules import Description
+from hitlbo.problem.names import resolve
 from hitlbo.problem.values import Level
 
 
@@ -27,6 +34,7 @@ class Continuous(Declaration):
     step: float | None = None
     log: bool = False
     unit: str | None = None
+    only_if: Combination | None = None
 
     def __post_init__(self) -> None:
         self._set(
@@ -48,6 +56,7 @@ class Integer(Declaration):
     step: int = 1
     log: bool = False
     unit: str | None = None
+    only_if: Combination | None = None
 
     def __post_init__(self) -> None:
         self._set(
@@ -67,12 +76,14 @@ class Discrete(Declaration):
     _: KW_ONLY
     log: bool = False
     unit: str | None = None
+    only_if: Combination | None = None
 
     def __post_init__(self) -> None:
         what = f"The values of {self.name!r}"
         given = check.items(self.values, what, limits.MAX_CANDIDATES)
         if wrong := [value for value in given if not check.is_number(value)]:
-            raise HitlboError(f"{what} must be finite numbers, not {wrong[0]!r}. For names, use Categorical.")
+            statement = f"{what} must be finite numbers, not {wrong[0]!r}."
+            raise HitlboError(Message(statement, "values-not-numbers", "For names, use Categorical.", name=self.name))
         check.distinct(given, what)
         kind = int if all(isinstance(check.plain(value), int) for value in given) else float
         self._set(values=tuple(sorted(map(kind, given))))
@@ -93,26 +104,43 @@ class Discrete(Declaration):
 class Categorical(Declaration):
     """One of several levels with no order, such as solvents.
 
-    `descriptors` is a DataFrame of numbers indexed by level, or a dict `{level: {property: number}}`. It tells the
-    model which levels are alike.
+    `descriptors` is a DataFrame of numbers indexed by level, or a dict `{level: {property: number}}`. `smiles` is a
+    dict `{level: SMILES}`. Both tell the model which levels are alike. Beside a table of candidates they may instead
+    name its columns, and the levels may be left out.
     """
 
     name: str
-    levels: tuple[Level, ...]
+    levels: tuple[Level, ...] = ()
     _: KW_ONLY
     descriptors: Any = None
+    smiles: Any = None
+    only_if: Combination | None = None
+    computed: dict[str, Description] | None = field(default=None, compare=False)
+    """The numbers that RDKit gave for each SMILES. They are kept, so that a campaign goes on without it."""
 
     def __post_init__(self) -> None:
-        what = f"The levels of {self.name!r}"
+        name, what = check.text(self.name, "A parameter's name"), f"The levels of {self.name!r}"
         given = check.items(self.levels, what, limits.MAX_LEVELS)
-        self._set(
-            name=check.text(self.name, "A parameter's name"),
-            levels=tuple(check.level(level, f"A level of {self.name!r}") for level in given),
-        )
+        self._set(name=name, levels=tuple(check.level(level, f"A level of {name!r}") for level in given))
+        _check_only_if(self)
+        if isinstance(self.descriptors, list | tuple | pd.Index):
+            self._set(
+                descriptors=[check.text(column, f"A column that describes {name!r}") for column in self.descriptors]
+            )
+        if self.columns:
+            return
         check.distinct(self.levels, what)
         check.distinct([str(level) for level in self.levels], what)
         if self.descriptors is not None:
-            self._set(descriptors=_descriptors(self))
+            self._set(descriptors=checked_descriptors(name, self.levels, self.descriptors))
+        smiles = {} if self.smiles is None else checked_smiles(name, self.levels, self.smiles)
+        self._set(smiles=smiles or None, computed=computed_from(name, smiles, self.computed) or None)
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns of the candidates that `define` has yet to read its descriptors and structures from."""
+        described = self.descriptors if isinstance(self.descriptors, list) else []
+        return [*described, self.smiles] if isinstance(self.smiles, str) else described
 
     @cached_property
     def descriptor_rows(self) -> dict[Level, tuple[float, ...]] | None:
@@ -132,12 +160,14 @@ class Context(Declaration):
     name: str
     _: KW_ONLY
     unit: str | None = None
+    only_if: Combination | None = None
 
     def __post_init__(self) -> None:
         self._set(
             name=check.text(self.name, "A parameter's name"),
             unit=check.optional_text(self.unit, f"The unit of {self.name!r}"),
         )
+        _check_only_if(self)
 
 
 Numeric = Continuous | Integer | Discrete
@@ -146,6 +176,8 @@ Parameter = Continuous | Integer | Discrete | Categorical | Context
 
 def covers(parameter: Parameter, value: Any) -> bool:
     """Whether a value is inside the parameter's range or among its levels. It need not be on a step."""
+    if value is None:
+        return isinstance(parameter, Context) or parameter.only_if is not None
     if isinstance(parameter, Categorical):
         return value in parameter.levels
     return isinstance(parameter, Context) or check.within(value, parameter.low, parameter.high)
@@ -171,23 +203,29 @@ def _check_scale(parameter: Numeric) -> None:
         unit=check.optional_text(parameter.unit, f"The unit of {name!r}"),
     )
     if parameter.log and parameter.low <= 0:
-        raise HitlboError(f"{name!r} has log=True but starts at {parameter.low:g}. Start above zero, or drop log=True.")
+        statement = f"{name!r} is on a log scale, which has only values above zero, but starts at {parameter.low:g}."
+        raise HitlboError(Message(statement, "log-needs-positive", "Start above zero, or drop log=True.", name=name))
+    _check_only_if(parameter)
 
 
-def _descriptors(parameter: Categorical) -> dict[Level, dict[str, float]]:
-    """The descriptors of exactly the parameter's levels, with the same properties in the same order."""
-    what, table = f"The descriptors of {parameter.name!r}", parameter.descriptors
-    if isinstance(table, pd.DataFrame):
-        check.distinct(list(table.index), f"{what} (their index)")
-        check.distinct(list(table.columns), f"{what} (their columns)")
-        table = table.to_dict("index")
-    rows = {check.level(key, f"{what}: an index entry"): row for key, row in check.mapping(table, what).items()}
-    if missing := [level for level in parameter.levels if level not in rows]:
-        raise HitlboError(f"{what} have no row for {missing[0]!r}. Index the table by level, with a row for each.")
-    rows = {level: check.mapping(rows[level], f"{what} for {level!r}") for level in parameter.levels}
-    columns = list(dict.fromkeys(column for row in rows.values() for column in row))
-    check.distinct(columns, what)
-    return {
-        level: {str(column): check.number(row.get(column), f"{what}: {column!r} of {level!r}") for column in columns}
-        for level, row in rows.items()
-    }
+def _check_only_if(parameter: Parameter) -> None:
+    if parameter.only_if is not None:
+        parameter._set(only_if=checked_combination(parameter.only_if, f"The condition of {parameter.name!r}"))
+
+
+def bind_choices(parameter: Parameter, choices: Choices, owner: str) -> Choices:
+    """Values of a parameter as `owner`, a rule or a condition, lists them, with levels spelt as declared."""
+    name = parameter.name
+    if isinstance(parameter, Categorical):
+        if isinstance(choices, tuple):
+            statement = f"{name!r} has levels, but {owner} gives a range for it."
+            raise HitlboError(Message(statement, "range-for-levels", "List them in square brackets.", name=name))
+        return [resolve(level, parameter.levels, f"a level of {name!r}, but {owner} names it") for level in choices]
+    if isinstance(parameter, Numeric):
+        for value in choices:
+            check.number(value, f"A value of {name!r} in {owner}")
+    if isinstance(parameter, Continuous) and parameter.step is None and isinstance(choices, list) and len(choices) == 2:
+        statement = f"For {name!r}, {owner} lists just the two numbers {choices[0]:g} and {choices[1]:g}."
+        advice = f"For the range between them, use round brackets: {tuple(choices)}."
+        raise HitlboError(Message(statement, "list-for-range", advice, name=name))
+    return choices

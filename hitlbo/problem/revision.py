@@ -1,17 +1,17 @@
 """A definition with some of its arguments replaced, and some of its names changed."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from hitlbo.errors import HitlboError
+from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
-from hitlbo.problem.candidates import derive_parameters
-from hitlbo.problem.constraints import Constraint, Forbidden, Linear
-from hitlbo.problem.definition import Definition, define
-from hitlbo.problem.names import renamed, resolve
-from hitlbo.problem.parameters import Context
-from hitlbo.problem.sources import Source
+from hitlbo.problem.defining import define
+from hitlbo.problem.definition import Definition
+from hitlbo.problem.names import resolve
+from hitlbo.problem.parameters import Categorical, Context
+from hitlbo.problem.renaming import Renaming
+from hitlbo.problem.table_parameters import as_first_declared
+from hitlbo.problem.values import Level
 
 
 class Revision(NamedTuple):
@@ -19,69 +19,81 @@ class Revision(NamedTuple):
     names: dict[str, str]
     """The new name of each renamed parameter, objective and label."""
     sources: dict[str, str]
+    levels: dict[str, dict[Level, Level]]
+    """The new name of each renamed level, under its parameter's new name."""
+
+    @property
+    def renaming(self) -> Renaming:
+        return Renaming(self.names, self.sources, self.levels)
 
 
-def redefine(old: Definition, given: Mapping[str, Any], rename: Any) -> Revision:
-    """`given` holds arguments of the constructor, under the new names. Those that it lacks stay as they are."""
-    names, sources = _renames(old, rename)
-    parameters = [replace(p, name=names.get(p.name, p.name)) for p in old.parameters]
+def redefine(
+    old: Definition, given: Mapping[str, Any], rename: Any, seen: Iterable[Mapping[str, Any]] = ()
+) -> Revision:
+    """`given` holds arguments of the constructor, under the new names. Those that it lacks stay as they are.
+
+    `seen` holds the conditions of the runs, whose levels can be renamed too, though the definition has dropped them.
+    """
+    renaming = _renaming(old, check.mapping({} if rename is None else rename, "rename="), list(seen) if rename else [])
+    renamed = renaming.definition(old)
     kept = {
-        "parameters": parameters,
-        "objectives": [replace(o, name=names.get(o.name, o.name)) for o in old.objectives],
-        "sources": [_rename_source(source, names, sources) for source in old.sources],
-        "constraints": [_rename_constraint(rule, names) for rule in old.constraints],
-        "candidates": old.table and renamed(old.table, names),
-        "labels": [names.get(label, label) for label in old.labels],
-        "budget": old.budget,
-        "method": old.method,
-        "seed": old.seed,
+        name: getattr(renamed, name) for name in ("objectives", "sources", "constraints", "budget", "method", "seed")
     }
+    kept |= {"parameters": renamed.declared, "candidates": renamed.table, "labels": renamed.labels}
     if "candidates" in given and given["candidates"] is None:
         kept["labels"] = None
-    elif "candidates" in given and _was_derived(old):
-        kept["parameters"] = [p for p in parameters if isinstance(p, Context)]
+    elif "candidates" in given and renamed.table is not None:
+        kept["parameters"] = as_first_declared(renamed.declared, renamed.table, given["candidates"])
     new = define(**kept | dict(given))
-    current = {*new.parameter, *new.objective, *new.labels}
-    lost = [name for name in names.values() if name not in current]
-    lost += [name for name in sources.values() if name not in new.source]
-    if lost:
-        raise HitlboError(f"rename= gives the name {lost[0]!r}, but the new lists lack it. Use the new name in them.")
+    _check_arrived(renaming, renamed, new)
     # Listing sources for the first time usually gives the primary one a proper name. Its results must follow it.
-    was, now = sources.get(old.primary.name, old.primary.name), new.primary.name
+    sources, was, now = renaming.sources, renamed.primary.name, new.primary.name
     if was not in new.source and now not in old.source and now not in sources.values():
-        sources[old.primary.name] = now
-    return Revision(new, names, sources)
+        sources = sources | {old.primary.name: now}
+    return Revision(new, renaming.names, sources, renaming.levels)
 
 
-def _renames(old: Definition, rename: Any) -> tuple[dict[str, str], dict[str, str]]:
-    columns = [*old.parameter, *old.objective, *old.labels]
-    names: dict[str, str] = {}
-    sources: dict[str, str] = {}
-    for typed, new in check.mapping({} if rename is None else rename, "rename=").items():
-        name = resolve(typed, dict.fromkeys([*columns, *old.source]), "a parameter, objective or source to rename")
-        if (target := check.text(new, f"The new name of {name!r}")) != name:
-            (names if name in columns else sources)[name] = target
-    return names, sources
+def _columns(definition: Definition) -> list[str]:
+    return [*(item.name for item in definition.declared), *definition.objective, *definition.labels]
 
 
-def _was_derived(old: Definition) -> bool:
-    settings = tuple(old.parameter[name] for name in old.settings)
-    return old.table is not None and derive_parameters(old.table, old.labels) == settings
+def _renaming(old: Definition, rename: Mapping[Any, Any], seen: list[Mapping[str, Any]]) -> Renaming:
+    columns, renaming = _columns(old), Renaming()
+    for typed, new in rename.items():
+        if not isinstance(typed, tuple):
+            name = resolve(typed, dict.fromkeys([*columns, *old.source]), "a parameter, objective or source to rename")
+            if (target := check.text(new, f"The new name of {name!r}")) != name:
+                (renaming.names if name in columns else renaming.sources)[name] = target
+    check.distinct([renaming.name(name) for name in columns], "The new names")
+    old_name = {name: name for name in columns} | {new: name for name, new in renaming.names.items()}
+    for typed, new in rename.items():
+        if isinstance(typed, tuple):
+            if len(typed) != 2:
+                raise HitlboError(f'To rename a level, write ("solvent", "tolune"): "toluene", not {typed!r:.80}.')
+            name = old_name[resolve(typed[0], old_name, "a parameter whose level can be renamed")]
+            level = resolve(typed[1], _levels_of(name, old, seen), f"a level of {name!r} to rename")
+            if (respelt := check.level(new, f"The new name of {level!r}")) != level:
+                renaming.levels.setdefault(renaming.name(name), {})[level] = respelt
+    return renaming
 
 
-def _rename_source(source: Source, names: Mapping[str, str], sources: Mapping[str, str]) -> Source:
-    return replace(
-        source,
-        name=sources.get(source.name, source.name),
-        units=renamed(source.units or {}, names),
-        valid=renamed(source.valid or {}, names),
-        measures=source.measures and tuple(names.get(name, name) for name in source.measures),
-    )
+def _levels_of(name: str, old: Definition, seen: list[Mapping[str, Any]]) -> Collection[Level]:
+    parameter = old.parameter.get(name)
+    if not isinstance(parameter, Categorical | Context) and name not in old.labels:
+        raise HitlboError(Message(f"{name!r} is a number, so it has no levels to rename.", "no-levels", name=name))
+    declared = parameter.levels if isinstance(parameter, Categorical) else ()
+    levels = [*declared, *(old.table or {}).get(name, ()), *(conditions.get(name) for conditions in seen)]
+    return dict.fromkeys(level for level in levels if level is not None)
 
 
-def _rename_constraint(rule: Constraint, names: Mapping[str, str]) -> Constraint:
-    if isinstance(rule, Forbidden):
-        return Forbidden(renamed(rule.conditions, names))
-    if isinstance(rule, Linear):
-        return replace(rule, weights=renamed(rule.weights, names))
-    return replace(rule, names=tuple(names.get(name, name) for name in rule.names))
+def _check_arrived(renaming: Renaming, renamed: Definition, new: Definition) -> None:
+    """A new name that the new lists lack would leave its results behind."""
+    lost: list[Level] = [name for name in renaming.names.values() if name not in _columns(new)]
+    lost += [name for name in renaming.sources.values() if name not in new.source]
+    for name, levels in renaming.levels.items():
+        before, after = renamed.parameter.get(name), new.parameter.get(name)
+        if isinstance(before, Categorical) and isinstance(after, Categorical):
+            lost += [level for level in levels.values() if level in before.levels and level not in after.levels]
+    if lost:
+        statement = f"The new name {lost[0]!r} is given, but the new lists lack it."
+        raise HitlboError(Message(statement, "rename-lost", "Use the new name from rename= in them.", name=lost[0]))

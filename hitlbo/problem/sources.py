@@ -1,12 +1,13 @@
 """The ways of measuring a run."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 
-from hitlbo.errors import HitlboError
+from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
 from hitlbo.problem.declaration import Declaration
 from hitlbo.problem.names import resolve
-from hitlbo.problem.objectives import Interval
+from hitlbo.problem.objectives import Interval, Limit, Objective
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,7 +31,7 @@ class Source(Declaration):
     def __post_init__(self) -> None:
         name = check.text(self.name, "A source's name")
         if name.casefold() == "any":
-            raise HitlboError(f'A source cannot be called {name!r}: ask(source="any") uses that word. Rename it.')
+            raise HitlboError(f"A source cannot be called {name!r}: that word stands for all of them. Rename it.")
         units = check.mapping({} if self.units is None else self.units, f"units= of {name!r}")
         valid = check.mapping({} if self.valid is None else self.valid, f"valid= of {name!r}")
         self._set(
@@ -39,17 +40,18 @@ class Source(Declaration):
             primary=check.flag(self.primary, f"primary= of {name!r}"),
             fidelity=check.optional_number(self.fidelity, f"The fidelity of {name!r}"),
             units={key: check.text(unit, f"The unit of {key!r} on {name!r}") for key, unit in units.items()} or None,
-            valid={key: check.interval(ends, f"valid= of {key!r} on {name!r}") for key, ends in valid.items()} or None,
+            valid={key: check.interval(ends, f"The range of {key!r} on {name!r}") for key, ends in valid.items()}
+            or None,
         )
         if self.fidelity is not None and not (self.fidelity == 1 if self.primary else 0 <= self.fidelity <= 1):
             raise HitlboError(f"The fidelity of {name!r} is {self.fidelity:g}. Use 0 to 1; the primary source's is 1.")
         if self.measures is not None:
-            what = f"measures= of {name!r}"
+            what = f"The objectives that {name!r} reports"
             self._set(measures=tuple(check.text(item, what) for item in check.items(self.measures, what)))
             check.distinct(self.measures, what)
 
 
-def bind_sources(sources: tuple[Source, ...], objectives: list[str]) -> tuple[Source, ...]:
+def bind_sources(sources: tuple[Source, ...], objectives: Sequence[Objective | Limit]) -> tuple[Source, ...]:
     """The sources with exactly one primary, and the objectives that they mention spelt as declared."""
     if not sources:
         return (Source("primary", primary=True),)
@@ -58,15 +60,14 @@ def bind_sources(sources: tuple[Source, ...], objectives: list[str]) -> tuple[So
     check.distinct([source.name for source in sources], "The sources")
     primaries = [source.name for source in sources if source.primary]
     if len(primaries) != 1:
-        raise HitlboError(
-            f"Exactly one source needs primary=True: the one whose results count. Now {len(primaries)} have it."
-        )
-    return tuple(_bind(source, objectives) for source in sources)
+        statement = f"Exactly one source must be the one whose results count, and {len(primaries)} are."
+        raise HitlboError(Message(statement, "one-primary", "Give it primary=True."))
+    return tuple(_bind(source, [item.name for item in objectives if not item.known]) for source in sources)
 
 
-def _bind(source: Source, objectives: list[str]) -> Source:
+def _bind(source: Source, measured: list[str]) -> Source:
     def declared(name: str) -> str:
-        return resolve(name, objectives, f"an objective, but source {source.name!r} names it")
+        return resolve(name, measured, f"an objective that is measured, but source {source.name!r} names it")
 
     bound = replace(
         source,
@@ -74,12 +75,12 @@ def _bind(source: Source, objectives: list[str]) -> Source:
         valid={declared(name): ends for name, ends in (source.valid or {}).items()},
         measures=None if source.measures is None else tuple(map(declared, source.measures)),
     )
+    counts = f"{source.name!r} is the source whose results count, so it"
     if bound.primary and (bound.units or bound.valid):
-        raise HitlboError(
-            f"{source.name!r} is the primary source: give its unit= and valid= on each Objective instead."
-        )
-    if bound.primary and bound.measures and len(bound.measures) < len(objectives):
-        raise HitlboError(
-            f"{source.name!r} is the primary source, so it reports every objective. Remove its measures=."
-        )
+        statement = f"{counts} has the units and possible values of the objectives themselves."
+        advice = "Give unit= and valid= on each Objective instead."
+        raise HitlboError(Message(statement, "primary-has-own-units", advice, name=source.name))
+    if bound.primary and bound.measures and len(bound.measures) < len(measured):
+        statement = f"{counts} reports every objective."
+        raise HitlboError(Message(statement, "primary-measures-all", "Remove its measures=.", name=source.name))
     return bound

@@ -36,6 +36,11 @@ def is_number(value: object) -> bool:
     return value == value and abs(plain(value)) <= sys.float_info.max
 
 
+def amount(value: Any) -> float:
+    """How much of an ingredient a run holds. A blank is none."""
+    return float(value) if is_number(value) else 0.0
+
+
 def literal(value: Any) -> str:
     """A refused argument for a message, cut short. repr() itself refuses an int of thousands of digits."""
     return f"{Decimal(value):.15g}" if type(value) is int else f"{value!r:.80}"

@@ -1,0 +1,1 @@
+"""Values that are worked out and not measured: their arithmetic, their names, and their evaluation."""
