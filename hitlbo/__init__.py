@@ -10,6 +10,7 @@ from hitlbo.problem import (
     Categorical,
     Context,
     Continuous,
+    Derived,
     Discrete,
     Forbidden,
     Integer,
@@ -19,6 +20,7 @@ from hitlbo.problem import (
     Mixture,
     Objective,
     Source,
+    Stocks,
 )
 from hitlbo.sheets import propose
 from hitlbo.telling.receipt import Receipt
@@ -29,6 +31,7 @@ __all__ = [
     "Categorical",
     "Context",
     "Continuous",
+    "Derived",
     "Discrete",
     "Forbidden",
     "HitlboError",
@@ -42,6 +45,7 @@ __all__ = [
     "Optimizer",
     "Receipt",
     "Source",
+    "Stocks",
     "labs",
     "propose",
     "setup",

@@ -10,7 +10,7 @@ import pytest
 
 import hitlbo as h
 from hitlbo import limits
-from hitlbo.problem.declaration import Declaration
+from hitlbo.problem import Declaration
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

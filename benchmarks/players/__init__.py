@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import pandas as pd
 
 from hitlbo.labs import Lab
-from hitlbo.problem.method import CHOICES, Method
+from hitlbo.problem import CHOICES, Method
 
 PEERS = {
     "random": ("peer", "Peer"),

@@ -10,10 +10,9 @@ from hitlbo.asking.issuing import Plan
 from hitlbo.errors import HitlboError
 from hitlbo.model import Model
 from hitlbo.policy import Request, Suggestion, suggest
-from hitlbo.problem import Definition, Numeric
+from hitlbo.problem import Definition, Numeric, covers
 from hitlbo.problem import values as check
 from hitlbo.problem.names import resolve
-from hitlbo.problem.parameters import covers
 from hitlbo.problem.runs import Conditions
 from hitlbo.record.events import Change
 from hitlbo.record.state import State

@@ -1,25 +1,38 @@
 """What the person declares: parameters, objectives, sources, constraints and the method."""
 
-from hitlbo.problem.constraints import Constraint, Forbidden, Linear, Mixture
+from hitlbo.problem.declarations.constraints import Constraint, Forbidden, Linear, Mixture
+from hitlbo.problem.declarations.declaration import Declaration
+from hitlbo.problem.declarations.method import CHOICES, Method
+from hitlbo.problem.declarations.objectives import Interval, Limit, Objective
+from hitlbo.problem.declarations.parameters import (
+    Categorical,
+    Context,
+    Continuous,
+    Discrete,
+    Integer,
+    Numeric,
+    Parameter,
+    covers,
+)
+from hitlbo.problem.declarations.sources import Source
+from hitlbo.problem.declarations.stocks import Stocks
 from hitlbo.problem.defining import define
 from hitlbo.problem.definition import Definition
 from hitlbo.problem.formulas.derived import Derived
-from hitlbo.problem.method import Method
-from hitlbo.problem.objectives import Limit, Objective
-from hitlbo.problem.parameters import Categorical, Context, Continuous, Discrete, Integer, Numeric, Parameter
-from hitlbo.problem.sources import Source
-from hitlbo.problem.stocks import Stocks
 
 __all__ = [
+    "CHOICES",
     "Categorical",
     "Constraint",
     "Context",
     "Continuous",
+    "Declaration",
     "Definition",
     "Derived",
     "Discrete",
     "Forbidden",
     "Integer",
+    "Interval",
     "Limit",
     "Linear",
     "Method",
@@ -29,5 +42,6 @@ __all__ = [
     "Parameter",
     "Source",
     "Stocks",
+    "covers",
     "define",
 ]

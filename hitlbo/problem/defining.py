@@ -7,20 +7,20 @@ from typing import Any
 from hitlbo import limits
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
-from hitlbo.problem.candidates import Columns, bind_table, columns_of
-from hitlbo.problem.constraints import Constraint, Forbidden, Linear, bind_constraint
+from hitlbo.problem.candidates.parameters import declared_with
+from hitlbo.problem.candidates.table import Columns, bind_table, columns_of
+from hitlbo.problem.declarations.constraints import Constraint, Forbidden, Linear, bind_constraint
+from hitlbo.problem.declarations.method import Method
+from hitlbo.problem.declarations.objectives import Limit, Objective
+from hitlbo.problem.declarations.parameters import Context, Parameter
+from hitlbo.problem.declarations.sources import Source, bind_sources
+from hitlbo.problem.declarations.stocks import Stocks
 from hitlbo.problem.definition import Definition
 from hitlbo.problem.formulas.binding import bind_formulas
 from hitlbo.problem.formulas.calculator import reached_from
 from hitlbo.problem.formulas.derived import Derived, names_in
-from hitlbo.problem.method import Method
 from hitlbo.problem.names import OBJECTIVE_SUFFIXES, PLANNED_SUFFIX, RESERVED, find, resolve
-from hitlbo.problem.objectives import Limit, Objective
 from hitlbo.problem.optional import bind_only_if
-from hitlbo.problem.parameters import Context, Parameter
-from hitlbo.problem.sources import Source, bind_sources
-from hitlbo.problem.stocks import Stocks
-from hitlbo.problem.table_parameters import declared_with
 
 
 def define(

@@ -7,17 +7,17 @@ from functools import cached_property
 from typing import Any
 
 from hitlbo.problem import values as check
-from hitlbo.problem.candidates import Columns, RowFinder, rows_in_range
-from hitlbo.problem.combinations import Combination
-from hitlbo.problem.constraints import Constraint
+from hitlbo.problem.candidates.table import Columns, RowFinder, rows_in_range
+from hitlbo.problem.declarations.combinations import Combination
+from hitlbo.problem.declarations.constraints import Constraint
+from hitlbo.problem.declarations.method import Method
+from hitlbo.problem.declarations.objectives import Interval, Limit, Objective
+from hitlbo.problem.declarations.parameters import Context, Parameter
+from hitlbo.problem.declarations.sources import Source
+from hitlbo.problem.declarations.stocks import Stocks
 from hitlbo.problem.formulas.calculator import Calculator
 from hitlbo.problem.formulas.derived import Calculation, Derived
-from hitlbo.problem.method import Method
-from hitlbo.problem.objectives import Interval, Limit, Objective
 from hitlbo.problem.optional import inactive_in, requirements_of
-from hitlbo.problem.parameters import Context, Parameter
-from hitlbo.problem.sources import Source
-from hitlbo.problem.stocks import Stocks
 from hitlbo.problem.values import Level
 
 

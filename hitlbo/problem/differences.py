@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields
 from typing import Any
 
-from hitlbo.problem.candidates import Columns
+from hitlbo.problem.candidates.table import Columns
 from hitlbo.problem.definition import Definition
 from hitlbo.problem.names import listing
 from hitlbo.problem.values import show

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from hitlbo.problem.constraints import Forbidden, Linear, Mixture
-from hitlbo.problem.declaration import Declaration
+from hitlbo.problem.declarations.constraints import Forbidden, Linear, Mixture
+from hitlbo.problem.declarations.declaration import Declaration
+from hitlbo.problem.declarations.method import Method
+from hitlbo.problem.declarations.objectives import Limit, Objective
+from hitlbo.problem.declarations.parameters import Categorical, Context, Continuous, Discrete, Integer
+from hitlbo.problem.declarations.sources import Source
+from hitlbo.problem.declarations.stocks import Stocks
 from hitlbo.problem.definition import Definition
 from hitlbo.problem.formulas.derived import Derived
-from hitlbo.problem.method import Method
-from hitlbo.problem.objectives import Limit, Objective
-from hitlbo.problem.parameters import Categorical, Context, Continuous, Discrete, Integer
-from hitlbo.problem.sources import Source
-from hitlbo.problem.stocks import Stocks
 
 # The key of each list in the file, and its attribute in a definition.
 _LISTS = {"parameters": "declared", "objectives": "objectives", "sources": "sources", "constraints": "constraints"}

@@ -6,9 +6,9 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any, NoReturn
 
 from hitlbo.errors import HitlboError, Message
-from hitlbo.problem.combinations import Combination, matches
+from hitlbo.problem.declarations.combinations import Combination, matches
+from hitlbo.problem.declarations.parameters import Numeric, Parameter, bind_choices
 from hitlbo.problem.names import resolve
-from hitlbo.problem.parameters import Numeric, Parameter, bind_choices
 
 
 def bind_only_if(parameters: Sequence[Parameter]) -> dict[str, Parameter]:

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from hitlbo.problem.combinations import Combination
-from hitlbo.problem.constraints import Constraint, Forbidden, Linear, Mixture
+from hitlbo.problem.declarations.combinations import Combination
+from hitlbo.problem.declarations.constraints import Constraint, Forbidden, Linear, Mixture
+from hitlbo.problem.declarations.objectives import Limit, Objective
+from hitlbo.problem.declarations.parameters import Categorical, Parameter
+from hitlbo.problem.declarations.sources import Source
 from hitlbo.problem.definition import Definition
 from hitlbo.problem.formulas.derived import Calculation, Derived
 from hitlbo.problem.formulas.syntax import with_names
-from hitlbo.problem.objectives import Limit, Objective
-from hitlbo.problem.parameters import Categorical, Parameter
-from hitlbo.problem.sources import Source
 from hitlbo.problem.values import Level
 
 T = TypeVar("T")

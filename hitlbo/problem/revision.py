@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
+from hitlbo.problem.candidates.parameters import as_first_declared
+from hitlbo.problem.declarations.parameters import Categorical, Context
 from hitlbo.problem.defining import define
 from hitlbo.problem.definition import Definition
 from hitlbo.problem.names import resolve
-from hitlbo.problem.parameters import Categorical, Context
 from hitlbo.problem.renaming import Renaming
-from hitlbo.problem.table_parameters import as_first_declared
 from hitlbo.problem.values import Level
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from hitlbo.problem.combinations import FAR, Choices, Combination
+from hitlbo.problem.declarations.combinations import FAR, Choices, Combination
 from hitlbo.problem.formulas.derived import Calculation
 from hitlbo.problem.names import listing
 from hitlbo.problem.values import show

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from hitlbo.problem.objectives import Interval
+from hitlbo.problem import Interval
 
 # Nine in ten values of a normal distribution lie within this many standard deviations of its mean.
 Z90 = 1.6449

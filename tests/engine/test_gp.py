@@ -15,7 +15,7 @@ from hitlbo import gp
 from hitlbo.gp import bounds, priors
 from hitlbo.gp.likelihood import Loss
 from hitlbo.gp.structure import Hyperparameters
-from hitlbo.problem.method import CHOICES
+from hitlbo.problem import CHOICES
 
 # Two numbers and a category of three levels.
 FEATURES = gp.Features(np.array([0, 1, 2, 2, 2]), np.array([0, 0, 1, 1, 1], dtype=bool), np.ones(5))

@@ -7,7 +7,7 @@ import pytest
 import hitlbo as h
 from hitlbo import gp
 from hitlbo.model import evidence
-from hitlbo.problem.method import CHOICES
+from hitlbo.problem import CHOICES
 
 pytestmark = pytest.mark.filterwarnings("ignore::hitlbo.HitlboWarning")
 

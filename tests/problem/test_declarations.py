@@ -55,7 +55,7 @@ def test_repr_is_the_python_that_makes_it(code):
         ("Categorical('s', ['a', 'b'], descriptors={'a': {'bp': 1}})", "no row for 'b'"),
         ("Categorical('s', ['a'], descriptors={'a': {'bp': 'high'}})", "'bp' of 'a'"),
         ("Objective('y', 'maximise')", '"max"'),
-        ("Objective('y', 150, valid=(0, 100))", "outside valid"),
+        ("Objective('y', 150, valid=(0, 100))", "outside its possible values"),
         ("Objective('y', 'max', valid=(100, 0))", "Swap"),
         ("Limit('v')", "lower="),
         ("Limit('v', upper=0, log=True)", "log scale"),

@@ -90,10 +90,10 @@ def test_a_definition_survives_json():
 def test_differences_name_each_change():
     new = define([h.Continuous("t", 0, 150)], [Y, h.Limit("v", upper=1)], budget=9)
     assert differences(define([T, S], [Y]), new) == [
-        "Continuous('t', 0, 100) changed to Continuous('t', 0, 150)",
-        "Categorical('s', ['DMF', 'THF']) dropped",
-        "Limit('v', upper=1) added",
-        "budget changed from None to 9",
+        "t: range 0 to 100 became 0 to 150",
+        "s dropped",
+        "v added (limit, upper limit 1)",
+        "budget changed from none to 9",
     ]
 
 

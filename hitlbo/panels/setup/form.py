@@ -12,7 +12,7 @@ from hitlbo.panels.banner import Banner
 from hitlbo.panels.notation import NUMBER
 from hitlbo.panels.setup import kinds
 from hitlbo.panels.setup.rows import Section
-from hitlbo.problem.declaration import Declaration
+from hitlbo.problem import Declaration
 
 PURPOSES = {
     "parameter": "What you can set in a run. Put a semicolon between the items of a list.",

@@ -5,10 +5,10 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any, NoReturn
 
 from hitlbo.errors import HitlboError, Message
+from hitlbo.problem.declarations.parameters import Categorical, Context, Discrete, Parameter
 from hitlbo.problem.formulas.derived import Calculation, LevelValues, names_in
 from hitlbo.problem.formulas.syntax import quoted, with_names
 from hitlbo.problem.names import find, listing, offer
-from hitlbo.problem.parameters import Categorical, Context, Discrete, Parameter
 from hitlbo.problem.values import is_number
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
-from hitlbo.problem.declaration import Declaration
+from hitlbo.problem.declarations.declaration import Declaration
 from hitlbo.problem.formulas.syntax import parse
 from hitlbo.problem.values import Level
 

@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from hitlbo.problem import Categorical, Context, Definition
+from hitlbo.problem import Categorical, Context, Definition, covers
 from hitlbo.problem.names import listing
-from hitlbo.problem.parameters import covers
 from hitlbo.problem.runs import Run
 from hitlbo.problem.values import show
 from hitlbo.record.events import Event

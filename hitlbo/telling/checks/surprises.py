@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from hitlbo.problem import Definition
-from hitlbo.problem.objectives import Interval
+from hitlbo.problem import Definition, Interval
 from hitlbo.problem.runs import Run
 from hitlbo.problem.values import show, within
 

@@ -12,9 +12,9 @@ import pandas as pd
 from hitlbo import limits
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
-from hitlbo.problem.combinations import Choices, Combination, checked_combination
-from hitlbo.problem.declaration import Declaration
-from hitlbo.problem.descriptors import checked_descriptors, checked_smiles, computed_from
+from hitlbo.problem.declarations.combinations import Choices, Combination, checked_combination
+from hitlbo.problem.declarations.declaration import Declaration
+from hitlbo.problem.declarations.descriptors import checked_descriptors, checked_smiles, computed_from
 from hitlbo.problem.molecules import Description
 from hitlbo.problem.names import resolve
 from hitlbo.problem.values import Level

@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
-from hitlbo.problem.declaration import Declaration
+from hitlbo.problem.declarations.declaration import Declaration
 from hitlbo.problem.formulas.derived import Calculation, checked_calculation
 from hitlbo.problem.wording import between
 

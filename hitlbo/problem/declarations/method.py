@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from hitlbo.errors import HitlboError
 from hitlbo.problem import values as check
-from hitlbo.problem.declaration import Declaration
+from hitlbo.problem.declarations.declaration import Declaration
 from hitlbo.problem.names import resolve
 
 CHOICES = {

@@ -5,9 +5,9 @@ from dataclasses import KW_ONLY, dataclass, replace
 
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
-from hitlbo.problem.declaration import Declaration
+from hitlbo.problem.declarations.declaration import Declaration
+from hitlbo.problem.declarations.objectives import Interval, Limit, Objective
 from hitlbo.problem.names import resolve
-from hitlbo.problem.objectives import Interval, Limit, Objective
 
 
 @dataclass(frozen=True, repr=False)

@@ -7,10 +7,10 @@ from typing import Any
 from hitlbo import limits
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
-from hitlbo.problem.candidates import Columns, bound_cells, columns_of, setting_cells
+from hitlbo.problem.candidates.table import Columns, bound_cells, columns_of, setting_cells
+from hitlbo.problem.declarations.parameters import Categorical, Context, Discrete, Parameter
 from hitlbo.problem.formulas.derived import Derived
 from hitlbo.problem.names import find, resolve
-from hitlbo.problem.parameters import Categorical, Context, Discrete, Parameter
 
 Declared = tuple[Parameter | Derived, ...]
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
-from hitlbo.problem.combinations import Choices, checked_combination, matches
-from hitlbo.problem.declaration import Declaration
+from hitlbo.problem.declarations.combinations import Choices, checked_combination, matches
+from hitlbo.problem.declarations.declaration import Declaration
+from hitlbo.problem.declarations.parameters import Continuous, Numeric, Parameter, bind_choices
+from hitlbo.problem.declarations.stocks import Stocks
 from hitlbo.problem.formulas.derived import Derived
 from hitlbo.problem.names import listing, resolve
-from hitlbo.problem.parameters import Continuous, Numeric, Parameter, bind_choices
-from hitlbo.problem.stocks import Stocks
 from hitlbo.problem.wording import between, combination_in_words
 
 

@@ -1,4 +1,4 @@
-"""A table of the only runs that can be done."""
+"""The candidates as columns: checked, bound to the parameters, and searched for a run."""
 
 from bisect import bisect
 from collections.abc import Mapping, Sequence
@@ -9,10 +9,10 @@ import pandas as pd
 from hitlbo import limits
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
-from hitlbo.problem.combinations import is_among
+from hitlbo.problem.declarations.combinations import is_among
+from hitlbo.problem.declarations.parameters import Categorical, Context, Numeric, Parameter, covers
 from hitlbo.problem.names import find, resolve
 from hitlbo.problem.optional import requirements_of
-from hitlbo.problem.parameters import Categorical, Context, Numeric, Parameter, covers
 
 # A run that misses a value, a range or a sum by this share of it, such as 121 °C for 120, is the run that was meant.
 SLIP = 0.02

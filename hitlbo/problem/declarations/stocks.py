@@ -9,9 +9,9 @@ import numpy as np
 
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
-from hitlbo.problem.declaration import Declaration
+from hitlbo.problem.declarations.declaration import Declaration
+from hitlbo.problem.declarations.parameters import Discrete, Integer, Numeric
 from hitlbo.problem.names import find
-from hitlbo.problem.parameters import Discrete, Integer, Numeric
 from hitlbo.problem.wording import pairs
 
 # Beyond this many drops or steps in a range, a selection serves: neighbours in it differ by under 0.1%.

@@ -1,0 +1,1 @@
+"""What a person writes. Each declaration checks its own arguments, and `define` checks them against each other."""
