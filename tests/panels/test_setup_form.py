@@ -3,7 +3,7 @@ import pytest
 from driving import campaign, click, field, fill, named, open_tab, plain, upload, visible, words
 
 import hitlbo as h
-from hitlbo.panels import notation
+from hitlbo.panels import typed
 
 SMALLEST = {"Parameter 1: Name": "time", "Parameter 1: From": "0,5", "Parameter 1: To": "60", "Objective 1: Name": "ee"}
 SHEET = "Temp (°C);Solvent;Purity (%);Yield (%)\n20,5;DMF;91,5;1,5\n47,1;THF;95,2;20\n80,3;DMF;99,1;61,5\n".encode(
@@ -160,7 +160,13 @@ def test_the_form_follows_a_revision_made_while_it_was_hidden():
         ("N,N-DMF, THF", ["N,N-DMF", "THF"]),
         ("0,5; 1,5;", ["0,5", "1,5"]),
         ("a\tb c", ["a", "b c"]),
+        ("DMF,THF,1,4-dioxane", ["DMF", "THF", "1,4-dioxane"]),
+        ("CH2Cl2,1,2-DCE,H2O,2-MeTHF, water", ["CH2Cl2", "1,2-DCE", "H2O", "2-MeTHF", "water"]),
+        ("(R,R)-DIPAMP,2,2'-bipy,N,N′-DMU", ["(R,R)-DIPAMP", "2,2'-bipy", "N,N′-DMU"]),
+        ("0,5, 1,5", ["0,5", "1,5"]),
+        ("1,2,3", ["1", "2", "3"]),
+        ("a, b\r\nc\r\n", ["a, b", "c"]),
     ],
 )
 def test_lists_as_people_type_them(text, items):
-    assert notation.split(text) == items
+    assert typed.split(text) == items
