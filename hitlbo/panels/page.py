@@ -9,12 +9,12 @@ from typing import Any
 
 import ipywidgets as w
 
-from hitlbo.report.page import SHARED_STYLE
+from hitlbo.report.markup import style_sheet
 
 _FOLDER = Path(str(files("hitlbo.panels")))
 # The frame's own rules come first, so that those of a part can overrule them.
 _SHEETS = sorted(_FOLDER.rglob("*.css"), key=lambda sheet: (len(sheet.parts), sheet))
-STYLE = SHARED_STYLE + "".join(sheet.read_text(encoding="utf-8") for sheet in _SHEETS)
+STYLE = str(style_sheet("shared.css")) + "".join(sheet.read_text(encoding="utf-8") for sheet in _SHEETS)
 SCRIPT = (_FOLDER / "page.js").read_text(encoding="utf-8")
 
 _handlers: dict[str, Callable[[Any], object]] = {}

@@ -1,71 +1,102 @@
-"""The four questions that a scientist asks of a campaign, answered in words and small tables of HTML."""
+"""The questions that a scientist asks of a campaign, answered in words and small tables of HTML."""
 
 from __future__ import annotations
 
 import math
-from html import escape
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
+from markupsafe import Markup
 
+from hitlbo.report.best import disbelief
+from hitlbo.report.estimates import Suspects
+from hitlbo.report.markup import caption, caution, fragment, joined, paragraph, table_html, verdict
 from hitlbo.report.snapshot import Snapshot
-from hitlbo.report.tables import paragraph, table_html
-from hitlbo.report.text import cell, counted, difference, number, percent, with_unit
+from hitlbo.report.text import cell, counted, difference, number, percent, typed, with_unit
 
 GO_ON = "Go on or stop?"
 MATTERS = "What matters?"
 BELIEVE = "Can I believe the model?"
 WORTH_IT = "Is the cheap source worth it?"
+CARRIED_OVER = "Do earlier campaigns carry over?"
 
 USUAL_BATCH = 4
 MOST_BARS = 12
 
 
-def outlook_html(snapshot: Snapshot, outlook: pd.DataFrame, runs: int) -> str:
-    """`Optimizer.outlook` for this many more runs."""
+def outlook_html(snapshot: Snapshot, outlook: pd.DataFrame, runs: int, unbelievable: Sequence[str]) -> Markup:
+    """`Optimizer.outlook` for this many more runs, with a warning for the measures that cannot be predicted."""
     if outlook.empty:
-        return paragraph("Go on. There are too few results yet to say what more runs would bring.", "hitlbo-verdict")
+        return verdict("Go on. There are too few results yet to say what more runs would bring.")
     units = {measure.name: measure.unit for measure in snapshot.measures}
     rows = [
         {
             "objective": row["objective"],
-            "best now": with_unit(number(row["best"], 4), units[row["objective"]]),
+            "best now (likely value)": with_unit(number(row["best"], 3), units[row["objective"]]) or "none yet",
             f"gain to expect from {counted(runs, 'more run')}": difference(row["gain"], units[row["objective"]]),
             "with luck": difference(row["gain_high"], units[row["objective"]]),
             "chance of a gain": percent(row["chance"]),
         }
         for row in outlook.to_dict("records")
     ]
-    html = paragraph(outlook["verdict"].iloc[0], "hitlbo-verdict") + table_html(pd.DataFrame(rows))
-    if len(rows) == 1:
-        return html
-    note = "Each gain is an average over the best trade-offs: that much better, with no loss in the other objectives."
-    return html + paragraph(note, "hitlbo-caption")
+    note = (
+        "Each objective's best may come from another recipe. Each gain is an average over the best trade-offs: that "
+        "much better, with no loss in the other objectives."
+    )
+    return (
+        verdict(outlook["verdict"].iloc[0])
+        + caution(disbelief(unbelievable))
+        + table_html(pd.DataFrame(rows))
+        + caption(note if len(rows) > 1 else "")
+    )
 
 
-def ranked(importance: pd.DataFrame, objective: str) -> dict[str, float]:
-    """Each parameter's share in `Optimizer.importance` for one objective, the largest first."""
+@dataclass(frozen=True)
+class Share:
+    """A bar: one parameter's share of the changes in an objective, with its likely range."""
+
+    name: str
+    share: float
+    low: float = 0.0
+    high: float = 0.0
+
+    @property
+    def text(self) -> str:
+        return percent(self.share) + (
+            f" ({100 * self.low:.0f} to {percent(self.high)})" if self.high > self.low else ""
+        )
+
+
+def ranked(importance: pd.DataFrame, objective: str) -> list[Share]:
+    """`Optimizer.importance` for one objective, the largest first."""
+    if "importance_low" not in importance:  # TEMPORARY
+        importance = importance.assign(importance_low=0.0, importance_high=0.0)
     rows = importance[importance["objective"] == objective].sort_values("importance", ascending=False, kind="stable")
-    return dict(zip(rows["parameter"], rows["importance"], strict=True))
+    columns = ["parameter", "importance", "importance_low", "importance_high"]
+    return [Share(*row) for row in rows[columns].itertuples(index=False)]
 
 
-def importance_html(importance: pd.DataFrame, objective: str) -> str:
-    """A bar for each parameter's share of the changes in one objective."""
-    shares = list(ranked(importance, objective).items())
+def importance_html(importance: pd.DataFrame, objective: str) -> Markup:
+    """The verdict, and a bar for each parameter's share of the changes in one objective."""
+    shares = ranked(importance, objective)
     if not shares:
-        return paragraph("There are too few results yet to say what matters.", "hitlbo-verdict")
+        return verdict("There are too few results yet to say what matters.")
     if len(shares) > MOST_BARS:
         rest = shares[MOST_BARS - 1 :]
-        shares = [*shares[: MOST_BARS - 1], (f"the other {len(rest)}", sum(share for _, share in rest))]
-    bars = "".join(
-        f'<span>{escape(name)}</span><span><i style="width:{share:.1%}"></i></span><span>{percent(share)}</span>'
-        for name, share in shares
-    )
-    return paragraph(f"Share of the changes in {objective} that the model puts down to each parameter:") + (
-        f'<div class="hitlbo-bars">{bars}</div>'
+        shares = [*shares[: MOST_BARS - 1], Share(f"the other {len(rest)}", sum(bar.share for bar in rest))]
+    verdicts = (
+        importance.loc[importance["objective"] == objective, "verdict"] if "verdict" in importance else []
+    )  # TEMPORARY
+    return (
+        joined(verdict(text) for text in dict.fromkeys(verdicts) if text)
+        + paragraph(f"Share of the changes in {objective} that each parameter explains, with its likely range:")
+        + fragment("bars", shares)
     )
 
 
-def reliability_html(reliability: pd.DataFrame) -> str:
+def reliability_html(reliability: pd.DataFrame) -> Markup:
     """`Optimizer.reliability`: a verdict for each objective, and the figures behind it."""
     table = pd.DataFrame(
         {
@@ -75,43 +106,60 @@ def reliability_html(reliability: pd.DataFrame) -> str:
             "inside their 90% range": reliability["coverage"].map(percent),
         }
     )
-    verdicts = _verdicts(reliability["objective"], reliability["verdict"])
+    verdicts = joined(map(verdict, reliability["verdict"], reliability["objective"]))
     return verdicts + (table_html(table) if reliability["explained"].notna().any() else "")
 
 
-def trust_html(trust: pd.DataFrame) -> str:
+def suspects_html(snapshot: Snapshot, suspects: Suspects) -> Markup:
+    """The results that the model doubts, and what to do about them. Nothing if there is none."""
+    rows = [
+        {
+            "run": run_id,
+            "objective": name,
+            "recorded": with_unit(typed(run.readings.get(name), 6), unit := snapshot.unit(measure, run.source)),
+            "expected": with_unit(number(expected, 3), unit),
+        }
+        for (run_id, name), expected in suspects.items()
+        if (run := snapshot.by_id.get(run_id)) and (measure := snapshot.definition.objective.get(name))
+    ]
+    if not rows:
+        return Markup()
+    advice = (
+        f"{counted(len(rows), 'suspect value')}: the model gives little weight to a result that is far out of line "
+        "with the rest. Check it for a typing error, or run it again. A repeat that agrees clears it."
+    )
+    return caution(advice) + table_html(pd.DataFrame(rows))
+
+
+def trust_html(snapshot: Snapshot, trust: pd.DataFrame) -> Markup:
     """`Optimizer.trust`: a verdict for each cheap source and objective, and the figures behind it."""
-    if trust.empty:
+    rows = trust[trust["source"].isin(list(snapshot.definition.source))].to_dict("records")
+    if not rows:
         return paragraph(
             "This campaign has no cheap source. If a quick screen or an expert's guess is to be had, add it as a "
             "source, and this will say whether it agrees with the real measurement."
         )
-    table = pd.DataFrame(
-        {
-            "source": trust["source"],
-            "objective": trust["objective"],
-            "agreement": [
-                _agreement(*row)
-                for row in trust[["correlation", "correlation_low", "correlation_high"]].to_numpy(float)
-            ],
-            "readings": trust["readings"],
-            "cost spent": trust["cost"].map(cell),
-        }
-    )
-    scale = paragraph(
+    table = [_figures(row, "source") | {"readings": row["readings"], "cost spent": cell(row["cost"])} for row in rows]
+    return _agreement_html(rows, table, "which is just as useful")
+
+
+def earlier_html(snapshot: Snapshot, trust: pd.DataFrame) -> Markup:
+    """`Optimizer.trust`: how far each earlier campaign has carried over. Nothing if there is none."""
+    rows = trust[~trust["source"].isin(list(snapshot.definition.source))].to_dict("records")
+    table = [_figures(row, "earlier campaign") | {"results": row["readings"]} for row in rows]
+    return _agreement_html(rows, table, "as when what did well then does badly here") if rows else Markup()
+
+
+def _agreement_html(rows: Sequence[Mapping[str, Any]], table: list[dict[str, Any]], if_backwards: str) -> Markup:
+    scale = (
         "Agreement is a correlation, with its likely range: 1 is perfect, 0 is no relation, and -1 is perfect but "
-        "backwards, which is just as useful.",
-        "hitlbo-caption",
+        f"backwards, {if_backwards}."
     )
-    return _verdicts(trust["source"] + ", " + trust["objective"], trust["verdict"]) + table_html(table) + scale
+    verdicts = joined(verdict(row["verdict"], f"{row['source']}, {row['objective']}") for row in rows)
+    return verdicts + table_html(pd.DataFrame(table)) + caption(scale)
 
 
-def _verdicts(subjects: pd.Series, verdicts: pd.Series) -> str:
-    return "".join(
-        f'<p class="hitlbo-verdict"><b>{escape(subject)}:</b> {escape(verdict)}</p>'
-        for subject, verdict in zip(subjects, verdicts, strict=True)
-    )
-
-
-def _agreement(correlation: float, low: float, high: float) -> str:
-    return "not known yet" if math.isnan(correlation) else f"{correlation:.2f} ({low:.2f} to {high:.2f})"
+def _figures(row: Mapping[str, Any], kind: str) -> dict[str, Any]:
+    correlation, low, high = row["correlation"], row["correlation_low"], row["correlation_high"]
+    agreement = "not known yet" if math.isnan(correlation) else f"{correlation:.2f} ({low:.2f} to {high:.2f})"
+    return {kind: row["source"], "objective": row["objective"], "agreement": agreement}

@@ -2,146 +2,155 @@
 
 from __future__ import annotations
 
-import math
+from collections import Counter
 from datetime import datetime
-from html import escape
+from functools import cache
 from importlib.metadata import version
-from importlib.resources import files
 from itertools import combinations
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-import pandas as pd
+from markupsafe import Markup
 
-from hitlbo.report import answers
+from hitlbo.report import answers, best
 from hitlbo.report.charts.chart import Chart
-from hitlbo.report.charts.learned import effect_chart, source_chart, validation_chart
+from hitlbo.report.charts.learned import effect_chart, map_chart, source_chart, validation_chart
+from hitlbo.report.charts.parallel import parallel_chart
 from hitlbo.report.charts.regret import regret_chart
-from hitlbo.report.charts.svg import figure_html
-from hitlbo.report.charts.tradeoffs import best_so_far_chart, parallel_chart, pareto_chart
-from hitlbo.report.definition import definition_html, methods_text
-from hitlbo.report.snapshot import Estimates, Snapshot, merit, numbers
-from hitlbo.report.tables import best_table, history_html, paragraph, runs_table, table_html
+from hitlbo.report.charts.svg import figures_html
+from hitlbo.report.charts.tradeoffs import best_so_far_chart, pareto_chart
+from hitlbo.report.definition import definition_html
+from hitlbo.report.estimates import Estimates, unbelievable
+from hitlbo.report.markup import TEMPLATES, caption, caution, fragment, joined, paragraph, style_sheet, verdict
+from hitlbo.report.methods import methods_text
+from hitlbo.report.paper import printable
+from hitlbo.report.plates import heat_map_html, plates_of
+from hitlbo.report.snapshot import Snapshot
+from hitlbo.report.tables import history_html, runs_table
 from hitlbo.report.text import counted, listed, number
 
 if TYPE_CHECKING:
     from hitlbo.optimizer import Optimizer
 
-SHARED_STYLE = (files("hitlbo.report") / "templates" / "shared.css").read_text(encoding="utf-8")
-EFFECTS_PER_OBJECTIVE = 4
-COLUMNS_PER_PAGE = 10
-
-_PAGE = """<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{title}</title>
-<style>{style}</style>
-</head>
-<body>
-<h1>{title}</h1>
-{body}
-</body>
-</html>
-"""
+EFFECTS_PER_OBJECTIVE = 3
+# If another window keeps writing, the last attempt stands.
+ATTEMPTS = 3
 
 
 def render(optimizer: Optimizer) -> str:
-    """The whole report: charts, best runs, the four questions, definition, results, history and methods."""
-    snapshot, estimates = Snapshot.of(optimizer), Estimates.of(optimizer)
-    sections = {
-        "Progress": _figures(_progress_charts(optimizer, snapshot, estimates)),
-        "Best runs": _best(snapshot, estimates),
-        **(_questions(optimizer, snapshot) if len(snapshot.measured) else {}),
-        "Definition": definition_html(optimizer),
-        "Methods": paragraph(methods_text(snapshot, optimizer.method, version=version("hitlbo"), seed=optimizer.seed)),
-        "Results": _results(snapshot),
-        "Pending runs": _printable(runs_table(snapshot, snapshot.pending)) if len(snapshot.pending) else "",
-        "History": history_html(optimizer.history),
-    }
-    body = [f"<section><h2>{escape(title)}</h2>\n{html}</section>" for title, html in sections.items() if html]
-    return _PAGE.format(
-        title=escape(f"Campaign report: {Path(optimizer.path).stem}" if optimizer.path else "Campaign report"),
-        style=SHARED_STYLE + (files("hitlbo.report") / "templates" / "page.css").read_text(encoding="utf-8"),
-        body="\n".join([paragraph(_summary(optimizer, snapshot), "summary"), *body]),
-    )
+    """The whole report. It is written again if the campaign changes meanwhile, so that its parts agree."""
+    for _ in range(ATTEMPTS):
+        report = _Report(optimizer)
+        page = report.page()
+        if optimizer.snapshot().version == report.snapshot.version:
+            break
+    return page
 
 
-def _summary(optimizer: Optimizer, snapshot: Snapshot) -> str:
-    statuses = [f"{count} {status}" for status, count in snapshot.results["status"].value_counts().items()]
-    statuses += [f"{len(snapshot.pending)} pending"] if len(snapshot.pending) else []
-    runs = counted(len(snapshot.results) + len(snapshot.pending), "run") + (f": {listed(statuses)}" if statuses else "")
-    budget = "" if optimizer.budget is None else f" of a budget of {number(optimizer.budget)}"
-    return f"Written on {datetime.now():%Y-%m-%d at %H:%M}. {runs}. Cost spent: {number(optimizer.spent, 6)}{budget}."
+class _Report:
+    def __init__(self, optimizer: Optimizer) -> None:
+        self.optimizer, self.snapshot, self.estimates = optimizer, Snapshot.of(optimizer), Estimates.of(optimizer)
+        self.suspects = self.estimates.suspects
 
+    def page(self) -> str:
+        snapshot, path = self.snapshot, self.optimizer.path
+        sections = {
+            "Best runs": self._best(),
+            "Progress": figures_html(self._progress()),
+            **(self._questions() if snapshot.measured else {}),
+            **self._other_knowledge(),
+            "Plates": self._plates(),
+            "Definition": definition_html(snapshot),
+            "Methods": paragraph(methods_text(snapshot, version("hitlbo"))),
+            "Results": self._results(),
+            "Pending runs": printable(runs_table(snapshot, snapshot.waiting)) if snapshot.waiting else "",
+            "History": history_html(snapshot.history),
+        }
+        return TEMPLATES.get_template("page.html.j2").render(
+            title=f"Campaign report: {path.stem}" if path else "Campaign report",
+            style=style_sheet("shared.css") + style_sheet("page.css"),
+            summary=self._summary(),
+            sections=sections,
+        )
 
-def _best(snapshot: Snapshot, estimates: Estimates) -> str:
-    if snapshot.measured.empty:
-        return paragraph(f"There is no result from the source {snapshot.primary.name} yet.")
-    if estimates.best.empty:
-        return paragraph("No run can be named yet: none is fully measured and within the limits.")
-    lead = "The best run" if len(snapshot.objectives) == 1 else "The runs that no other beats on every objective"
-    first = snapshot.objectives[0]
-    best = estimates.best.iloc[np.argsort(-merit(first, numbers(estimates.best, first.name)))]
-    words = f"{lead}, judged by the model so that one lucky reading does not win."
-    return paragraph(words) + _printable(best_table(snapshot, best))
+    def _summary(self) -> str:
+        snapshot, budget = self.snapshot, self.snapshot.definition.budget
+        statuses = [f"{count} {status}" for status, count in Counter(r.status for r in snapshot.runs).most_common()]
+        runs = counted(len(snapshot.runs), "run") + (f": {listed(statuses)}" if statuses else "")
+        cost = number(snapshot.spent, 6) + ("" if budget is None else f" of a budget of {number(budget)}")
+        return f"Written on {datetime.now():%Y-%m-%d at %H:%M}. {runs}. Cost spent: {cost}."
 
+    def _best(self) -> Markup:
+        snapshot, recipes = self.snapshot, self.estimates.best
+        if not recipes:
+            return verdict(best.why_no_best(snapshot))
+        lead = "The best recipe tried" if len(snapshot.objectives) == 1 else "The recipes that no other beats"
+        within = " within the limits" if snapshot.limits else ""
+        words = f"{lead}{within}, judged by the model so that one lucky reading does not win."
+        return (
+            paragraph(f"{words} {best.context_note(snapshot)}".strip())
+            + caution(best.disbelief(unbelievable(self.optimizer)))
+            + printable(best.best_table(snapshot, recipes, self.suspects))
+            + best.molecules_html(snapshot, recipes)
+        )
 
-def _progress_charts(optimizer: Optimizer, snapshot: Snapshot, estimates: Estimates) -> list[Chart]:
-    objectives = snapshot.objectives
-    charts = [best_so_far_chart(snapshot, estimates)] if len(objectives) == 1 else []
-    charts += [parallel_chart(snapshot, estimates)] if len(objectives) > 2 else []
-    charts += [pareto_chart(snapshot, estimates, x, y) for x, y in combinations(objectives, 2)]
-    return [*charts, regret_chart(objectives, optimizer.progress())]
+    def _progress(self) -> list[Chart]:
+        snapshot, estimates, objectives = self.snapshot, self.estimates, self.snapshot.objectives
+        charts = [best_so_far_chart(snapshot, estimates)] if len(objectives) == 1 else []
+        charts += [parallel_chart(snapshot, estimates)] if len(objectives) > 2 else []
+        pairs = [pareto_chart(snapshot, estimates, x, y) for x, y in combinations(objectives, 2)]
+        first, *rest = charts + pairs
+        return [first, regret_chart(snapshot, self.optimizer.progress()), *rest]
 
+    def _questions(self) -> dict[str, Markup]:
+        optimizer, snapshot, runs = self.optimizer, self.snapshot, answers.USUAL_BATCH
+        checks = optimizer.cross_validate()
+        return {
+            answers.GO_ON: answers.outlook_html(snapshot, optimizer.outlook(runs), runs, unbelievable(optimizer)),
+            answers.BELIEVE: answers.reliability_html(optimizer.reliability())
+            + answers.suspects_html(snapshot, self.suspects)
+            + figures_html(validation_chart(snapshot, checks, m, self.suspects) for m in snapshot.modelled),
+            answers.MATTERS: self._what_matters(),
+        }
 
-def _questions(optimizer: Optimizer, snapshot: Snapshot) -> dict[str, str]:
-    checks = optimizer.cross_validate()
-    return {
-        answers.GO_ON: answers.outlook_html(snapshot, optimizer.outlook(answers.USUAL_BATCH), answers.USUAL_BATCH),
-        answers.BELIEVE: answers.reliability_html(optimizer.reliability())
-        + _figures([validation_chart(checks, measure) for measure in snapshot.measures]),
-        answers.MATTERS: _what_matters(optimizer, snapshot),
-        answers.WORTH_IT: _cheap_sources(optimizer, snapshot) if len(snapshot.sources) > 1 else "",
-    }
+    def _what_matters(self) -> Markup:
+        snapshot, importance = self.snapshot, self.optimizer.importance()
+        if importance.empty:
+            return answers.importance_html(importance, snapshot.objectives[0].name)
+        effects = cache(lambda *settings: self.optimizer.effects(settings))
+        by_name = {setting.name: setting for setting in snapshot.settings}
+        html = caption("The parameters that a chart does not show are held as in the best run.")
+        for objective in snapshot.objectives:
+            settings = [by_name[bar.name] for bar in answers.ranked(importance, objective.name) if bar.name in by_name]
+            charts = [effect_chart(snapshot, effects(s.name), s, objective) for s in settings[:EFFECTS_PER_OBJECTIVE]]
+            if len(settings) > 1:
+                x, y = settings[:2]
+                charts += filter(None, [map_chart(snapshot, effects(x.name, y.name), x, y, objective)])
+            html += fragment("subtitle", objective.name) + answers.importance_html(importance, objective.name)
+            html += figures_html(charts)
+        return html
 
+    def _other_knowledge(self) -> dict[str, Markup]:
+        """Cheap sources and earlier campaigns."""
+        snapshot, sections = self.snapshot, {}
+        if len(snapshot.sources) > 1 and snapshot.measured:
+            pairs = self.optimizer.compare_sources()
+            charts = [source_chart(snapshot, pairs, *reading, self.suspects) for reading in snapshot.cheap_readings]
+            sections[answers.WORTH_IT] = answers.trust_html(snapshot, self.optimizer.trust()) + figures_html(charts)
+        if snapshot.record.earlier:
+            sections[answers.CARRIED_OVER] = answers.earlier_html(snapshot, self.optimizer.trust())
+        return sections
 
-def _what_matters(optimizer: Optimizer, snapshot: Snapshot) -> str:
-    importance = optimizer.importance()
-    if importance.empty:
-        return answers.importance_html(importance, snapshot.objectives[0].name)
-    settings = {setting.name: setting for setting in snapshot.settings}
-    html = paragraph("Each chart changes one parameter, and holds the others as in the best run.")
-    for objective in snapshot.objectives:
-        names = [name for name in answers.ranked(importance, objective.name) if name in settings]
-        charts = [effect_chart(optimizer.effects([n]), settings[n], objective) for n in names[:EFFECTS_PER_OBJECTIVE]]
-        html += f"<h3>{escape(objective.name)}</h3>{answers.importance_html(importance, objective.name)}"
-        html += _figures(charts)
-    return html
+    def _plates(self) -> Markup:
+        maps = [
+            heat_map_html(self.snapshot, title, runs, measure, self.suspects)
+            for title, runs in plates_of(self.snapshot).items()
+            for measure in self.snapshot.measures
+            if any(measure.name in run.readings for run in runs)
+        ]
+        return fragment("box", "figures", joined(maps)) if maps else Markup()
 
-
-def _cheap_sources(optimizer: Optimizer, snapshot: Snapshot) -> str:
-    pairs = optimizer.compare_sources()
-    charts = [source_chart(snapshot, pairs, source, measure) for source, measure in snapshot.cheap_readings]
-    return answers.trust_html(optimizer.trust()) + _figures(charts)
-
-
-def _results(snapshot: Snapshot) -> str:
-    if snapshot.results.empty:
-        return paragraph("There are no results yet.")
-    return _printable(runs_table(snapshot, snapshot.results), snapshot.results["status"])
-
-
-def _printable(runs: pd.DataFrame, classes: pd.Series | None = None) -> str:
-    """Paper does not scroll, so a wide table is cut into several, each led by the run's number."""
-    columns = np.arange(1, runs.shape[1])
-    blocks = np.array_split(columns, math.ceil(len(columns) / COLUMNS_PER_PAGE))
-    return "".join(table_html(runs.iloc[:, [0, *block]], classes) for block in blocks)
-
-
-def _figures(charts: list[Chart]) -> str:
-    figures = "".join(figure_html(chart) for chart in charts if not chart.empty)
-    return f'<div class="figures">{figures}</div>' if figures else ""
+    def _results(self) -> Markup:
+        runs = self.snapshot.finished
+        if not runs:
+            return paragraph("There are no results yet.")
+        return printable(runs_table(self.snapshot, runs, suspects=self.suspects), [run.status for run in runs])

@@ -1,44 +1,31 @@
-"""What charts and tables need of a campaign, read through the Optimizer's public interface."""
+"""The record at one moment, sorted in the ways that charts, tables and panels ask for."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import math
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
-from hitlbo.problem import Categorical, Context, Limit, Numeric, Objective, Parameter, Source
-from hitlbo.report.charts.axes import Floats
-from hitlbo.report.text import cell, likely_range, unit_of, with_unit
+from hitlbo.arrays import Floats
+from hitlbo.problem import Categorical, Context, Limit, Numeric, Objective, Parameter
+from hitlbo.problem.runs import Reading, Run
+from hitlbo.record.snapshot import RecordSnapshot
+from hitlbo.report.text import CALCULATED_DIGITS, cell, heading, short_names, shorten, unit_of, with_unit
 
 if TYPE_CHECKING:
     from hitlbo.optimizer import Optimizer
 
-# With fewer primary results the model knows next to nothing, and its means and ranges are left out.
-RESULTS_TO_PREDICT = 3
+Measure = Objective | Limit
+Setting = Numeric | Categorical
 
-
-def numbers(frame: pd.DataFrame, column: str) -> Floats:
-    """A column as floats, all NaN if the frame lacks it."""
-    if column not in frame:
-        return np.full(len(frame), np.nan)
-    return frame[column].to_numpy(dtype=float, na_value=np.nan)
-
-
-def predicted(frame: pd.DataFrame, measure: Objective | Limit) -> Floats:
-    """Three rows, from the columns `<name>_mean` and `<name>_sd`: the low ends, the means and the high ends."""
-    return likely_range(numbers(frame, f"{measure.name}_mean"), numbers(frame, f"{measure.name}_sd"), measure.valid)
-
-
-def bound_signs(frame: pd.DataFrame, name: str) -> Floats:
-    """-1 where the value was reported as '<', 1 where it was reported as '>', and 0 elsewhere."""
-    if f"{name}_bound" not in frame:
-        return np.zeros(len(frame))
-    bounds = frame[f"{name}_bound"]
-    return bounds.isin([">"]).to_numpy(dtype=float) - bounds.isin(["<"]).to_numpy(dtype=float)
+# With its unit and a word or two, a name of this length fits along an axis.
+NAME_LENGTH, UNIT_LENGTH = 26, 12
+_LATEST: WeakKeyDictionary[Optimizer, Snapshot] = WeakKeyDictionary()
 
 
 def merit(objective: Objective, values: Floats) -> Floats:
@@ -48,132 +35,141 @@ def merit(objective: Objective, values: Floats) -> Floats:
     return -np.abs(values - objective.goal)
 
 
-def reading(row: Mapping[str, Any], name: str) -> str:
-    """A measurement as it would be typed: '61.5', '<5' or '61.5 ± 1.2'."""
-    value, error = cell(row.get(name)), cell(row.get(f"{name}_error"))
-    return cell(row.get(f"{name}_bound")) + value + (f" ± {error}" if value and error else "")
-
-
-@dataclass(frozen=True)
 class Snapshot:
-    """The definition and the runs at one moment. Taking one fits no model."""
+    """The definition and the runs, from one reading of the record. Taking one fits no model."""
 
-    parameters: tuple[Parameter, ...]
-    measures: tuple[Objective | Limit, ...]
-    sources: tuple[Source, ...]
-    labels: tuple[str, ...]
-    results: pd.DataFrame
-    pending: pd.DataFrame
+    def __init__(self, record: RecordSnapshot) -> None:
+        self.record, self.version = record, record.version
+        self.spent, self.remaining = record.spent, record.remaining
+        self.definition = definition = record.definition
+        self.parameters, self.measures = definition.parameters, definition.objectives
+        self.sources, self.primary, self.labels = definition.sources, definition.primary, definition.labels
+        self.derived = definition.derived
+        self.objectives = [measure for measure in self.measures if isinstance(measure, Objective)]
+        self.modelled = [measure for measure in self.measures if not measure.known]
+        self.limits = [measure for measure in self.measures if isinstance(measure, Limit)]
+        self.settings: list[Setting] = [p for p in self.parameters if not isinstance(p, Context)]
+        self.contexts = [p for p in self.parameters if isinstance(p, Context)]
+
+        self.runs = [run for run in record.runs if run.status != "cancelled"]
+        self.by_id = {run.id: run for run in self.runs}
+        self.waiting = [run for run in self.runs if run.status == "pending"]
+        self.finished = [run for run in self.runs if run.status != "pending"]
+        # The model learns from these two: neither failed nor excluded, from the primary source and from the others.
+        counted = [run for run in self.runs if run.status in ("done", "partial") and not run.blank]
+        self.measured = [run for run in counted if run.source == self.primary.name]
+        self.cheap = [run for run in counted if run.source != self.primary.name]
+        self._calculated: dict[int, dict[str, float]] = {}
 
     @classmethod
     def of(cls, optimizer: Optimizer) -> Snapshot:
-        """The campaign as it stands now."""
-        return cls(
-            optimizer.parameters,
-            optimizer.objectives,
-            optimizer.sources,
-            optimizer.labels,
-            optimizer.results.sort_values("id", ignore_index=True),
-            optimizer.pending,
+        """The campaign as it stands now. All who ask share one, until it changes."""
+        record, latest = optimizer.snapshot(), _LATEST.get(optimizer)
+        if latest is None or latest.record is not record:
+            latest = _LATEST[optimizer] = cls(record)
+        return latest
+
+    @property
+    def history(self) -> pd.DataFrame:
+        return self.record.history
+
+    @property
+    def cheap_readings(self) -> list[tuple[str, Measure]]:
+        """The name of each cheap source, with each thing that it reports."""
+        cheap = [source.name for source in self.sources if not source.primary]
+        return [(name, m) for name in cheap for m in self.measures if m.name in self.definition.measured_by(name)]
+
+    def unit(self, measure: Measure, source: str) -> str | None:
+        """The unit in which a source reads. A cheap source has only the unit that it declares."""
+        return measure.unit if measure.known else self.definition.unit_of(measure.name, source)
+
+    def calculated(self, run: Run) -> dict[str, float]:
+        """What follows from a run's conditions: derived values, known objectives and volumes."""
+        if run.id not in self._calculated:
+            self._calculated[run.id] = self.definition.calculated(run.conditions)
+        return self._calculated[run.id]
+
+    def reading(self, run: Run, name: str) -> Reading | None:
+        """What was measured, or for a known objective what its formula gives."""
+        if name not in self.definition.known:
+            return run.readings.get(name)
+        value = self.calculated(run)[name]
+        return Reading(value) if math.isfinite(value) else None
+
+    def value(self, run: Run, name: str) -> Any:
+        """A run's condition, label, calculated value or reading's number. None if it has none."""
+        if name in self.definition.parameter:
+            return run.conditions.get(name)
+        if name in self.labels:
+            return self.record.labels_of(run.conditions)[name]
+        if name in self.definition.objective:
+            reading = self.reading(run, name)
+            return reading and reading.value
+        return self.calculated(run).get(name)
+
+    def numbers(self, runs: Sequence[Run], name: str) -> Floats:
+        """`value` for each run, NaN where there is none."""
+        return np.array([self.value(run, name) for run in runs], dtype=float)
+
+    def recipe(self, run: Run) -> dict[str, str]:
+        """The conditions of a run with their units, between the labels of its candidate and what is derived."""
+        if not isinstance(run, Run):
+            run = self.by_id[run["id"]]
+        return (
+            {label: cell(self.value(run, label)) for label in self.labels}
+            | {p.name: with_unit(cell(run.conditions.get(p.name)), unit_of(p)) for p in self.parameters}
+            | {d.name: with_unit(cell(self.value(run, d.name), CALCULATED_DIGITS), d.unit) for d in self.derived}
         )
 
-    @property
-    def objectives(self) -> list[Objective]:
-        """What is optimised."""
-        return [measure for measure in self.measures if isinstance(measure, Objective)]
+    def broken_limits(self, run: Run) -> list[str]:
+        """The limits that a run is known to break. A cheap source's readings prove nothing."""
+        limits = [limit for limit in self.limits if limit.known or run.source == self.primary.name]
+        return [limit.name for limit in limits if _breaks(self.reading(run, limit.name), limit)]
 
-    @property
-    def limits(self) -> list[Limit]:
-        """What is measured and must be met, but is not optimised."""
-        return [measure for measure in self.measures if isinstance(measure, Limit)]
+    def short(self, name: str) -> str:
+        """A declared name, cut to fit a chart, and like no other."""
+        return self._short.get(name) or shorten(name, NAME_LENGTH)
 
-    @property
-    def settings(self) -> list[Numeric | Categorical]:
-        """The parameters that can be chosen, which leaves out the contexts."""
-        return [parameter for parameter in self.parameters if not isinstance(parameter, Context)]
-
-    @property
-    def primary(self) -> Source:
-        """The source whose results count."""
-        return next(source for source in self.sources if source.primary)
-
-    @property
-    def cheap_readings(self) -> list[tuple[str, Objective | Limit]]:
-        """The name of each cheap source, with each thing that it reports."""
-        cheap = [source for source in self.sources if not source.primary]
-        return [(s.name, m) for s in cheap for m in self.measures if s.measures is None or m.name in s.measures]
+    def label(self, declared: Parameter | Measure) -> str:
+        """The short name and the unit, for an axis."""
+        return heading(self.short(declared.name), shorten(unit_of(declared) or "", UNIT_LENGTH))
 
     @cached_property
-    def counted(self) -> pd.DataFrame:
-        """The results that the model learns from: neither failed nor excluded."""
-        return self.results[self.results["status"].isin(["done", "partial"])]
+    def _short(self) -> dict[str, str]:
+        declared = (*self.parameters, *self.measures, *self.sources)
+        return short_names([declaration.name for declaration in declared], NAME_LENGTH)
 
     @cached_property
-    def measured(self) -> pd.DataFrame:
-        """The counted results of the primary source."""
-        return self.counted[self.counted["source"] == self.primary.name]
+    def results(self) -> pd.DataFrame:
+        return self.record.results.sort_values("id", ignore_index=True)
 
-    @cached_property
-    def cheap(self) -> pd.DataFrame:
-        """The counted results of the other sources."""
-        return self.counted[self.counted["source"] != self.primary.name]
-
-    def unit(self, measure: Objective | Limit, source: str) -> str | None:
-        """The unit in which a source reads. A cheap source has only the unit that it declares."""
-        if source == self.primary.name:
-            return measure.unit
-        units = next((known.units for known in self.sources if known.name == source), None)
-        return (units or {}).get(measure.name)
+    @property
+    def pending(self) -> pd.DataFrame:
+        return self.record.pending
 
     def run(self, run_id: int | None) -> dict[str, Any] | None:
-        """The row of one run, measured or pending, or None if there is no such run."""
         for frame in (self.results, self.pending):
             for row in frame[frame["id"] == run_id].to_dict("records"):
                 return {"status": "pending", **row}
         return None
 
-    def recipe(self, row: Mapping[str, Any]) -> dict[str, str]:
-        """The conditions of a run with their units, after the labels that name its candidate."""
-        named = {label: cell(row.get(label)) for label in self.labels}
-        return named | {p.name: with_unit(cell(row.get(p.name)), unit_of(p)) for p in self.parameters}
+
+def _breaks(reading: Reading | None, limit: Limit) -> bool:
+    """'<50' may yet meet an upper limit of 40, and '>40' does not."""
+    if reading is None:
+        return False
+    value, bound = reading.value, reading.bound
+    low = limit.lower is not None and bound != ">" and (value <= limit.lower if bound else value < limit.lower)
+    high = limit.upper is not None and bound != "<" and (value >= limit.upper if bound else value > limit.upper)
+    return low or high
 
 
-@dataclass(frozen=True)
-class Estimates:
-    """What the model adds to the charts. It may lag behind the Snapshot beside it, so it is matched by run id."""
-
-    best: pd.DataFrame = field(default_factory=lambda: pd.DataFrame({"id": []}))
-    front: pd.DataFrame = field(default_factory=pd.DataFrame)
-    expected: pd.DataFrame = field(default_factory=pd.DataFrame)
-
-    @classmethod
-    def of(cls, optimizer: Optimizer) -> Estimates:
-        """The best runs, the predicted front, and the expected outcome of runs with no full primary result."""
-        snapshot = Snapshot.of(optimizer)
-        if len(snapshot.measured) < RESULTS_TO_PREDICT:
-            return cls(optimizer.best().filter(snapshot.results.columns))
-        front = optimizer.predicted_best() if len(snapshot.objectives) > 1 else pd.DataFrame()
-        return cls(optimizer.best(), front, _expected(optimizer, snapshot))
-
-    def means(self, runs: pd.DataFrame, objective: Objective) -> Floats:
-        """What the model expects of these runs on the primary source, NaN where it has not said."""
-        return predicted(self.expected.reindex(runs["id"]), objective)[1]
+def numbers(frame: pd.DataFrame, column: str) -> Floats:
+    if column not in frame:
+        return np.full(len(frame), np.nan)
+    return frame[column].to_numpy(dtype=float, na_value=np.nan)
 
 
-def _expected(optimizer: Optimizer, snapshot: Snapshot) -> pd.DataFrame:
-    names = [parameter.name for parameter in snapshot.parameters]
-    partial = snapshot.measured[snapshot.measured["status"] == "partial"]
-    rows = [row for frame in (snapshot.pending, snapshot.cheap, partial) for row in frame.to_dict("records")]
-    rows = [row for row in rows if _can_be_predicted(row, snapshot)]
-    if not rows:
-        return pd.DataFrame()
-    conditions = [{name: row[name] for name in names if not pd.isna(row[name])} for row in rows]
-    return optimizer.predict(conditions).set_axis([row["id"] for row in rows])
-
-
-def _can_be_predicted(row: Mapping[str, Any], snapshot: Snapshot) -> bool:
-    """After a revision, a run may hold a level that was dropped, or lack a parameter that was added."""
-    return all(
-        row[setting.name] in setting.levels if isinstance(setting, Categorical) else not pd.isna(row[setting.name])
-        for setting in snapshot.settings
-    )
+def reading(row: Mapping[str, Any], name: str) -> str:
+    value, error = cell(row.get(name)), cell(row.get(f"{name}_error"))
+    return cell(row.get(f"{name}_bound")) + value + (f" ± {error}" if value and error else "")

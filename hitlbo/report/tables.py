@@ -1,112 +1,148 @@
-"""Runs and events as tables of text, and those tables as HTML."""
+"""Runs and events as tables of text, and one run on a card."""
 
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterable, Mapping
-from html import escape
-from typing import Any
+from collections.abc import Collection, Iterable, Sequence
 
 import pandas as pd
+from markupsafe import Markup
 
-from hitlbo.problem import Limit, Objective
-from hitlbo.report.snapshot import Snapshot, reading
-from hitlbo.report.text import cell, likely, titled, with_unit
+from hitlbo.problem.runs import Run
+from hitlbo.report import markup
+from hitlbo.report.estimates import Suspects
+from hitlbo.report.snapshot import Measure, Snapshot
+from hitlbo.report.text import ALL_DIGITS, CALCULATED_DIGITS, cell, heading, listed, number, titled, typed, with_unit
+
+Column = tuple[str, list[str]]
 
 DETAILS_LENGTH = 300
 # With more parameters than this the table scrolls, so the measurements go before them to stay in view.
 PARAMETERS_IN_VIEW = 6
+BREAKS_LIMIT, SUSPECT = "outside limit", "suspect"
 
 
-def table_html(frame: pd.DataFrame, classes: Iterable[str] | None = None) -> str:
-    """A table whose headings and cells show literally. `classes` holds a CSS class for each row."""
-    head = "".join(f"<th>{escape(str(column))}</th>" for column in frame.columns)
-    body = "".join(
-        f'<tr class="{escape(look)}">{"".join(f"<td>{escape(cell(value))}</td>" for value in row)}</tr>'
-        for row, look in zip(
-            frame.to_numpy(dtype=object), [""] * len(frame) if classes is None else classes, strict=True
-        )
-    )
-    table = f'<table class="hitlbo-table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
-    return f'<div class="hitlbo-scroll">{table}</div>'
+def runs_table(
+    snapshot: Snapshot, runs: Sequence[Run], *, digits: int = ALL_DIGITS, suspects: Collection[tuple[int, str]] = ()
+) -> pd.DataFrame:
+    """These runs as text, with units in the headings. A label, batch, well or note that no run has gets no column.
 
-
-def paragraph(text: str, look: str = "hitlbo-text") -> str:
-    """A paragraph whose text shows literally."""
-    return f'<p class="{look}">{escape(text)}</p>'
-
-
-def runs_table(snapshot: Snapshot, runs: pd.DataFrame) -> pd.DataFrame:
-    """These runs as text, with units in the headings. A label, batch or note that no run has gets no column."""
-    rows = runs.to_dict("records")
-
-    def texts(name: str) -> list[str]:
-        return [cell(row.get(name)) for row in rows]
-
-    def optional(*names: str) -> list[tuple[str, list[str]]]:
-        return [(name, texts(name)) for name in names if any(texts(name))]
-
-    names = [("run", texts("id")), *optional("label", "batch", *snapshot.labels)]
-    conditions = [(titled(parameter), texts(parameter.name)) for parameter in snapshot.parameters]
+    A value that breaks a limit says so, as does one whose run and name are among the `suspects`.
+    """
+    if isinstance(runs, pd.DataFrame):
+        return runs_table(snapshot, [snapshot.by_id[run_id] for run_id in runs["id"]], digits=6).set_axis(runs.index)
     outcome = [
-        *(optional("source") if len(snapshot.sources) > 1 else []),
-        *((titled(measure), [_reading(snapshot, row, measure) for row in rows]) for measure in snapshot.measures),
-        *optional("status"),
+        *_if_any(("source", [run.source if len(snapshot.sources) > 1 else "" for run in runs])),
+        *((titled(m), [reading_text(snapshot, run, m, digits, suspects) for run in runs]) for m in snapshot.measures),
+        *_if_any(("status", [_status(run) for run in runs] if any(run.status != "pending" for run in runs) else [])),
     ]
-    middle = conditions + outcome if len(conditions) <= PARAMETERS_IN_VIEW else outcome + conditions
-    return _side_by_side(names + middle + optional("note"))
-
-
-def best_table(snapshot: Snapshot, best: pd.DataFrame) -> pd.DataFrame:
-    """The rows of `Optimizer.best` as text, with the model's estimates after the measured values."""
-    runs = runs_table(snapshot, best.drop(columns=["source", "status", "batch"], errors="ignore"))
-    rows = best.to_dict("records")
-    estimates = [
-        (f"estimated {titled(objective)}, with 90% range", [estimate(row, objective) for row in rows])
-        for objective in snapshot.objectives
-        if f"{objective.name}_mean" in best
+    names = [
+        ("run", [str(run.id) for run in runs]),
+        *_if_any(
+            ("label", [cell(run.label) for run in runs]),
+            ("batch", [cell(run.batch) for run in runs]),
+            ("plate", [cell(run.plate) for run in runs] if any((run.plate or 1) > 1 for run in runs) else []),
+            ("well", [cell(run.well) for run in runs]),
+        ),
     ]
-    return pd.concat([runs, _side_by_side(estimates)], axis="columns")
+    middle = in_view(condition_columns(snapshot, runs, digits), outcome)
+    volumes = [(heading(name, unit), _calculated(snapshot, runs, name)) for name, unit in _volumes(snapshot).items()]
+    return side_by_side([*names, *middle, *volumes, *_if_any(("note", [run.note for run in runs]))])
 
 
-def estimate(row: Mapping[str, Any], measure: Objective | Limit) -> str:
-    """The model's mean and 90% range, from a row that holds `<name>_mean` and `<name>_sd`."""
-    return likely(row[f"{measure.name}_mean"], row[f"{measure.name}_sd"], measure.valid)
+def condition_columns(snapshot: Snapshot, runs: Sequence[Run], digits: int) -> list[Column]:
+    """The candidates' labels, the parameters, and what is derived from them."""
+    return [
+        *_if_any(*((label, [cell(snapshot.value(run, label)) for run in runs]) for label in snapshot.labels)),
+        *((titled(p), [cell(run.conditions.get(p.name), digits) for run in runs]) for p in snapshot.parameters),
+        *((titled(derived), _calculated(snapshot, runs, derived.name)) for derived in snapshot.derived),
+    ]
 
 
-def history_html(history: pd.DataFrame) -> str:
-    """Rows of `Optimizer.history`, with times on this computer's clock."""
+def in_view(conditions: list[Column], outcome: list[Column]) -> list[Column]:
+    return conditions + outcome if len(conditions) <= PARAMETERS_IN_VIEW else outcome + conditions
+
+
+def side_by_side(columns: list[Column]) -> pd.DataFrame:
+    """Headings may repeat, as when a parameter is called 'run', so this takes no dict."""
+    frame = pd.DataFrame(dict(enumerate(texts for _, texts in columns)), dtype=object)
+    return frame.set_axis([name for name, _ in columns], axis="columns")
+
+
+def reading_text(
+    snapshot: Snapshot, run: Run, measure: Measure, digits: int, suspects: Collection[tuple[int, str]]
+) -> str:
+    """For a cell. The heading gives the primary's unit, so a reading in another carries its own."""
+    unit = snapshot.unit(measure, run.source)
+    text = with_unit(_typed(snapshot, run, measure, digits), unit if unit != measure.unit else None)
+    marks = [BREAKS_LIMIT] if measure.name in snapshot.broken_limits(run) else []
+    marks += [SUSPECT] if text and (run.id, measure.name) in suspects else []
+    return f"{text} ({', '.join(marks)})" if marks else text
+
+
+def history_table(history: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """Rows of `Optimizer.history`, with times on this computer's clock, and the CSS classes of each."""
     table = history.drop(columns="undone").assign(
         time=[f"{time.to_pydatetime().astimezone():%Y-%m-%d %H:%M}" for time in history["time"]],
         details=[textwrap.shorten(text, DETAILS_LENGTH, placeholder=" …") for text in history["details"]],
         kind=[f"{event.kind} (undone)" if event.undone else event.kind for event in history.itertuples()],
     )
-    return table_html(table, ["history excluded" if undone else "history" for undone in history["undone"]])
+    return table, ["history excluded" if undone else "history" for undone in history["undone"]]
 
 
-def recipe_html(snapshot: Snapshot, row: Mapping[str, Any]) -> str:
-    """One run on a card: its conditions, then what was measured, then its note."""
-    source = row["source"] if len(snapshot.sources) > 1 else ""
-    about = ", ".join(filter(None, [cell(row.get("label")), cell(row.get("batch")), source, row["status"]]))
-    measured = {m.name: with_unit(reading(row, m.name), snapshot.unit(m, row["source"])) for m in snapshot.measures}
-    groups = (snapshot.recipe(row), measured, {"note": cell(row.get("note"))})
-    title = f"<b>Run {row['id']}</b> ({escape(about)})"
-    return f'<div class="hitlbo-recipe"><div>{title}</div>{"".join(map(pairs_html, groups))}</div>'
+def history_html(history: pd.DataFrame) -> Markup:
+    return markup.table_html(*history_table(history))
 
 
-def pairs_html(values: Mapping[str, str]) -> str:
-    """Names with their values, on one line that wraps. Blank values are left out."""
-    pairs = (f"<span>{escape(name)} <b>{escape(value)}</b></span> " for name, value in values.items() if value)
-    return f'<div class="hitlbo-pairs">{"".join(pairs)}</div>'
+def recipe_html(snapshot: Snapshot, run: Run, suspects: Suspects) -> Markup:
+    """One run on a card: its conditions and volumes, what was measured, its note, and what is wrong with it."""
+    plate = f" of plate {run.plate}" if (run.plate or 1) > 1 else ""
+    well = f"well {run.well}{plate}" if run.well else ""
+    about = [run.label, run.batch, well, run.source if len(snapshot.sources) > 1 else "", _status(run)]
+    groups = [
+        snapshot.recipe(run),
+        {name: with_unit(_calculated(snapshot, [run], name)[0], unit) for name, unit in _volumes(snapshot).items()},
+        {m.name: with_unit(_typed(snapshot, run, m), snapshot.unit(m, run.source)) for m in snapshot.measures},
+        {"note": run.note},
+    ]
+    broken = snapshot.broken_limits(run)
+    cautions = [f"It breaks the limit on {listed(broken)}."] if broken else []
+    cautions += [
+        f"Its {m.name} is suspect: the model expected about {with_unit(number(suspects[run.id, m.name], 3), m.unit)}."
+        for m in snapshot.measures
+        if (run.id, m.name) in suspects
+    ]
+    return markup.fragment("recipe", run.id, ", ".join(filter(None, about)), groups, cautions)
 
 
-def _reading(snapshot: Snapshot, row: Mapping[str, Any], measure: Objective | Limit) -> str:
-    """The heading gives the primary's unit, so a reading in another carries its own."""
-    unit = snapshot.unit(measure, row["source"]) if "source" in row else None
-    return with_unit(reading(row, measure.name), unit if unit != measure.unit else None)
+def _status(run: Run) -> str:
+    role = "blank" if run.blank else "control" if run.control else ""
+    return f"{run.status}, {role}" if role else run.status
 
 
-def _side_by_side(columns: list[tuple[str, list[str]]]) -> pd.DataFrame:
-    """Headings may repeat, as when a parameter is called 'run', so this takes no dict."""
-    frame = pd.DataFrame(dict(enumerate(texts for _, texts in columns)), dtype=object)
-    return frame.set_axis([name for name, _ in columns], axis="columns")
+def _typed(snapshot: Snapshot, run: Run, measure: Measure, digits: int = ALL_DIGITS) -> str:
+    return typed(snapshot.reading(run, measure.name), CALCULATED_DIGITS if measure.known else digits)
+
+
+def _calculated(snapshot: Snapshot, runs: Sequence[Run], name: str) -> list[str]:
+    # Volumes are pipetted as shown, so they keep the digits of the smallest drop.
+    digits = 7 if name in _volumes(snapshot) else CALCULATED_DIGITS
+    return [cell(snapshot.value(run, name), digits) for run in runs]
+
+
+def _volumes(snapshot: Snapshot) -> dict[str, str | None]:
+    """The unit of each column of volumes."""
+    stocks = snapshot.definition.stocks
+    return dict.fromkeys(snapshot.definition.volume_columns.values(), stocks.unit) if stocks else {}
+
+
+def _if_any(*columns: Column) -> list[Column]:
+    return [(name, texts) for name, texts in columns if any(texts)]
+
+
+def table_html(frame: pd.DataFrame, classes: Iterable[str] | None = None) -> str:
+    return str(markup.table_html(frame, classes))
+
+
+def paragraph(text: str, look: str = "hitlbo-text") -> str:
+    return str(markup.paragraph(text, look))

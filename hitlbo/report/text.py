@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from numbers import Real
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
 
-from hitlbo.problem import Interval
+from hitlbo.problem.runs import Reading
 
-# Nine in ten values of a normal distribution lie within this many standard deviations of its mean.
-Z90 = 1.6449
 # Enough for any instrument, and few enough to hide the rounding errors of binary fractions.
 ALL_DIGITS = 12
+# For values that nobody typed, such as averages and formulas.
+CALCULATED_DIGITS = 4
+MOST_RUNS_NAMED = 5
 
 
 def number(value: float, digits: int = ALL_DIGITS) -> str:
@@ -36,19 +38,18 @@ def number_to_scale(value: float, scale: float) -> str:
     return number(round(float(value), 1 - math.floor(math.log10(scale))))
 
 
-def likely_range(mean: ArrayLike, sd: ArrayLike, valid: Interval | None = None) -> NDArray[np.float64]:
-    """The low end, middle and high end of a 90% range. None lies beyond what is valid, such as a yield of 100%."""
-    lowest, highest = valid or (None, None)
-    ends = np.multiply.outer([-Z90, 0, Z90], np.asarray(sd, dtype=float)) + np.asarray(mean, dtype=float)
-    return ends.clip(-np.inf if lowest is None else lowest, np.inf if highest is None else highest)
-
-
-def likely(mean: float, sd: float, valid: Interval | None = None) -> str:
-    """An estimate and its 90% range, such as '61.5 (58.2 to 64.8)'."""
-    if not (math.isfinite(mean) and math.isfinite(sd)):
+def likely(low: float, mean: float, high: float) -> str:
+    """An estimate and its range, such as '61.5 (58.2 to 64.8)'. A value that is known exactly stands alone."""
+    if not math.isfinite(low + mean + high):
         return ""
-    low, middle, high = (number_to_scale(value, Z90 * sd) for value in likely_range(mean, sd, valid))
-    return f"{middle} ({low}\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}{high})"
+    if low == high:
+        return number(mean, CALCULATED_DIGITS)
+    half = (high - low) / 2
+    # Over decades, the low end would round to nothing beside the width of the range.
+    lower, middle, upper = (
+        number_to_scale(value, min(half, value) if low > 0 else half) for value in (low, mean, high)
+    )
+    return f"{middle} ({lower}\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}{upper})"
 
 
 def percent(share: float) -> str:
@@ -56,11 +57,22 @@ def percent(share: float) -> str:
     return f"{share:.0%}" if math.isfinite(share) else ""
 
 
-def cell(value: Any) -> str:
-    """Any cell of a DataFrame. A missing one is blank."""
+def cell(value: Any, digits: int = ALL_DIGITS) -> str:
+    """Any cell of a table. A missing one is blank. Only decimals are cut to the `digits`, so 1234567 stays whole."""
     if pd.isna(value):
         return ""
-    return number(float(value)) if isinstance(value, Real) and not isinstance(value, bool) else str(value)
+    if isinstance(value, bool) or not isinstance(value, Real):
+        return str(value)
+    amount = float(value)
+    return number(amount, max(digits, min(len(f"{abs(amount):.0f}"), ALL_DIGITS)))
+
+
+def typed(reading: Reading | None, digits: int = ALL_DIGITS) -> str:
+    """A measurement as it would be typed: '61.5', '<5' or '61.5 ± 1.2'."""
+    if reading is None:
+        return ""
+    error = "" if reading.error is None else f" ± {cell(reading.error, digits)}"
+    return f"{reading.bound or ''}{cell(reading.value, digits)}{error}"
 
 
 def heading(name: str, unit: str | None) -> str:
@@ -94,6 +106,25 @@ def shorten(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - tail - 1]}…{text[-tail:]}"
 
 
+def short_names(names: Iterable[str], length: int) -> dict[str, str]:
+    """Each name, cut to about this length, and no two alike: where they would be, the part that differs is kept."""
+    short = {name: shorten(name, length) for name in names}
+    head = length // 4
+    for twins in _sharing_a_text(short):
+        shared = commonprefix(twins)  # noqa: RUF071 (these are names, not paths)
+        word = shared.rfind(" ") + 1
+        start = max(word if len(shared) - word < head else len(shared), head)
+        short |= {name: f"{name[:head]}…{shorten(name[start:], length - head - 1)}" for name in twins}
+    for twins in _sharing_a_text(short):
+        short |= {name: f"{short[name]} #{place}" for place, name in enumerate(twins, start=1)}
+    return short
+
+
+def _sharing_a_text(short: dict[str, str]) -> list[list[str]]:
+    repeated = [text for text, count in Counter(short.values()).items() if count > 1]
+    return [[name for name in short if short[name] == text] for text in repeated]
+
+
 def counted(count: int, noun: str) -> str:
     """'1 run' or '3 runs'."""
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
@@ -102,3 +133,11 @@ def counted(count: int, noun: str) -> str:
 def listed(items: Sequence[str]) -> str:
     """'a', 'a and b' or 'a, b and c'."""
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def runs_named(ids: Sequence[int]) -> str:
+    """'run 3', 'runs 3 and 7', or of many the first few and how many more."""
+    names = [str(run_id) for run_id in ids]
+    if len(names) > MOST_RUNS_NAMED:
+        names[MOST_RUNS_NAMED - 1 :] = [f"{len(names) - MOST_RUNS_NAMED + 1} more"]
+    return f"{'run' if len(ids) == 1 else 'runs'} {listed(names)}"

@@ -11,6 +11,7 @@ from hitlbo.panels.insight.effects import Effects
 from hitlbo.panels.insight.questions import believe_the_model, go_on_or_stop, worth_the_cheap_source
 from hitlbo.panels.insight.what_if import WhatIf
 from hitlbo.panels.session import Session
+from hitlbo.report.estimates import predicted
 from hitlbo.report.text import likely
 from tests.report.campaigns import IMPURITY, SOURCES, YIELD, awkward_campaign, campaign, simulated
 
@@ -91,8 +92,8 @@ def test_what_if_predicts_a_typed_recipe_and_records_nothing(session, optimizer)
     recipe = {"temperature": 62.5, "loading": 2, "solvent": "water"}
     for name, value in (recipe | {"temperature": "62,5", "loading": "2"}).items():
         part.fields[name].value = value
-    [expected] = optimizer.predict([recipe]).to_dict("records")
-    assert likely(expected["yield_mean"], expected["yield_sd"]) in part.answer.value
+    expected = optimizer.predict([recipe])
+    assert likely(*predicted(expected, YIELD)[:, 0]) in part.answer.value
     part.fields["temperature"].value = "hot"
     assert "hot" in part.answer.value
     assert len(optimizer.history) == events

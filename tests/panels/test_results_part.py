@@ -35,7 +35,7 @@ def test_calculated_values_are_shortened_but_keep_their_size():
     optimizer = campaign([IMPURITY])
     tell_values(optimizer, {"impurity": 1 / 3000}, {"impurity": 1234567 + 1 / 3})
     cells = BeautifulSoup(ResultsTable(Session(optimizer)).table.value, "html.parser").select("td")
-    assert {"0.000333333", "1234567.3333"} <= {cell.text for cell in cells}
+    assert {"0.000333333", "1234567"} <= {cell.text for cell in cells}
 
 
 def test_results_are_paged_sorted_and_searched():

@@ -31,13 +31,12 @@ def test_numbers_are_written_as_people_write_them(value, text):
 
 
 def test_an_estimate_keeps_only_the_digits_that_its_range_supports():
-    assert spaced(likely(61.5432, 2)) == "61.5 (58.3 to 64.8)"
-    assert spaced(likely(6.15432e-9, 2e-10)) == "6.15e-9 (5.83e-9 to 6.48e-9)"
+    assert spaced(likely(58.253, 61.5432, 64.833)) == "61.5 (58.3 to 64.8)"
+    assert spaced(likely(5.8253e-9, 6.15432e-9, 6.4833e-9)) == "6.15e-9 (5.83e-9 to 6.48e-9)"
 
 
-def test_a_range_stops_at_what_is_valid():
-    assert spaced(likely(98, 2, (0, 100))) == "98 (94.7 to 100)"
-    assert spaced(likely(-1, 2, (0, None))) == "0 (0 to 2.3)"
+def test_a_range_over_decades_keeps_its_low_end():
+    assert spaced(likely(0.0312, 45.2, 1234)) == "45 (0.031 to 1230)"
 
 
 def test_lists_read_as_sentences():
@@ -62,9 +61,8 @@ def test_runs_are_never_numbered_in_fractions():
 
 @pytest.mark.parametrize(("low", "high"), [(2, 5), (0.1, 10), (1e-9, 1e-3)])
 def test_a_log_axis_is_labelled_in_lab_units(low, high):
-    axis, places = parameter_axis(h.Continuous("c", low, high, log=True, unit="M"), [low, high])
-    assert axis.label == "c (M)"
-    assert 10**places == pytest.approx([low, high])
+    axis, places = parameter_axis("c (M)", h.Continuous("c", low, high, log=True, unit="M"), [low, high])
+    assert 10 ** axis.place(places) == pytest.approx([low, high])
     assert len(axis.ticks) >= 3
     assert [float(text) for text in axis.ticks.values()] == pytest.approx(
         [10**tick for tick in axis.ticks], rel=1e-9, abs=0
@@ -78,6 +76,6 @@ def test_of_many_levels_only_some_are_named():
 
 
 def test_the_cells_of_a_map_meet_half_way_between_settings():
-    _, edges, cells = cell_axis(h.Discrete("c", [1, 2, 6]), [6, 1, 2, 1])
+    _, edges, cells = cell_axis("c", h.Discrete("c", [1, 2, 6]), [6, 1, 2, 1])
     assert edges.tolist() == [0.5, 1.5, 4, 8]
     assert cells.tolist() == [2, 0, 1, 0]

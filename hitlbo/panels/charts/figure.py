@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from html import escape
+from dataclasses import replace
 from typing import Any
 
 import bqplot as bq
 import ipywidgets as w
 import numpy as np
+from markupsafe import escape
 
 from hitlbo.panels.controls import show, styled
 from hitlbo.report.charts.axes import Axis
@@ -16,6 +17,7 @@ from hitlbo.report.charts.chart import NOTHING, STYLES, Chart, Layer, Style
 from hitlbo.report.charts.svg import SLANT, key_html
 
 HEIGHT = 280
+CLICK_HINT = "Click a point to see its recipe."
 
 
 class LiveChart(w.VBox):
@@ -49,7 +51,8 @@ class LiveChart(w.VBox):
             self.figure.marks = [self.marks[role] for role in STYLES if role in self.marks]
         self.empty.value = escape(chart.empty)
         show(self.empty, bool(chart.empty))
-        self.key.value = key_html(chart)
+        clickable = self._on_click and any(layer.ids for layer in chart.layers.values())
+        self.key.value = key_html(replace(chart, caption=f"{chart.caption} {CLICK_HINT}") if clickable else chart)
 
     def _frame(self, chart: Chart) -> None:
         margins = chart.margins

@@ -13,9 +13,11 @@ from hitlbo.panels.charts.recipe import RecipeCard
 from hitlbo.panels.controls import choice, set_options, show, styled
 from hitlbo.panels.session import Session
 from hitlbo.report.charts.chart import Chart
+from hitlbo.report.charts.parallel import parallel_chart
 from hitlbo.report.charts.regret import regret_chart
-from hitlbo.report.charts.tradeoffs import best_so_far_chart, parallel_chart, pareto_chart
-from hitlbo.report.snapshot import Estimates, Snapshot
+from hitlbo.report.charts.tradeoffs import best_so_far_chart, pareto_chart
+from hitlbo.report.estimates import Estimates
+from hitlbo.report.snapshot import Snapshot
 
 
 def pareto_part(session: Session) -> w.Widget:
@@ -29,10 +31,9 @@ def regret_part(session: Session) -> w.Widget:
     view = LiveChart()
 
     def compute() -> Chart:
-        objectives = Snapshot.of(optimizer).objectives
-        return regret_chart(objectives, optimizer.progress(), lab.regret(optimizer) if lab else None)
+        return regret_chart(Snapshot.of(optimizer), optimizer.progress(), lab.regret(optimizer) if lab else None)
 
-    view.draw(replace(regret_chart(Snapshot.of(optimizer).objectives, pd.DataFrame()), empty="Working it out…"))
+    view.draw(replace(regret_chart(session.state, pd.DataFrame()), empty="Working it out…"))
     session.on_model(compute, view.draw)
     return styled(view, "regret")
 

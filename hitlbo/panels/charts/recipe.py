@@ -6,7 +6,7 @@ import ipywidgets as w
 
 from hitlbo.panels.controls import button, show, styled
 from hitlbo.panels.session import Session
-from hitlbo.report.snapshot import Snapshot
+from hitlbo.report.estimates import Suspects, suspects_of
 from hitlbo.report.tables import recipe_html
 
 
@@ -16,16 +16,24 @@ class RecipeCard(w.HBox):
     def __init__(self, session: Session) -> None:
         self.text = w.HTML()
         self.pick = session.guard(self._pick)
-        self._optimizer = session.optimizer
+        self._session = session
         self._run_id: int | None = None
+        self._suspects: Suspects = {}
         super().__init__([self.text, button("Close", lambda: self.pick(None))])
         styled(self, "hitlbo-card", "hl-card")
-        session.on_change(lambda: self._pick(self._run_id))
+        session.on_change(self._draw)
+        session.on_model(lambda: suspects_of(session.optimizer), self._mark)
 
     def _pick(self, run_id: int | None) -> None:
-        self._run_id, self.text.value = run_id, ""
-        if run_id is not None:
-            snapshot = Snapshot.of(self._optimizer)
-            if row := snapshot.run(run_id):
-                self.text.value = recipe_html(snapshot, row)
-        show(self, bool(self.text.value))
+        self._run_id = run_id
+        self._draw()
+
+    def _mark(self, suspects: Suspects) -> None:
+        self._suspects = suspects
+        self._draw()
+
+    def _draw(self) -> None:
+        snapshot = self._session.state
+        run = None if self._run_id is None else snapshot.by_id.get(self._run_id)
+        self.text.value = recipe_html(snapshot, run, self._suspects) if run else ""
+        show(self, run is not None)

@@ -9,15 +9,15 @@ import ipywidgets as w
 
 from hitlbo.panels.controls import choice, column, set_options, show, styled
 from hitlbo.panels.session import Session
+from hitlbo.report.markup import caption
 from hitlbo.report.snapshot import Snapshot
-from hitlbo.report.tables import paragraph
 
 Options = list[tuple[str, Any]]
 
 
 def awaited() -> w.HTML:
     """The place of an answer that is still being worked out."""
-    return w.HTML(paragraph("Working it out…", "hitlbo-caption"))
+    return w.HTML(caption("Working it out…"))
 
 
 def halves(left: Iterable[w.Widget], right: Iterable[w.Widget]) -> w.HBox:
@@ -30,7 +30,7 @@ def following_choice(session: Session, label: str, options: Callable[[Snapshot],
     dropdown = choice(label, [])
 
     def follow() -> None:
-        set_options(dropdown, options(Snapshot.of(session.optimizer)))
+        set_options(dropdown, options(session.state))
         show(dropdown, len(dropdown.options) > 1)
 
     session.on_change(follow)

@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import ipywidgets as w
-import numpy as np
-import pandas as pd
 
 from hitlbo.panels.charts.figure import LiveChart
 from hitlbo.panels.charts.heatmap import LiveMap
@@ -14,12 +12,10 @@ from hitlbo.panels.controls import column, hint, row, show
 from hitlbo.panels.insight.common import Options, awaited, following_choice, halves, measure_choice, rerun_on_choice
 from hitlbo.panels.insight.what_if import WhatIf
 from hitlbo.panels.session import Session
-from hitlbo.problem import Categorical, Limit, Numeric, Objective
 from hitlbo.report import answers
-from hitlbo.report.charts.learned import effect_chart
-from hitlbo.report.snapshot import Snapshot, numbers
-
-Setting = Numeric | Categorical
+from hitlbo.report.charts.chart import Chart
+from hitlbo.report.charts.learned import effect_chart, map_chart
+from hitlbo.report.snapshot import Setting, Snapshot
 
 
 def what_matters(session: Session) -> w.Widget:
@@ -29,17 +25,9 @@ def what_matters(session: Session) -> w.Widget:
 
 @dataclass(frozen=True)
 class _Answer:
-    measure: Objective | Limit
-    importance: pd.DataFrame
-    settings: list[Setting]
-    curve: pd.DataFrame
-    grid: pd.DataFrame
-
-    @property
-    def mappable(self) -> bool:
-        """A map needs two parameters that vary, and a measure that the model has seen."""
-        known = self.grid[np.isfinite(numbers(self.grid, f"{self.measure.name}_mean"))]
-        return not known.empty and all(known[setting.name].nunique() > 1 for setting in self.settings)
+    importance: str
+    curve: Chart | None
+    map: Chart | None
 
 
 class Effects(w.VBox):
@@ -59,27 +47,32 @@ class Effects(w.VBox):
         rerun_on_choice(session.on_model(self._compute, self._present), self.measure, self.first, self.second)
 
     def _compute(self) -> _Answer:
-        measure, importance = self.measure.value, self._optimizer.importance()
-        settings = self._chosen(answers.ranked(importance, measure.name))
-        names = [setting.name for setting in settings]
-        grid = self._optimizer.effects(names) if len(names) == 2 else pd.DataFrame()
-        return _Answer(measure, importance, settings, self._optimizer.effects(names[:1]), grid)
+        optimizer, measure = self._optimizer, self.measure.value
+        snapshot, importance = Snapshot.of(optimizer), optimizer.importance()
+        words = answers.importance_html(importance, measure.name)
+        x, *others = self._chosen(snapshot, answers.ranked(importance, measure.name))
+        curve = optimizer.effects([x.name])
+        if curve.empty:
+            return _Answer(words, None, None)
+        maps = (map_chart(snapshot, optimizer.effects([x.name, y.name]), x, y, measure) for y in others)
+        return _Answer(words, effect_chart(snapshot, curve, x, measure), next(maps, None))
 
-    def _chosen(self, shares: dict[str, float]) -> list[Setting]:
+    def _chosen(self, snapshot: Snapshot, ranked: list[answers.Share]) -> list[Setting]:
         """The two parameters to show, or the only one. A choice left open goes to the most important remaining."""
-        settings = {setting.name: setting for setting in Snapshot.of(self._optimizer).settings}
+        settings = {setting.name: setting for setting in snapshot.settings}
+        shares = {bar.name: bar.share for bar in ranked}
         first, second = self.first.value, self.second.value
         ranking = sorted(settings, key=lambda name: (name == second, -shares.get(name, 0)))
         names = dict.fromkeys(name for name in (first or ranking[0], second, *ranking) if name in settings)
         return [settings[name] for name in names][:2]
 
     def _present(self, answer: _Answer) -> None:
-        self.importance.value = answers.importance_html(answer.importance, answer.measure.name)
-        show(self._charts, not answer.curve.empty)
-        show(self.map, answer.mappable)
-        self.curve.draw(effect_chart(answer.curve, answer.settings[0], answer.measure))
-        if answer.mappable:
-            self.map.draw_effects(answer.grid, answer.settings[0], answer.settings[1], answer.measure)
+        self.importance.value = answer.importance
+        show(self._charts, answer.curve is not None)
+        for view, chart in ((self.curve, answer.curve), (self.map, answer.map)):
+            show(view, chart is not None)
+            if chart:
+                view.draw(chart)
 
 
 def _options(snapshot: Snapshot, automatic: str) -> Options:

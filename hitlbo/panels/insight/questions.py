@@ -1,4 +1,4 @@
-"""Go on or stop? Can I believe the model? Is the cheap source worth it?"""
+"""Go on or stop? Can I believe the model? Is the cheap source worth it? Do earlier campaigns carry over?"""
 
 from __future__ import annotations
 
@@ -9,11 +9,12 @@ import ipywidgets as w
 from hitlbo.panels.charts.figure import LiveChart
 from hitlbo.panels.charts.recipe import RecipeCard
 from hitlbo.panels.controls import choice, column, show
-from hitlbo.panels.insight.common import awaited, following_choice, halves, measure_choice, rerun_on_choice
+from hitlbo.panels.insight.common import awaited, following_choice, halves, rerun_on_choice
 from hitlbo.panels.session import Session
 from hitlbo.report import answers
 from hitlbo.report.charts.chart import Chart
 from hitlbo.report.charts.learned import source_chart, validation_chart
+from hitlbo.report.estimates import suspects_of, unbelievable
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.text import counted
 
@@ -28,7 +29,7 @@ def go_on_or_stop(session: Session) -> w.Widget:
 
     def compute() -> str:
         runs = size.value
-        return answers.outlook_html(Snapshot.of(optimizer), optimizer.outlook(runs), runs)
+        return answers.outlook_html(Snapshot.of(optimizer), optimizer.outlook(runs), runs, unbelievable(optimizer))
 
     rerun_on_choice(session.on_model(compute, lambda html: setattr(answer, "value", html)), size)
     return column([size, answer])
@@ -36,11 +37,15 @@ def go_on_or_stop(session: Session) -> w.Widget:
 
 def believe_the_model(session: Session) -> w.Widget:
     """Each result against what the model predicts without it, and a verdict."""
-    optimizer, measure = session.optimizer, measure_choice(session, "Check")
+    optimizer = session.optimizer
+    measure = following_choice(session, "Check", lambda snapshot: [(m.name, m) for m in snapshot.modelled])
 
-    def compute() -> tuple[str, Chart]:
-        chart = validation_chart(optimizer.cross_validate(), measure.value)
-        return answers.reliability_html(optimizer.reliability()), chart
+    def compute() -> tuple[str, Chart | None]:
+        snapshot, suspects = Snapshot.of(optimizer), suspects_of(optimizer)
+        words = answers.reliability_html(optimizer.reliability()) + answers.suspects_html(snapshot, suspects)
+        if measure.value is None:
+            return words, None
+        return words, validation_chart(snapshot, optimizer.cross_validate(), measure.value, suspects)
 
     return _words_beside_chart(session, measure, compute)
 
@@ -53,10 +58,26 @@ def worth_the_cheap_source(session: Session) -> w.Widget:
     )
 
     def compute() -> tuple[str, Chart | None]:
-        chosen, words = reading.value, answers.trust_html(optimizer.trust())
-        return words, source_chart(Snapshot.of(optimizer), optimizer.compare_sources(), *chosen) if chosen else None
+        snapshot, chosen = Snapshot.of(optimizer), reading.value
+        words = answers.trust_html(snapshot, optimizer.trust())
+        if chosen is None:
+            return words, None
+        source, measure = chosen
+        return words, source_chart(snapshot, optimizer.compare_sources(), source, measure, suspects_of(optimizer))
 
     return _words_beside_chart(session, reading, compute)
+
+
+def carried_over(session: Session) -> w.Widget:
+    """How well each earlier campaign agrees with this one, and a verdict."""
+    optimizer, answer = session.optimizer, awaited()
+
+    def compute() -> str:
+        snapshot = Snapshot.of(optimizer)
+        return answers.earlier_html(snapshot, optimizer.trust()) if snapshot.record.earlier else ""
+
+    session.on_model(compute, lambda html: setattr(answer, "value", html))
+    return answer
 
 
 def _words_beside_chart(

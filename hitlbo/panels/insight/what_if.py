@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any
 
 import ipywidgets as w
-import pandas as pd
 
 from hitlbo.errors import HitlboError
 from hitlbo.panels.controls import choice, row, show, text_field
 from hitlbo.panels.insight.common import awaited, rerun_on_choice
 from hitlbo.panels.session import Session
-from hitlbo.problem import Categorical, Parameter
-from hitlbo.report.snapshot import RESULTS_TO_PREDICT, Snapshot
-from hitlbo.report.tables import estimate, paragraph, table_html
+from hitlbo.panels.wording import worded
+from hitlbo.problem import Categorical, Numeric, Parameter
+from hitlbo.problem.runs import Conditions
+from hitlbo.report.estimates import RESULTS_TO_PREDICT, best_recipes
+from hitlbo.report.markup import caution
+from hitlbo.report.prediction import prediction_html
+from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.text import cell, titled
+from hitlbo.sheets import parse_number
+
+DIGITS = 6
 
 
 class WhatIf(w.VBox):
@@ -29,41 +34,60 @@ class WhatIf(w.VBox):
         title = w.HTML("<b>What if I ran this?</b> Change a value and press Enter. Nothing is recorded.")
         super().__init__([title, self._row, self.answer])
         self.add_class("hl-column")
-        self._rerun = session.on_model(self._predict, lambda html: setattr(self.answer, "value", html))
+        self._rerun = session.on_model(self._predict, self._present)
         session.on_model(self._starting_point, self._make_fields)
 
-    def _starting_point(self) -> Mapping[str, Any] | None:
-        """The best run, or failing that any, if the fields have to be made. None leaves them as they are."""
-        measured = Snapshot.of(self._optimizer).measured
-        if self._parameters == self._optimizer.parameters or len(measured) < RESULTS_TO_PREDICT:
+    def _starting_point(self) -> tuple[Snapshot, Conditions] | None:
+        """The best run, or failing that the latest, if the fields have to be made. None leaves them as they are."""
+        snapshot = Snapshot.of(self._optimizer)
+        if self._parameters == snapshot.parameters or len(snapshot.measured) < RESULTS_TO_PREDICT:
             return None
-        return (self._optimizer.best().to_dict("records") or measured.to_dict("records"))[0]
+        best = next((recipe.run for recipe in best_recipes(self._optimizer)), snapshot.measured[-1])
+        return snapshot, {setting.name: best.conditions.get(setting.name) for setting in snapshot.settings}
 
-    def _make_fields(self, start: Mapping[str, Any] | None) -> None:
+    def _make_fields(self, start: tuple[Snapshot, Conditions] | None) -> None:
         if start is not None:
-            self._parameters = self._optimizer.parameters
-            self.fields = {p.name: _field(p, start.get(p.name)) for p in self._parameters}
+            snapshot, conditions = start
+            self._parameters = snapshot.parameters
+            self.fields = {p.name: _field(p, conditions.get(p.name)) for p in self._parameters}
             self._row.children = list(self.fields.values())
             rerun_on_choice(self._rerun, *self.fields.values())
             self._rerun()
         show(self, bool(self.fields))
 
-    def _predict(self) -> str:
-        if self._parameters != self._optimizer.parameters:
-            return ""
-        recipe = {name: field.value for name, field in self.fields.items() if field.value != ""}
+    def _predict(self) -> tuple[str, set[str]]:
+        """The answer, and the optional parameters that do not apply."""
+        snapshot = Snapshot.of(self._optimizer)
+        if self._parameters != snapshot.parameters:
+            return "", set()
+        typed = {name: field.value for name, field in self.fields.items()}
+        inactive: set[str] = set()
         try:
-            true, single = (self._optimizer.predict([recipe], noise=noise).iloc[0] for noise in (False, True))
+            conditions = {p.name: _read(p, typed[p.name]) for p in self._parameters}
+            inactive = snapshot.definition.inactive(conditions)
+            return prediction_html(self._optimizer, snapshot.definition.blanked(conditions)), inactive
         except HitlboError as refusal:
-            return paragraph(str(refusal), "hitlbo-verdict")
-        rows = [(titled(m), estimate(true, m), estimate(single, m)) for m in self._optimizer.objectives]
-        return table_html(pd.DataFrame(rows, columns=["", "true value (90% range)", "one measurement (90% range)"]))
+            return caution(worded(refusal)), inactive
+
+    def _present(self, answer: tuple[str, set[str]]) -> None:
+        self.answer.value, inactive = answer
+        for name, field in self.fields.items():
+            show(field, name not in inactive)
 
 
 def _field(parameter: Parameter, value: Any) -> w.Text | w.Dropdown:
     if not isinstance(parameter, Categorical):
-        return text_field(titled(parameter), cell(value))
+        blank = "" if isinstance(parameter, Numeric) else "the latest"
+        return text_field(titled(parameter), cell(value, DIGITS), placeholder=blank)
     dropdown = choice(parameter.name, [(cell(level), level) for level in parameter.levels])
     if value in parameter.levels:
         dropdown.value = value
     return dropdown
+
+
+def _read(parameter: Parameter, typed: Any) -> Any:
+    if isinstance(parameter, Categorical):
+        return typed
+    if not typed.strip():
+        return None
+    return parse_number(typed, name=parameter.name, unit=parameter.unit) if isinstance(parameter, Numeric) else typed

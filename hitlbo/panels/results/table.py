@@ -71,7 +71,7 @@ class ResultsTable(w.VBox):
         for objective in snapshot.objectives:
             if objective.name == self.order.value:
                 # Cheap readings and excluded runs are not comparable with the rest, so they go last.
-                apart = ~results["id"].isin(snapshot.measured["id"])
+                apart = ~results["id"].isin([run.id for run in snapshot.measured])
                 return results.iloc[np.lexsort((-merit(objective, numbers(results, objective.name)), apart))]
         return results if self.order.value == OLDEST else results.iloc[::-1]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -9,12 +10,15 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hitlbo.report.charts.axes import Axis, Floats
+from hitlbo.arrays import Floats
+from hitlbo.report.charts.axes import Axis
 
 # After Okabe and Ito's palette for colour-blind readers, at a lightness that shows on white and on black.
-BLUE, ORANGE, GREEN, PINK, GREY = "#2b83c6", "#d55e00", "#009e73", "#c9679c", "#8a8a8a"
+BLUE, ORANGE, GREEN, PINK, AMBER, GREY = "#2b83c6", "#d55e00", "#009e73", "#c9679c", "#b58900", "#8a8a8a"
+# Stops of the viridis scale, whose lightness rises steadily and so reads the same to colour-blind eyes.
+SHADES = ["#440154", "#3b528b", "#21918c", "#5ec962", "#fde725"]
 
-Shape = Literal["circle", "square", "diamond", "triangle-up", "cross", "plus"]
+Shape = Literal["circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "plus"]
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,11 @@ class Style:
     opacity: float = 1.0
 
     @property
+    def radius(self) -> float:
+        """Of a circle with the marker's area, in pixels."""
+        return math.sqrt(self.area / math.pi)
+
+    @property
     def outlined(self) -> bool:
         """Whether it is drawn in strokes, with no fill."""
         return self.kind == "lines" or self.hollow or self.shape == "plus"
@@ -41,9 +50,11 @@ class Style:
 STYLES = {
     "band": Style("band", BLUE, opacity=0.2),
     "guide": Style("lines", GREY, width=1.2, dashed=True),
+    "ruled_out": Style("lines", GREY, width=1, dashed=True, opacity=0.6),
     "threads": Style("lines", BLUE, width=1, opacity=0.35),
     "errors": Style("lines", BLUE, width=1.2, opacity=0.7),
     "ranges": Style("lines", ORANGE, width=5, opacity=0.3),
+    "ties": Style("lines", ORANGE, width=0.8, opacity=0.7),
     "front": Style("lines", ORANGE, width=1.5),
     "record": Style("lines", ORANGE, stepped=True),
     "curve": Style("lines", BLUE),
@@ -54,10 +65,13 @@ STYLES = {
     "pending": Style("points", PINK, "diamond", hollow=True),
     "partial": Style("points", BLUE, "square", hollow=True),
     "outside": Style("points", GREY, "cross"),
+    "disallowed": Style("points", GREY, hollow=True),
     "bound": Style("points", BLUE, "square"),
     "measured": Style("points", BLUE, opacity=0.85),
+    "suspect": Style("points", AMBER, "triangle-down", area=150, hollow=True),
     "best": Style("points", ORANGE, area=150, hollow=True),
     "values": Style("labels", GREY),
+    "numbers": Style("labels", ORANGE),
 }
 
 
@@ -76,8 +90,27 @@ NOTHING = Layer("", np.empty(0), np.empty(0))
 
 
 @dataclass(frozen=True)
+class ColourBar:
+    """What the darkest and the lightest of the SHADES stand for."""
+
+    label: str
+    low: str
+    high: str
+
+
+@dataclass(frozen=True)
+class Tiles:
+    """A map's rectangles, between the edges. A shade (row x column) runs from 0 to 1, and is NaN where it is blank."""
+
+    column_edges: Floats
+    row_edges: Floats
+    shades: Floats
+    bar: ColourBar
+
+
+@dataclass(frozen=True)
 class Chart:
-    """Axes and layers. `empty` stands in for missing data, and `caption` says how to read the chart."""
+    """Axes, and layers placed on them. `empty` stands in for missing data, and `caption` says how to read the chart."""
 
     title: str
     x: Axis
@@ -85,6 +118,7 @@ class Chart:
     layers: dict[str, Layer] = field(default_factory=dict)
     empty: str = ""
     caption: str = ""
+    tiles: Tiles | None = None
 
     def style(self, role: str) -> Style:
         """How a layer looks here. Points and bundles of lines shrink as they grow in number, so as not to merge."""
@@ -108,6 +142,11 @@ class Chart:
         return {"top": 30, "right": 20, "bottom": bottom, "left": 34 + 7 * max(self.y.longest_tick, 2)}
 
 
+def placed(layers: dict[str, Layer], x: Axis, y: Axis) -> dict[str, Layer]:
+    """Layers in lab units, moved to where they fall on the axes."""
+    return {role: replace(layer, x=x.place(layer.x), y=y.place(layer.y)) for role, layer in layers.items()}
+
+
 def points(legend: str, x: ArrayLike, y: ArrayLike, ids: ArrayLike | None = None) -> Layer:
     """Points, less those with a missing coordinate. `ids` are the runs they stand for."""
     xs, ys = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
@@ -126,6 +165,11 @@ def lines(legend: str, x: ArrayLike, y: ArrayLike) -> Layer:
     xs, ys = np.broadcast_arrays(np.asarray(x, dtype=float), np.asarray(y, dtype=float))
     known = (np.isfinite(xs) & np.isfinite(ys)).all(axis=1)
     return Layer(legend, xs[known], ys[known])
+
+
+def segments(legend: str, start: Floats, end: Floats) -> Layer:
+    """A straight line from each start to its end. Both hold a row of x and a row of y."""
+    return lines(legend, np.column_stack([start[0], end[0]]), np.column_stack([start[1], end[1]]))
 
 
 def bars(legend: str, x: Floats, y: Floats) -> Layer:

@@ -2,61 +2,77 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
-from hitlbo.problem import Objective
+from hitlbo.arrays import Floats
 from hitlbo.report.charts.axes import number_axis
-from hitlbo.report.charts.chart import Chart, band, extent, line, points
-from hitlbo.report.snapshot import numbers
-from hitlbo.report.text import difference, heading, number
+from hitlbo.report.charts.chart import Chart, band, extent, line, placed, points
+from hitlbo.report.charts.runs import is_logarithmic
+from hitlbo.report.estimates import numbers
+from hitlbo.report.snapshot import Snapshot
+from hitlbo.report.text import difference, number
+
+# On a log axis, a regret this far below the least of the upper ends is drawn as none.
+NEGLIGIBLE = 1e-2
 
 
-def regret_chart(objectives: Sequence[Objective], progress: pd.DataFrame, truth: pd.DataFrame | None = None) -> Chart:
-    """The estimate of `Optimizer.progress` with its band, and a simulated lab's true regret if there is one."""
+def regret_chart(snapshot: Snapshot, progress: pd.DataFrame, truth: pd.DataFrame | None = None) -> Chart:
+    """The estimate of `Optimizer.progress` with its band, and a simulated lab's true regret if there is one.
+
+    With several objectives it is a percentage of what is possible, since the unit of a Pareto volume tells no one much.
+    """
+    several, first = len(snapshot.objectives) > 1, snapshot.objectives[0]
     cost = numbers(progress, "cost")
     # Results brought in from earlier work cost nothing, and would all fall on one spot of a cost axis.
     by_cost = bool(np.all(np.diff(cost, prepend=0) > 0))
     x = cost if by_cost else np.arange(1.0, len(cost) + 1)
-    estimate = points("", x, numbers(progress, "regret"))
-    true = (
-        np.full(len(x), np.nan) if truth is None else numbers(truth.set_index("id").reindex(progress["id"]), "regret")
-    )
+    if several and "regret_share" not in progress and len(progress):  # TEMPORARY
+        whole = progress["regret"] + progress["achieved"]
+        progress = progress.assign(
+            **{f"regret_share{e}": progress[f"regret{e}"] / whole for e in ("_low", "", "_high")}
+        )
+    column, factor = ("regret_share", 100) if several else ("regret", 1)
+    regrets = np.array([factor * numbers(progress, column + end) for end in ("_low", "", "_high")])
+    truth = pd.DataFrame(index=progress.index) if truth is None else truth.set_index("id").reindex(progress["id"])
+    true = factor * numbers(truth, "share" if several else "regret")
+    log = not several and is_logarithmic(snapshot, first)
+    low, regret, high, true = _floored(np.vstack([regrets, true]), regrets[2]) if log else (*regrets, true)
+    estimate = points("", x, regret)
     layers = {
-        "band": band("Likely range (90%)", x, numbers(progress, "regret_low"), numbers(progress, "regret_high")),
+        "band": band("Likely range (90%)", x, low, high),
         "curve": line("Estimated", estimate.x, estimate.y),
         "truth": line("True (simulated lab)", x, true),
         "measured": points("", estimate.x[-1:], estimate.y[-1:]),
     }
     xs, ys = extent(layers.values())
+    across = number_axis("Cost spent" if by_cost else "Number of results", xs, whole=not by_cost)
+    label = "Still to gain (% of the possible)" if several else f"Regret in {snapshot.label(first)}"
+    up = number_axis(label, np.append(ys, 0) if ys.size and not log else ys, log=log)
     return Chart(
         "Regret: how much is left to gain",
-        number_axis("Cost spent" if by_cost else "Number of results", xs, whole=not by_cost),
-        number_axis(_label(objectives), np.append(ys, 0) if ys.size else ys),
-        layers,
-        empty="" if xs.size else "After a few results, this estimates how far you are from the best possible.",
-        caption=_caption(objectives, progress),
+        across,
+        up,
+        placed(layers, across, up),
+        empty="" if xs.size else _why_empty(snapshot),
+        caption=_caption(snapshot, progress, *regrets[1:, -1]) if estimate.x.size else "",
     )
 
 
-def _label(objectives: Sequence[Objective]) -> str:
-    if len(objectives) == 1:
-        return heading(f"Regret in {objectives[0].name}", objectives[0].unit)
-    # A volume has the product of its sides' units, which reads badly unless every side has a short one.
-    unit = " × ".join(objective.unit or objective.name for objective in objectives)
-    return heading("Pareto volume", unit if len(unit) <= 20 else "units multiplied")
+def _floored(regrets: Floats, highs: Floats) -> Floats:
+    return np.where(regrets < NEGLIGIBLE * highs[highs > 0].min(initial=np.inf), 0, regrets)
 
 
-def _caption(objectives: Sequence[Objective], progress: pd.DataFrame) -> str:
-    regret, high, achieved = (numbers(progress, column)[-1:].sum() for column in ("regret", "regret_high", "achieved"))
-    if progress.empty or not np.isfinite(regret + high):
+def _why_empty(snapshot: Snapshot) -> str:
+    if len(snapshot.measured) > 1 and all(map(snapshot.broken_limits, snapshot.measured)):
+        return "Once a run is within the limits, this estimates how far it is from the best possible."
+    return "After a few results, this estimates how far you are from the best possible."
+
+
+def _caption(snapshot: Snapshot, progress: pd.DataFrame, regret: float, high: float) -> str:
+    if not np.isfinite(regret + high + numbers(progress, "achieved")[-1]):
         return ""
-    if len(objectives) == 1:
-        return (
-            f"About {difference(regret, objectives[0].unit)} left to gain, and probably no more than {number(high, 2)}."
-        )
-    if not achieved + regret > 0:
-        return ""
-    return f"Your best trade-offs cover about {achieved / (achieved + regret):.0%} of what the model thinks possible."
+    if len(snapshot.objectives) == 1:
+        gain = difference(regret, snapshot.objectives[0].unit)
+        return f"About {gain} left to gain, and probably no more than {number(high, 2)}."
+    return f"Your best trade-offs cover about {100 - regret:.0f}% of what the model thinks possible."

@@ -1,0 +1,82 @@
+"""The best recipes so far, as a table in lab units, with what a reader should know about them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import pandas as pd
+from markupsafe import Markup
+
+from hitlbo.problem import Categorical, molecules
+from hitlbo.report.estimates import BestRecipe, Suspects
+from hitlbo.report.markup import fragment
+from hitlbo.report.snapshot import Measure, Snapshot
+from hitlbo.report.tables import Column, condition_columns, in_view, reading_text, side_by_side
+from hitlbo.report.text import CALCULATED_DIGITS, cell, likely, listed, titled
+
+DIGITS = 6
+MOST_MOLECULES = 12
+
+
+def best_table(snapshot: Snapshot, best: Sequence[BestRecipe], suspects: Suspects) -> pd.DataFrame:
+    """Each recipe's conditions, what was measured, and beside that what the model takes the truth to be."""
+    runs = [recipe.run for recipe in best]
+    outcome: list[Column] = []
+    for measure in snapshot.measures:
+        outcome.append((titled(measure), [_measured(snapshot, recipe, measure, suspects) for recipe in best]))
+        estimates = [likely(*recipe.likely[measure.name]) for recipe in best]
+        if any(estimates) and not measure.known:
+            outcome.append((f"likely {measure.name} (90% range)", estimates))
+    names = [("run", [str(run.id) for run in runs])]
+    names += [("label", [cell(run.label) for run in runs])] if any(run.label for run in runs) else []
+    return side_by_side(names + in_view(condition_columns(snapshot, runs, DIGITS), outcome))
+
+
+def why_no_best(snapshot: Snapshot) -> str:
+    """What to say when `Optimizer.best` is empty."""
+    runs = snapshot.measured
+    if not runs:
+        return f"There is no result{f' from {snapshot.primary.name}' if len(snapshot.sources) > 1 else ''} yet."
+    if missing := [m.name for m in snapshot.objectives if not any(snapshot.reading(run, m.name) for run in runs)]:
+        return f"No run can be called the best until {listed(missing)} has been measured."
+    broken = [snapshot.broken_limits(run) for run in runs]
+    if all(broken):
+        never_met = [limit.name for limit in snapshot.limits if all(limit.name in names for names in broken)]
+        limits = f"the limit on {listed(never_met)}" if never_met else "all the limits at once"
+        return f"No run has met {limits} yet, so none can be called the best."
+    limits = " is within the limits and" if snapshot.limits else " is"
+    return f"No run so far{limits} allowed by the present ranges and rules, so none can be called the best."
+
+
+def disbelief(names: Sequence[str]) -> str:
+    """The warning that goes with any estimate, while the model cannot predict these measures."""
+    return f"The model cannot predict {listed(names)} yet, so treat its estimates as guesses." if names else ""
+
+
+def context_note(snapshot: Snapshot) -> str:
+    contexts = [context.name for context in snapshot.contexts]
+    return f"Likely values are for the latest {listed(contexts)}." if contexts else ""
+
+
+def molecules_html(snapshot: Snapshot, best: Sequence[BestRecipe]) -> Markup:
+    """The structures in the best recipes. Nothing without RDKit."""
+    smiles = {
+        f"{parameter.name}: {cell(level)}": parameter.smiles[level]
+        for recipe in best
+        for parameter in snapshot.parameters
+        if isinstance(parameter, Categorical)
+        and (level := recipe.run.conditions.get(parameter.name)) in (parameter.smiles or ())
+    }
+    drawings = {name: molecules.drawing(code) for name, code in list(smiles.items())[:MOST_MOLECULES]}
+    # RDKit draws letters as outlines, so none of the user's text is in a drawing.
+    drawn = {name: Markup(drawing) for name, drawing in drawings.items() if drawing}
+    return fragment("molecules", drawn) if drawn else Markup()
+
+
+def _measured(snapshot: Snapshot, recipe: BestRecipe, measure: Measure, suspects: Suspects) -> str:
+    count, average = recipe.counts[measure.name], recipe.measured[measure.name]
+    if count > 1 and not measure.known:
+        return f"{cell(average, CALCULATED_DIGITS)} (average of {count})"
+    own = reading_text(snapshot, recipe.run, measure, DIGITS, suspects)
+    return own or (cell(average, DIGITS) if math.isfinite(average) else "")

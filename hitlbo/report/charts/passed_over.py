@@ -1,0 +1,66 @@
+"""Why a run that reads better than a ringed one has not taken its place."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from hitlbo.problem.runs import Run
+from hitlbo.report.charts.axes import Axis
+from hitlbo.report.charts.runs import Scatter
+from hitlbo.report.snapshot import merit
+from hitlbo.report.text import listed, runs_named
+
+# The part of an axis by which one point must lie beyond another for anyone to see it.
+VISIBLE = 0.005
+
+
+def passed_over(scatter: Scatter, x: Axis, y: Axis) -> str:
+    """A sentence that names the runs, with the reason for each, or nothing if no ring is beaten."""
+    reasons: dict[str, list[int]] = {}
+    for run, ringed in _beaten(scatter, x, y):
+        reasons.setdefault(_reason(scatter, run, ringed), []).append(run.id)
+    parts = [f"{runs_named(ids)} ({reason})" for reason, ids in reasons.items()]
+    return f"Better than {'a' if scatter.x else 'the'} ring only at first sight: {'; '.join(parts)}." if parts else ""
+
+
+def _beaten(scatter: Scatter, x: Axis, y: Axis) -> list[tuple[Run, Run]]:
+    """Each run that visibly beats a ring which is not its own recipe's, with that ring's run."""
+    runs, best = scatter.snapshot.measured, scatter.best
+    readings, rings = scatter.readings(runs), scatter.rings()
+    no_worse, clearly = np.ones((len(runs), len(best)), bool), np.zeros((len(runs), len(best)), bool)
+    for objective, axis, values, ringed in zip((scatter.x, scatter.y), (x, y), readings, rings, strict=True):
+        if objective:
+            ahead = merit(objective, values)[:, None] - merit(objective, ringed)
+            apart = np.abs(axis.place(values)[:, None] - axis.place(ringed)) > VISIBLE * (axis.high - axis.low)
+            no_worse &= ahead >= 0
+            clearly |= (ahead > 0) & apart
+    recipes = np.array([scatter.estimates.recipes.get(run.id, run.id) for run in runs])
+    beats = no_worse & clearly & (recipes[:, None] != np.array([recipe.run.id for recipe in best]))
+    return [(run, best[row.argmax()].run) for run, row in zip(runs, beats, strict=True) if row.any()]
+
+
+def _reason(scatter: Scatter, run: Run, ringed: Run) -> str:
+    snapshot, estimates = scatter.snapshot, scatter.estimates
+    if broken := snapshot.broken_limits(run):
+        return f"outside the limit on {listed([snapshot.short(name) for name in broken])}"
+    if run.id in estimates.disallowed:
+        return "outside the present ranges or rules"
+    if estimates.doubts(run, scatter.objectives):
+        return "a suspect value"
+    if run.id not in estimates.recipes and estimates.recipes:
+        return "not yet judged"
+    if scatter.kind(run) == "bound":
+        return "known only as < or >"
+    if any(_worse_in(scatter, run, ringed)):
+        return "worse in an objective not shown here"
+    if other := [c.name for c in snapshot.contexts if run.conditions.get(c.name) != ringed.conditions.get(c.name)]:
+        return f"no better once {listed([snapshot.short(name) for name in other])} and noise are allowed for"
+    if list(estimates.recipes.values()).count(estimates.recipes.get(run.id, 0)) > 1:
+        return "one of several replicates, which count together"
+    return "probably luck, to judge by the runs nearby"
+
+
+def _worse_in(scatter: Scatter, run: Run, ringed: Run) -> list[bool]:
+    """For each objective that the chart leaves out, whether the run reads worse than the ringed one."""
+    hidden = [objective for objective in scatter.snapshot.objectives if objective not in scatter.objectives]
+    return [bool(np.less(*merit(o, scatter.snapshot.numbers([run, ringed], o.name)))) for o in hidden]

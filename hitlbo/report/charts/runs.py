@@ -1,0 +1,157 @@
+"""The runs of a campaign as layers of a chart, with a mark for each kind of run."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hitlbo.arrays import Floats
+from hitlbo.problem import Objective
+from hitlbo.problem.runs import Run
+from hitlbo.report.charts.axes import spans_decades
+from hitlbo.report.charts.chart import Layer, bars, points, segments
+from hitlbo.report.estimates import BestRecipe, Estimates
+from hitlbo.report.snapshot import Measure, Snapshot
+
+# An objective, or None for the run's number.
+Coordinate = Objective | None
+
+LEGENDS = {
+    "measured": "Measured",
+    "bound": "Reported as < or >",
+    "outside": "Outside a limit",
+    "disallowed": "Outside the ranges or rules",
+    "partial": "Partly measured (rest predicted)",
+    "suspect": "Suspect value",
+}
+
+
+def is_logarithmic(snapshot: Snapshot, measure: Measure) -> bool:
+    """Whether a measure is drawn on a log scale: as declared, or else as its results call for."""
+    if measure.log is not None:
+        return measure.log
+    # Among yields that are mostly near zero, the differences that matter are still those at the top.
+    is_a_yield = isinstance(measure, Objective) and measure.goal == "max" and measure.unit == "%"
+    return not is_a_yield and spans_decades(snapshot.numbers(snapshot.measured, measure.name))
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """The runs as seen along two axes, in lab units. Positions hold a row of x and a row of y."""
+
+    snapshot: Snapshot
+    estimates: Estimates
+    x: Coordinate
+    y: Objective
+
+    @property
+    def objectives(self) -> list[Objective]:
+        return [axis for axis in (self.x, self.y) if axis]
+
+    @property
+    def best(self) -> list[BestRecipe]:
+        return current_best(self.snapshot, self.estimates)
+
+    def readings(self, runs: Sequence[Run]) -> Floats:
+        """Where the runs were measured, NaN where they were not."""
+        return np.array([self.snapshot.numbers(runs, axis.name) if axis else _ids(runs) for axis in (self.x, self.y)])
+
+    def rings(self) -> Floats:
+        """Where the best recipes were measured, on average. The model's mean stands in for a missing value."""
+        best = self.best
+        measured = [[r.measured[axis.name] if axis else r.run.id for r in best] for axis in (self.x, self.y)]
+        return np.where(np.isnan(measured), self.likely()[:, 1], measured)
+
+    def likely(self) -> Floats:
+        """axis x (low, mean, high) x best recipe."""
+        best = self.best
+        ranges = [[r.likely[axis.name] if axis else (r.run.id,) * 3 for r in best] for axis in (self.x, self.y)]
+        return np.array(ranges, dtype=float).reshape(2, -1, 3).transpose(0, 2, 1)
+
+    def layers(self) -> dict[str, Layer]:
+        """Where a run has no value on these axes, the model's estimate places it."""
+        snapshot, runs = self.snapshot, self.snapshot.measured
+        kinds = [self.kind(run) for run in runs]
+        groups = {kind: [run for run, own in zip(runs, kinds, strict=True) if own == kind] for kind in LEGENDS}
+        groups["suspect"] = [run for run in runs if self.estimates.doubts(run, self.objectives)]
+        alike = self._read_like_the_primary()
+        return {
+            **{kind: self._points(LEGENDS[kind], group) for kind, group in groups.items()},
+            "cheap": self._points("Cheap reading", [run for run in snapshot.cheap if run.id in alike]),
+            "cheap_placed": self._predicted("Cheap run (predicted)", [r for r in snapshot.cheap if r.id not in alike]),
+            "pending": self._predicted("Pending (predicted)", snapshot.waiting),
+            "errors": bars("Error entered", *(self.readings(runs)[:, None] + self._errors(runs))),
+            **self._best_layers(),
+        }
+
+    def kind(self, run: Run) -> str:
+        """Which of the LEGENDS a primary result falls under."""
+        readings = [self.snapshot.reading(run, objective.name) for objective in self.objectives]
+        if self.snapshot.broken_limits(run):
+            return "outside"
+        if run.id in self.estimates.disallowed:
+            return "disallowed"
+        if None in readings:
+            return "partial"
+        return "bound" if any(reading and reading.bound for reading in readings) else "measured"
+
+    def _best_layers(self) -> dict[str, Layer]:
+        """Each ring is tied to its replicates, and to its likely true value."""
+        best, rings, likely = self.best, self.rings(), self.likely()
+        ring_of = {recipe.run.id: place for place, recipe in enumerate(best) if max(recipe.counts.values()) > 1}
+        replicates = [run for run in self.snapshot.measured if self.estimates.recipes.get(run.id) in ring_of]
+        own_rings = rings[:, [ring_of[self.estimates.recipes[run.id]] for run in replicates]]
+        legend = ("Best trade-offs" if self.x else "Best recipe") + (" (replicates averaged)" if ring_of else "")
+        return {
+            "best": points(legend, rings[0], rings[1], [recipe.run.id for recipe in best]),
+            "ranges": bars("Likely true value", *likely),
+            "ties": segments("", np.hstack([rings, own_rings]), np.hstack([likely[:, 1], self.readings(replicates)])),
+        }
+
+    def _points(self, legend: str, runs: Sequence[Run]) -> Layer:
+        readings = self.readings(runs)
+        x, y = np.where(np.isnan(readings), self._means(runs), readings) if np.isnan(readings).any() else readings
+        return points(legend, x, y, [run.id for run in runs])
+
+    def _predicted(self, legend: str, runs: Sequence[Run]) -> Layer:
+        x, y = self._means(runs)
+        return points(legend, x, y, [run.id for run in runs])
+
+    def _means(self, runs: Sequence[Run]) -> Floats:
+        return np.array([self.estimates.means(runs, axis) if axis else _ids(runs) for axis in (self.x, self.y)])
+
+    def _errors(self, runs: Sequence[Run]) -> Floats:
+        """axis x (minus the error, 0, plus the error) x run."""
+        readings = [[axis and run.readings.get(axis.name) for run in runs] for axis in (self.x, self.y)]
+        errors = np.array([[(reading and reading.error) or 0.0 for reading in row] for row in readings])
+        return errors[:, None] * np.array([-1, 0, 1])[:, None]
+
+    def _read_like_the_primary(self) -> set[int]:
+        """The cheap runs that can share the primary's axes."""
+        return set.intersection(*(_alike(self.snapshot, objective) for objective in self.objectives))
+
+
+def current_best(snapshot: Snapshot, estimates: Estimates) -> list[BestRecipe]:
+    """The best recipes, less those that a change has overtaken since the model named them."""
+    names = snapshot.definition.objective.keys()
+    return [r for r in estimates.best if snapshot.by_id.get(r.run.id) == r.run and names <= r.likely.keys()]
+
+
+def _ids(runs: Sequence[Run]) -> Floats:
+    return np.array([run.id for run in runs], dtype=float)
+
+
+def _alike(snapshot: Snapshot, objective: Objective) -> set[int]:
+    """The cheap runs whose readings have no other unit or range than the primary's, and are of similar size."""
+    name, alike = objective.name, set()
+    primary_size = np.nanmax(np.abs(snapshot.numbers(snapshot.measured, name)), initial=0)
+    for source in snapshot.sources:
+        own = [run for run in snapshot.cheap if run.source == source.name and snapshot.reading(run, name)]
+        unit, valid = (source.units or {}).get(name), (source.valid or {}).get(name)
+        if own and unit in (None, objective.unit) and valid in (None, objective.valid):
+            size = np.abs(snapshot.numbers(own, name)).max()
+            if objective.known or not primary_size or primary_size / 5 <= size <= primary_size * 5:
+                alike |= {run.id for run in own}
+    return alike

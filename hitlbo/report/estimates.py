@@ -1,0 +1,163 @@
+"""What the model adds to the record: the best recipes, what it doubts, and what it expects of unfinished runs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from hitlbo.arrays import Floats
+from hitlbo.problem import Categorical
+from hitlbo.problem.runs import Run
+from hitlbo.report.snapshot import Measure, Snapshot, merit
+
+if TYPE_CHECKING:
+    from hitlbo.optimizer import Optimizer
+
+# With fewer primary results the model knows next to nothing, and its means and ranges are left out.
+RESULTS_TO_PREDICT = 3
+
+# What the model expected instead, by the run's id and the objective's name.
+Suspects = Mapping[tuple[int, str], float]
+
+
+def numbers(frame: pd.DataFrame, column: str) -> Floats:
+    """A column as floats, all NaN if the frame lacks it."""
+    if column not in frame:
+        return np.full(len(frame), np.nan)
+    return frame[column].to_numpy(dtype=float, na_value=np.nan)
+
+
+def predicted(frame: pd.DataFrame, measure: Measure) -> Floats:
+    """Three rows: the low ends of the 90% ranges, the means and the high ends."""
+    if f"{measure.name}_low" not in frame:  # TEMPORARY
+        low, high = measure.valid or (None, None)
+        ends = np.outer([-1.645, 0, 1.645], numbers(frame, f"{measure.name}_sd")) + numbers(
+            frame, f"{measure.name}_mean"
+        )
+        return ends.clip(-np.inf if low is None else low, np.inf if high is None else high)
+    return np.array([numbers(frame, f"{measure.name}_{part}") for part in ("low", "mean", "high")])
+
+
+def suspects_of(optimizer: Optimizer) -> Suspects:
+    if not hasattr(optimizer, "suspects"):  # TEMPORARY
+        return {}
+    return {(row["id"], row["objective"]): row["expected"] for row in optimizer.suspects().to_dict("records")}
+
+
+def unbelievable(optimizer: Optimizer) -> list[str]:
+    """The names of the measures that the model cannot predict yet."""
+    reliability = optimizer.reliability()
+    if "believable" not in reliability:  # TEMPORARY
+        reliability["believable"] = ~reliability["verdict"].str.startswith("Too")
+    return reliability.loc[~reliability["believable"].astype(bool), "objective"].tolist()
+
+
+@dataclass(frozen=True)
+class BestRecipe:
+    """A row of `Optimizer.best`, known by its first run. The dicts go by the measure's name."""
+
+    run: Run
+    measured: dict[str, float]
+    """The reading, or the average of the replicates. NaN if there is none."""
+    counts: dict[str, int]
+    likely: dict[str, tuple[float, float, float]]
+    """The low end, mean and high end. NaN while there are too few results to predict."""
+
+
+def best_recipes(optimizer: Optimizer) -> list[BestRecipe]:
+    """The incumbent, with the best in the first objective first."""
+    best, snapshot = optimizer.best(), Snapshot.of(optimizer)
+    best = best[best["id"].isin(list(snapshot.by_id))]
+    runs = [snapshot.by_id[run_id] for run_id in best["id"]]
+    measured, counts, likely = {}, {}, {}
+    for measure in snapshot.measures:
+        name = measure.name
+        average = _added(best, snapshot, f"{name}_average")
+        measured[name] = np.where(np.isnan(average), snapshot.numbers(runs, name), average)
+        counts[name] = np.nan_to_num(_added(best, snapshot, f"{name}_count"), nan=1).astype(int)
+        likely[name] = predicted(best, measure).T
+        if len(snapshot.measured) < RESULTS_TO_PREDICT:
+            likely[name][:] = np.nan
+    first = snapshot.objectives[0]
+    return [
+        BestRecipe(
+            runs[row],
+            {name: float(values[row]) for name, values in measured.items()},
+            {name: int(values[row]) for name, values in counts.items()},
+            {name: tuple(values[row]) for name, values in likely.items()},
+        )
+        for row in np.argsort(-merit(first, likely[first.name][:, 1]), kind="stable")
+    ]
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """For the charts. It may lag behind the Snapshot beside it, so it is matched by run id."""
+
+    ready: bool = False
+    best: list[BestRecipe] = field(default_factory=list)
+    recipes: dict[int, int] = field(default_factory=dict)
+    """For each primary result, the first run of the same recipe."""
+    disallowed: frozenset[int] = frozenset()
+    """The runs outside the present ranges or rules."""
+    suspects: Suspects = field(default_factory=dict)
+    front: pd.DataFrame = field(default_factory=pd.DataFrame)
+    progress: pd.DataFrame = field(default_factory=pd.DataFrame)
+    expected: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    @classmethod
+    def of(cls, optimizer: Optimizer) -> Estimates:
+        snapshot = Snapshot.of(optimizer)
+        standings = optimizer.standings().to_dict("records") if hasattr(optimizer, "standings") else []  # TEMPORARY
+        several, predicts = len(snapshot.objectives) > 1, len(snapshot.measured) >= RESULTS_TO_PREDICT
+        return cls(
+            ready=True,
+            best=best_recipes(optimizer),
+            recipes={row["id"]: row["recipe"] for row in standings},
+            disallowed=frozenset(row["id"] for row in standings if not row["allowed"]),
+            suspects=suspects_of(optimizer),
+            front=optimizer.predicted_best() if several and predicts else pd.DataFrame(),
+            progress=pd.DataFrame() if several else optimizer.progress(),
+            expected=_expected(optimizer, snapshot) if predicts else pd.DataFrame(),
+        )
+
+    def means(self, runs: Sequence[Run], measure: Measure) -> Floats:
+        """What the model expects of these runs on the primary source, NaN where it has not said."""
+        return predicted(self.expected.reindex([run.id for run in runs]), measure)[1]
+
+    def doubts(self, run: Run, measures: Sequence[Measure]) -> bool:
+        """Whether any of these measures of the run is a suspect."""
+        return any((run.id, measure.name) in self.suspects for measure in measures)
+
+
+def _added(best: pd.DataFrame, snapshot: Snapshot, column: str) -> Floats:
+    """A column that hitlbo adds, unless the campaign has that name for something of its own."""
+    definition = snapshot.definition
+    own = column in (*definition.parameter, *definition.objective, *definition.labels, *definition.calculated_units)
+    return np.full(len(best), np.nan) if own else numbers(best, column)
+
+
+def _expected(optimizer: Optimizer, snapshot: Snapshot) -> pd.DataFrame:
+    partial = [run for run in snapshot.measured if run.status == "partial"]
+    runs = [run for run in (*snapshot.waiting, *snapshot.cheap, *partial) if _can_be_predicted(run, snapshot)]
+    if not runs:
+        return pd.DataFrame()
+    return optimizer.predict([_conditions(run, snapshot) for run in runs]).set_axis([run.id for run in runs])
+
+
+def _conditions(run: Run, snapshot: Snapshot) -> dict[str, Any]:
+    return {name: value for name in snapshot.definition.parameter if (value := run.conditions.get(name)) is not None}
+
+
+def _can_be_predicted(run: Run, snapshot: Snapshot) -> bool:
+    """After a revision, a run may hold a level that was dropped, or lack a parameter that was added."""
+    conditions, inactive = run.conditions, snapshot.definition.inactive(run.conditions)
+    return not run.blank and all(
+        conditions.get(s.name) in s.levels if isinstance(s, Categorical) else conditions.get(s.name) is not None
+        for s in snapshot.settings
+        if s.name not in inactive
+    )

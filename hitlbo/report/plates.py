@@ -1,0 +1,104 @@
+"""A plate's readings as a heat map."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from markupsafe import Markup
+
+from hitlbo.plates import SIZES, row_name, well_name
+from hitlbo.problem.runs import Run
+from hitlbo.report.charts.runs import is_logarithmic
+from hitlbo.report.charts.shading import colour, shaded
+from hitlbo.report.charts.svg import legend_html
+from hitlbo.report.markup import fragment
+from hitlbo.report.snapshot import Measure, Snapshot
+from hitlbo.report.tables import reading_text
+from hitlbo.report.text import number
+
+# On a larger plate, a well has no room for its number.
+MOST_WELLS_WITH_TEXT = 96
+# Black text reads better than white on any shade above this.
+LIGHT_SHADE = 0.55
+_MARKS = {
+    "suspect": "? suspect value",
+    "outside": "struck through: outside a limit",
+    "control": "ringed: a control or a blank",
+    "waiting": "dotted: no reading yet",
+    "lost": "× failed or excluded",
+}
+
+
+@dataclass(frozen=True)
+class WellView:
+    """How one well is drawn. `look` holds CSS classes."""
+
+    run: int
+    text: str
+    tip: str
+    look: str
+    colour: str
+
+
+def plates_of(snapshot: Snapshot) -> dict[str, list[Run]]:
+    """The runs on each plate, by a title for it, the oldest plate first."""
+    plates: dict[str, list[Run]] = {}
+    for run in snapshot.runs:
+        if run.plate_name:
+            plates.setdefault(run.plate_name, []).append(run)
+    batches = [runs[0].batch for runs in plates.values()]
+    return {_title(runs[0], batches.count(runs[0].batch) > 1): runs for runs in plates.values()}
+
+
+def heat_map_html(
+    snapshot: Snapshot, title: str, runs: Sequence[Run], measure: Measure, suspects: Collection[tuple[int, str]]
+) -> Markup:
+    """One plate, coloured by one measure. Failed and excluded runs take no part in the scale."""
+    values = np.where([run.status in ("done", "partial") for run in runs], snapshot.numbers(runs, measure.name), np.nan)
+    shades, bar = values, None
+    if np.isfinite(values).any():
+        shades, bar = shaded(snapshot.label(measure), values, log=is_logarithmic(snapshot, measure))
+    wells = {run.well: _well(snapshot, run, measure, shade, suspects) for run, shade in zip(runs, shades, strict=True)}
+    height, width = SIZES[runs[0].plate_size or max(SIZES)]
+    rows = [(row_name(row), [wells.get(well_name(row, column)) for column in range(width)]) for row in range(height)]
+    looks = {look for well in wells.values() for look in well.look.split()}
+    key = legend_html([], bar, "; ".join(words for look, words in _MARKS.items() if look in looks))
+    return fragment("plate", f"{title}: {measure.name}", rows, key)
+
+
+def _title(run: Run, one_of_several: bool) -> str:
+    return f"{run.batch}, plate {run.plate}" if one_of_several else str(run.batch)
+
+
+def _well(
+    snapshot: Snapshot, run: Run, measure: Measure, shade: float, suspects: Collection[tuple[int, str]]
+) -> WellView:
+    reading, lost = snapshot.reading(run, measure.name), run.status in ("failed", "infeasible", "excluded")
+    looks = {
+        "suspect": (run.id, measure.name) in suspects,
+        "outside": bool(snapshot.broken_limits(run)),
+        "control": bool(run.control or run.blank),
+        "waiting": not lost and math.isnan(shade),
+        "lost": lost,
+        "light": shade > LIGHT_SHADE,
+    }
+    written = reading and math.isfinite(shade) and (run.plate_size or 0) <= MOST_WELLS_WITH_TEXT
+    text = (reading.bound or "") + _brief(reading.value) if reading and written else ""
+    outcome = run.status if lost else reading_text(snapshot, run, measure, 6, suspects) or "no reading yet"
+    return WellView(
+        run.id,
+        "×" if lost else text + "?" * looks["suspect"],
+        f"{run.well}, run {run.id}: {outcome}",
+        " ".join(look for look, holds in looks.items() if holds),
+        colour(shade) if math.isfinite(shade) else "",
+    )
+
+
+def _brief(value: float) -> str:
+    """In at most five characters or so."""
+    if value == 0 or 0.01 <= abs(value) < 1e5:
+        return number(value, 2 if abs(value) < 1 else 3)
+    return np.format_float_scientific(value, precision=1, trim="-", exp_digits=1).replace("+", "")
