@@ -10,7 +10,8 @@ from typing import Any, Literal
 import ipywidgets as w
 
 from hitlbo.errors import HitlboError, HitlboWarning
-from hitlbo.panels.wording import worded
+from hitlbo.panels.wording import ADVICE
+from hitlbo.rewording import Advice, reworded
 
 Tone = Literal["done", "info", "warning", "error"]
 
@@ -18,8 +19,9 @@ Tone = Literal["done", "info", "warning", "error"]
 class Banner(w.HTML):
     """Messages as plain text in the page's words, each in a tone. It takes no room while it has none."""
 
-    def __init__(self) -> None:
+    def __init__(self, advice: Advice = ADVICE) -> None:
         super().__init__()
+        self._advice = advice
         self.messages: list[tuple[Tone, str]] = []
         self.add_class("hl-banner")
         self.clear()
@@ -29,11 +31,11 @@ class Banner(w.HTML):
 
     def say(self, text: str | HitlboError, tone: Tone = "done") -> None:
         """Show this in place of the earlier messages."""
-        self._draw([(tone, worded(text))])
+        self._draw([(tone, reworded(text, self._advice))])
 
     def add(self, text: str | HitlboError, tone: Tone) -> None:
         """Show this below the earlier messages."""
-        if (message := (tone, worded(text))) not in self.messages:
+        if (message := (tone, reworded(text, self._advice))) not in self.messages:
             self._draw([*self.messages, message])
 
     def clear_errors(self) -> None:
