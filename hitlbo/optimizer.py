@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from types import EllipsisType
 from typing import Any
@@ -11,10 +10,11 @@ import pandas as pd
 
 from hitlbo import insight
 from hitlbo.amending import amendments, revising, undoing
-from hitlbo.asking import exporting, issuing, planning
+from hitlbo.asking import exporting, issuing
+from hitlbo.asking.order import Order, batch_name, batch_size
 from hitlbo.errors import HitlboError
 from hitlbo.model import Model
-from hitlbo.problem import Constraint, Definition, Limit, Method, Objective, Parameter, Source, define
+from hitlbo.problem import Constraint, Definition, Derived, Limit, Method, Objective, Parameter, Source, define
 from hitlbo.problem import values as check
 from hitlbo.problem.names import resolve
 from hitlbo.record import opening, tables
@@ -50,7 +50,7 @@ class Optimizer:
 
     def __init__(
         self,
-        parameters: Sequence[Parameter] | None = None,
+        parameters: Sequence[Parameter | Derived] | None = None,
         objectives: Sequence[Objective | Limit] | None = None,
         sources: Sequence[Source] | None = None,
         *,
@@ -87,32 +87,34 @@ class Optimizer:
 
     def ask(
         self,
-        n: int = 1,
+        n: int | None = None,
         *,
         batch: str | None = None,
         source: str | None = None,
         fixed: Mapping[str, Any] | None = None,
-        shared: Sequence[str] = (),
+        shared: Sequence[str] | Mapping[str, int] = (),
         progress: Callable[[float], object] | None = None,
+        plate: int | None = None,
+        replicates: int = 1,
+        controls: Sequence[int | str] = (),
+        blanks: int = 0,
+        in_order: bool = False,
+        empty_edge: bool = False,
     ) -> pd.DataFrame:
-        """`n` new runs: their id, conditions and source, a blank column per objective, and why each was chosen.
+        """`n` new runs, or one: their id, conditions and source, a blank column per objective, and why each was chosen.
 
         Name each `batch`: asking for that name again returns the same runs, so the cell is safe to run twice. A batch
         is on one source, chosen for you unless `source` names it or is "any". `fixed={"temperature": 62}` pins a
-        setting, and `shared=["temperature"]` picks one value for the whole batch. `progress` is called with the
-        fraction done; if it raises, nothing is recorded.
+        setting, and a list there allows only its values. `shared=["temperature"]` picks one value for the whole batch,
+        and `shared={"temperature": 2}` at most two. `progress` is called with the fraction done; if it raises, nothing
+        is recorded.
+
+        Each recipe is run `replicates` times, and so is each earlier run listed in `controls`. `plate=96` gives every
+        run a well, scattered unless `in_order`, and off the outer wells with `empty_edge`. Every plate has the
+        controls, and `blanks` wells with no recipe.
         """
-        size = issuing.batch_size(n)
-        prepare = partial(
-            planning.prepare,
-            model_of=self._model_of,
-            n=size,
-            source=source,
-            fixed=fixed,
-            shared=shared,
-            progress=progress,
-        )
-        return issuing.ask(self._record, size, issuing.batch_name(batch), prepare)
+        order = Order(n, source, fixed, shared, plate, replicates, controls, blanks, in_order, empty_edge)
+        return issuing.ask(self._record, order, batch_name(batch), self._model_of, progress)
 
     def tell(
         self,
@@ -193,7 +195,7 @@ class Optimizer:
 
         To repeat the same run in several rounds, give each repeat a `batch` name of its own.
         """
-        return issuing.repeat(self._record, id, issuing.batch_size(n), issuing.batch_name(batch), again)
+        return issuing.repeat(self._record, id, batch_size(n), batch_name(batch), again)
 
     def undo(self, event: int | None = None, *, again: bool = False, seen: int | None = None) -> str:
         """Reverse an event of `history`. By default it is this object's last write, and never another kernel's.
@@ -205,7 +207,7 @@ class Optimizer:
 
     def revise(
         self,
-        parameters: Sequence[Parameter] | EllipsisType | None = ...,
+        parameters: Sequence[Parameter | Derived] | EllipsisType | None = ...,
         objectives: Sequence[Objective | Limit] | EllipsisType = ...,
         sources: Sequence[Source] | EllipsisType | None = ...,
         *,
@@ -249,9 +251,9 @@ class Optimizer:
             return state.definition
 
     @property
-    def parameters(self) -> tuple[Parameter, ...]:
-        """The parameters, contexts included. With `candidates` alone, those derived from its columns."""
-        return self._definition.parameters
+    def parameters(self) -> tuple[Parameter | Derived, ...]:
+        """The parameters, contexts and derived values. With `candidates` alone, those made from its columns."""
+        return self._definition.declared
 
     @property
     def objectives(self) -> tuple[Objective | Limit, ...]:
@@ -339,7 +341,8 @@ class Optimizer:
         """One model for each state of the record. It is fitted later, outside the record's lock."""
         if self._modelled is None or self._modelled[0] != state.events[-1]:
             previous = self._modelled[1] if self._modelled else None
-            self._modelled = state.events[-1], Model(state.definition, state.in_order(), previous=previous)
+            runs = [run for run in state.in_order() if not run.blank]
+            self._modelled = state.events[-1], Model(state.definition, runs, state.earlier, previous)
         return self._modelled[1]
 
     @property
@@ -387,8 +390,7 @@ class Optimizer:
 
     def outlook(self, n: int = 4) -> pd.DataFrame:
         """Go on or stop? The gain to expect in each objective from another `n` runs, and a verdict."""
-        size = issuing.batch_size(n)
-        return insight.outlook(self._model, size)
+        return insight.outlook(self._model, batch_size(n))
 
     def trust(self) -> pd.DataFrame:
         """Per cheap source and objective: its correlation with the primary, an interval, its cost and a verdict."""

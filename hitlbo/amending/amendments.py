@@ -76,6 +76,8 @@ def correct(state: State, id: Any, values: Any, reason: str) -> Draft | None:
     run, given = state.run(id), _named(values, state)
     row = _read(given, run, state)
     change = {name: getattr(row, name) or ("" if name == "note" else None) for name in _TEXTS if name in given}
+    if run.well and change.get("batch", run.batch) != run.batch:
+        raise HitlboError(f"Run {run.id} lies in well {run.well} of {run.batch}, so it stays in that batch.")
     change |= _status(row, run)
     if row.source != run.source:
         change |= {"source": row.source, "predicted": {}}
@@ -100,7 +102,8 @@ def _named(values: Any, state: State) -> dict[str, Any]:
     if not given:
         raise HitlboError(f"There is nothing to correct. Give the right values, as in {{{known[0]!r}: ...}}.")
     return {
-        find(name, known) or resolve(state.aliases.get(name) or name, known, "a name that can be corrected"): value
+        find(name, known)
+        or resolve(state.former.aliases.get(name) or name, known, "a name that can be corrected"): value
         for name, value in given.items()
     }
 

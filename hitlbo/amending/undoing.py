@@ -91,12 +91,13 @@ def _rests_on(later: Event, event: Event, state: State) -> bool:
 def _reshapes(revision: Event, state: State) -> bool:
     """Whether runs recorded after the revision have other columns, levels, units or sources than those before."""
     old, new = state.timeline().definition_before(revision), state.definitions[revision.number]
-    return bool(revision.payload["rename"] or revision.payload["rename_sources"]) or _shape(old) != _shape(new)
+    return bool(revision.renaming) or _shape(old) != _shape(new)
 
 
 def _shape(definition: Definition) -> object:
     return (
         {p.name: (type(p), getattr(p, "unit", None), getattr(p, "levels", None)) for p in definition.parameters},
+        (definition.requirements, definition.known),
         {
             (name, source): definition.unit_of(name, source)
             for name in definition.objective

@@ -1,40 +1,55 @@
 """Giving ids to new runs, and handing back those that a call has issued before."""
 
 from collections.abc import Callable, Sequence
+from itertools import count
 from typing import Any
 
 import pandas as pd
 
-from hitlbo import limits
-from hitlbo.errors import HitlboError, warn
+from hitlbo.asking.order import Order
+from hitlbo.asking.planning import Planner, Progress
+from hitlbo.asking.repeats import repeat_of
+from hitlbo.errors import Message, warn
+from hitlbo.model import Model
 from hitlbo.problem import Definition
 from hitlbo.problem import values as check
 from hitlbo.problem.names import listing
-from hitlbo.problem.runs import Run
 from hitlbo.record import tables
+from hitlbo.record.entries import changed
 from hitlbo.record.events import Change, Draft, Event
+from hitlbo.record.history import runs_named
 from hitlbo.record.record import Record
 from hitlbo.record.reruns import fingerprint
 from hitlbo.record.state import State
 
-Plan = tuple[list[Change], list[str]]
-"""The runs to issue, without their ids, and warnings."""
+_IN_WORDS = {
+    "n": "number of runs",
+    "fixed": "fixed settings",
+    "shared": "shared settings",
+    "in_order": "order of wells",
+    "empty_edge": "outer wells",
+}
 
 
-def ask(record: Record, n: int, batch: str | None, prepare: Callable[[State], Callable[[], Plan]]) -> pd.DataFrame:
-    """`prepare` copies what it needs from the state. The work that it returns is done with no lock held."""
-    call = batch and fingerprint("ask", batch)
+def ask(
+    record: Record, order: Order, batch: str | None, model_of: Callable[[State], Model], progress: Progress | None
+) -> pd.DataFrame:
+    """The runs are chosen with no lock held, and chosen anew if the record has changed in the meantime."""
     while True:
         with record.reading() as state:
-            if call and (earlier := record.reruns.recognise(call, state)):
-                frame, warnings = _original_batch(earlier, state, n, record.reruns.is_behind)
+            if batch and (earlier := record.reruns.recognise(fingerprint("ask", batch), state)):
+                frame = _as_issued(earlier, state, record.reruns.is_behind)
+                warnings = _unlike_the_original(earlier, order, state)
                 break
-            state.check_room(n)
-            last, work = state.events[-1], prepare(state)
-        changes, warnings = work()
-        with record.writing(call) as write:
+            name = batch or (_plate_name(state) if order.plate else None)
+            last, planner = state.events[-1], Planner(order, state, model_of(state))
+        runs, warnings = planner.batch(progress)
+        with record.writing(name and fingerprint("ask", name)) as write:
             if write.state.events[-1] == last:
-                write.draft, frame = _issue("suggested", changes, batch, write.state)
+                write.state.check_room(len(runs))
+                asked = {"asked": order.digests} if name else {}
+                layout = {"layout": order.layout} if order.layout else {}
+                write.draft, frame = _issue("suggested", runs, name, write.state, asked | layout)
                 break
     for warning in warnings:
         warn(warning)
@@ -45,62 +60,68 @@ def repeat(record: Record, id: Any, n: int, batch: str | None, again: bool) -> p
     call = fingerprint("repeat", id, n, batch)
     with record.writing(call) as write:
         state = write.state
-        if not again and (earlier := record.reruns.recognise(call, state)):
-            if any(state.runs[id].status != "pending" for id in earlier.ids):
-                write.warnings.append(
-                    f"This repeat was queued before, as id {listing(earlier.ids)}, so nothing new was queued. "
-                    'For another, give it a name of its own, as in batch="control 2", or pass again=True.'
-                )
+        if not again and (earlier := record.reruns.earlier(call, state)):
+            is_done = any(state.runs[id].status != "pending" for id in earlier.ids)
+            if batch is None and (is_done or record.reruns.has_passed(earlier)):
+                statement = f"This repeat was queued before, as {runs_named(earlier.ids)}, so nothing new was queued."
+                advice = 'For another, give it a name of its own, as in batch="control 2", or pass again=True.'
+                write.warnings.append(Message(statement, "already-queued", advice))
+            elif is_done:
+                statement = f"Batch {batch!r} holds this repeat already. For another, use a new name."
+                write.warnings.append(Message(statement, "batch-exists"))
+            record.reruns.recognise(call, state)
             return _as_issued(earlier, state, record.reruns.is_behind)
         run = state.run(id)
-        if run.source not in state.definition.source:
-            raise HitlboError(f"Id {run.id} was on {run.source}, which has been dropped. Add it again with revise.")
         state.check_room(n)
-        conditions = {name: run.conditions.get(name) for name in state.definition.parameter} | _latest_contexts(state)
-        change = {"source": run.source, "conditions": conditions, "why": f"A replicate: repeats run {run.id}."}
-        write.draft, frame = _issue("repeated", [change] * n, batch, state)
+        write.draft, frame = _issue("repeated", [repeat_of(run, state)] * n, batch, state, {})
         if not check.within(n * state.definition.source[run.source].cost, None, state.remaining):
             write.warnings.append(f"The repeat is queued, but goes over the budget: {state.remaining:g} was left.")
     return frame
 
 
-def batch_size(n: Any) -> int:
-    size = check.whole(n, "n, the number of runs,", least=1)
-    if size > limits.MAX_BATCH:
-        raise HitlboError(f"{size:,} runs is over the limit of {limits.MAX_BATCH:,} for one batch. Ask for fewer.")
-    return size
+def _plate_name(state: State) -> str:
+    """Wells are told apart by their batch, so a plate that was given no name gets one."""
+    plated = {batch for batch, _ in state.index.plates}
+    taken = {run.batch for run in state.runs.values()}
+    return next(name for number in count(len(plated) + 1) if (name := f"plate {number}") not in taken)
 
 
-def batch_name(batch: Any) -> str | None:
-    if batch is None:
-        return None
-    return check.show(check.plain(batch)) if check.is_number(batch) else check.text(batch, "The name of a batch")
-
-
-def _latest_contexts(state: State) -> dict[str, Any]:
-    """A repeat is run today, with today's lot."""
-    contexts = state.definition.parameter.keys() - set(state.definition.settings)
-    results = [run.conditions for run in state.in_order() if run.has_result]
-    return {name: conditions[name] for conditions in results for name in contexts if conditions.get(name) is not None}
-
-
-def _issue(kind: str, changes: Sequence[Change], batch: str | None, state: State) -> tuple[Draft, pd.DataFrame]:
+def _issue(
+    kind: str, changes: Sequence[Change], batch: str | None, state: State, more: dict[str, Any]
+) -> tuple[Draft, pd.DataFrame]:
     numbered = [{"id": id} | change for id, change in enumerate(changes, start=state.issued + 1)]
-    return Draft(kind, {"runs": numbered, "batch": batch}), _frame(numbered, state.definition)
+    return Draft(kind, {"runs": numbered, "batch": batch} | more), _frame(numbered, state.definition)
 
 
 def _frame(changes: Sequence[Change], definition: Definition) -> pd.DataFrame:
-    runs = [Run(change["id"], change["source"], change["conditions"], why=change["why"]) for change in changes]
-    return tables.to_do(runs, definition)
+    return tables.to_do([changed(None, change, definition) for change in changes], definition)
 
 
-def _original_batch(event: Event, state: State, n: int, is_behind: bool) -> tuple[pd.DataFrame, list[str]]:
-    name, warnings = event.payload["batch"], []
+def _unlike_the_original(event: Event, order: Order, state: State) -> list[str]:
+    """A call that gives nothing but the batch's name only looks it up."""
+    name = event.payload["batch"]
     if event.number in state.undone:
-        warnings.append(f"Batch {name!r} was undone, and these are its cancelled runs. For new runs, use a new name.")
-    elif n != len(event.ids) and n != 1:
-        warnings.append(f"Batch {name!r} exists with {len(event.ids)} runs, not {n}. For new runs, use a new name.")
-    return _as_issued(event, state, is_behind), warnings
+        statement = f"Batch {name!r} was undone, and these are its cancelled runs."
+    elif order.digests and (differing := _differences(event, order)):
+        what = listing(_IN_WORDS.get(argument, argument) for argument in differing)
+        instead = f", not {order.recipes}" if "n" in differing and "layout" not in event.payload else ""
+        statement = (
+            f"Batch {name!r} exists with {len(event.ids)} runs{instead}, so nothing new was suggested. "
+            f"What you asked for now differs in the {what}."
+        )
+    else:
+        return []
+    return [Message(f"{statement} For new runs, use a new name.", "batch-exists", batch=name)]
+
+
+def _differences(event: Event, order: Order) -> list[str]:
+    if "asked" in event.payload:
+        before, now = (Order(1).digests | digests for digests in (event.payload["asked"], order.digests))
+        return [name for name in before | now if before.get(name) != now.get(name)]
+    # Format 1 need not say what was asked for, and then only the runs can show it.
+    fixed = (order.fixed or {}).items()
+    is_as_fixed = all(run["conditions"].get(name, value) == value for run in event.changes for name, value in fixed)
+    return ["n"] * (order.recipes != len(event.ids)) + ["fixed"] * (not is_as_fixed) + list(order.layout)
 
 
 def _as_issued(event: Event, state: State, is_behind: bool) -> pd.DataFrame:

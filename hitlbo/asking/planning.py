@@ -1,70 +1,122 @@
-"""From the arguments of `ask` to the policy, and back."""
+"""From an order to the policy, and back."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from hitlbo.asking.issuing import Plan
-from hitlbo.errors import HitlboError
+from hitlbo.asking.arranging import arrange, count_plates
+from hitlbo.asking.order import Order
+from hitlbo.asking.repeats import repeat_of
+from hitlbo.errors import HitlboError, Message
 from hitlbo.model import Model
-from hitlbo.policy import Request, Suggestion, suggest
-from hitlbo.problem import Definition, Numeric, covers
+from hitlbo.policy import Plan, Request, Suggestion, suggest
+from hitlbo.problem import Definition, covers
 from hitlbo.problem import values as check
-from hitlbo.problem.names import resolve
+from hitlbo.problem.names import listing, resolve
 from hitlbo.problem.runs import Conditions
 from hitlbo.record.events import Change
 from hitlbo.record.state import State
-from hitlbo.telling.reading import read_settings
 
 Progress = Callable[[float], Any]
 
 _QUIET_SECONDS = 2.0
 
 
-def prepare(
-    state: State,
-    model_of: Callable[[State], Model],
-    n: int,
-    source: Any,
-    fixed: Any,
-    shared: Any,
-    progress: Progress | None,
-) -> Callable[[], Plan]:
-    """Check the arguments, and give the work of choosing the runs. That work no longer needs the state."""
-    definition = state.definition
-    typed = () if shared is None else (shared,) if isinstance(shared, str) else check.items(shared, "shared=")
-    names = [resolve(name, definition.parameter, "a parameter, but shared= names it") for name in typed]
-    pinned = _fixed(fixed, definition)
-    source = None if source is None else resolve(source, [*definition.source, "any"], "a source")
-    request = Request(
-        n=n,
-        source=source,
-        fixed=pinned,
-        shared={name: 1 for name in names if name not in pinned},
-        remaining=state.remaining,
-        issued=state.issued,
-    )
-    return partial(_plan, model_of(state), request, progress)
+class Batch(NamedTuple):
+    """The runs to issue, without their ids."""
+
+    runs: list[Change]
+    warnings: list[str]
 
 
-def _fixed(fixed: Any, definition: Definition) -> Conditions:
-    pinned = read_settings(fixed, definition, "fixed=")
-    for name, value in pinned.items():
-        parameter = definition.parameter[name]
-        if isinstance(parameter, Numeric) and not covers(parameter, value):
-            raise HitlboError(
-                f"fixed= sets {name} to {check.show(value)}, outside its range of {check.show(parameter.low)} to "
-                f"{check.show(parameter.high)}. Choose a value inside, or widen the range with revise."
-            )
-    return pinned
+class Planner:
+    """Checks an order against the campaign. Choosing the runs takes long, and no longer needs the state."""
+
+    def __init__(self, order: Order, state: State, model: Model) -> None:
+        self._order, self._model, self._definition = order, model, state.definition
+        self._allowed, self._caps = order.allowed(state.definition), order.caps(state.definition)
+        self._remaining = state.remaining
+        state.check_room((order.recipes + len(order.controls)) * order.replicates + order.blanks)
+        plates = count_plates(order)
+        pinned = {name: values[0] for name, values in self._allowed.items() if len(values) == 1}
+        contexts = {name: value for name, value in pinned.items() if name not in state.definition.settings}
+        source = None if order.source is None else resolve(order.source, [*state.definition.source, "any"], "a source")
+        self._controls = [_control(state, id, contexts, source) for id in order.controls]
+        # A plate is one assay, so the new recipes are measured as its controls are.
+        if source is None and len(sources := {control["source"] for control in self._controls}) == 1:
+            source = sources.pop()
+        reserved = plates * order.replicates * _cost(self._controls, state.definition)
+        if self._controls and reserved >= state.remaining:
+            statement = f"The controls alone cost {reserved:g}, and the budget has {max(state.remaining, 0):g} left."
+            raise HitlboError(Message(statement, "over-budget", "Use fewer, or raise it with revise(budget=...)."))
+        self._request = Request(
+            n=order.recipes,
+            source=source,
+            fixed=pinned,
+            among={name: values for name, values in self._allowed.items() if name not in pinned},
+            shared={name: cap for name, cap in self._caps.items() if name not in pinned},
+            remaining=(state.remaining - reserved) / order.replicates,
+            issued=state.issued,
+        )
+
+    def batch(self, progress: Progress | None) -> Batch:
+        with _late_bar() as bar:
+            plan = suggest(self._model, self._request, progress or bar)
+            if narrowed := self._values_beside_controls(plan):
+                among = {**self._request.among, **narrowed}
+                plan = suggest(self._model, replace(self._request, among=among), progress or bar)
+        recipes = [_change(suggestion) for suggestion in plan.suggestions]
+        seed = f"{self._definition.seed} {self._request.issued}"
+        runs = arrange(self._order, recipes, self._controls, list(self._caps), seed)
+        return Batch(runs, [*plan.warnings, *self._stray_controls(runs), *self._overspending(runs)])
+
+    def _values_beside_controls(self, plan: Plan) -> dict[str, list[Any]]:
+        """The controls' values count against a cap. Where they pass it, the values least in demand give way."""
+        narrowed = {}
+        for name, cap in self._request.shared.items():
+            taken = _values(self._controls, name)
+            wanted = [value for value, _ in Counter(s.conditions.get(name) for s in plan.suggestions).most_common()]
+            ranked = [value for value in dict.fromkeys([*taken, *wanted]) if value is not None]
+            usable = [value for value in ranked[: max(cap, len(taken))] if self._is_usable(name, value)]
+            if taken and len(ranked) > cap and usable:
+                narrowed[name] = usable
+        return narrowed
+
+    def _is_usable(self, name: str, value: Any) -> bool:
+        return covers(self._definition.parameter[name], value) and value in self._allowed.get(name, [value])
+
+    def _stray_controls(self, runs: Sequence[Change]) -> Iterator[str]:
+        for name, values in self._allowed.items():
+            if others := [value for value in _values(self._controls, name) if value not in values]:
+                yield f"The controls keep their own {name}, {listing(map(check.show, others))}, which is not as fixed."
+        for name, cap in self._caps.items():
+            if self._controls and len(used := _values(runs, name)) > cap:
+                yield f"With the controls, {name} takes {len(used)} values, not {cap}."
+
+    def _overspending(self, runs: Sequence[Change]) -> Iterator[str]:
+        if self._controls and not check.within(cost := _cost(runs, self._definition), None, self._remaining):
+            yield f"With its controls the batch costs {cost:g}, which is over the budget: {self._remaining:g} was left."
 
 
-def _plan(model: Model, request: Request, progress: Progress | None) -> Plan:
-    with _late_bar() as bar:
-        plan = suggest(model, request, progress or bar)
-    return [_change(suggestion) for suggestion in plan.suggestions], list(plan.warnings)
+def _control(state: State, id: Any, contexts: Conditions, source: str | None) -> Change:
+    run = state.run(id)
+    repeat = repeat_of(run, state, None if source == "any" else source)
+    return repeat | {
+        "conditions": repeat["conditions"] | contexts,
+        "why": f"A control: repeats run {run.id}.",
+        "control": run.id,
+    }
+
+
+def _values(runs: Sequence[Mapping[str, Any]], name: str) -> list[Any]:
+    return [value for value in dict.fromkeys(run["conditions"].get(name) for run in runs) if value is not None]
+
+
+def _cost(runs: Sequence[Change], definition: Definition) -> float:
+    return sum(definition.source[run["source"]].cost for run in runs if not run.get("blank"))
 
 
 def _change(suggestion: Suggestion) -> Change:

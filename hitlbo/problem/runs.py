@@ -68,6 +68,12 @@ class Run:
         return None if self.well is None else f"{self.batch}/{self.plate}"
 
 
+def missing_settings(conditions: Conditions, definition: Definition) -> list[str]:
+    """The settings that apply to a run and have no value."""
+    inactive = definition.inactive(conditions)
+    return [name for name in definition.settings if conditions.get(name) is None and name not in inactive]
+
+
 def place_columns(definition: Definition) -> tuple[str, str]:
     """The headings for a run's well and for its plate's number. They give way to the campaign's own names."""
     own = {name.casefold() for name in (*definition.parameter, *definition.objective, *definition.labels)}

@@ -1,10 +1,10 @@
 """A run with the record's bookkeeping, and how one change alters it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from hitlbo.problem import Definition
-from hitlbo.problem.names import renamed
+from hitlbo.problem.renaming import Renaming
 from hitlbo.problem.runs import Conditions, Reading, Run, Status
 from hitlbo.record.events import Change
 
@@ -21,13 +21,15 @@ class Entry(Run):
     """Its source's cost when it was run. A later change of cost does not rewrite what was spent."""
     waived: frozenset[str] = frozenset()
     """What its source came to measure only after it was done."""
+    dormant: Conditions = field(default_factory=dict)
+    """The values that its inactive parameters were given, which come back if they apply after all."""
 
 
 def changed(entry: Entry | None, change: Change, definition: Definition) -> Entry:
     """The entry after a change, or the new one that it describes. Conditions and readings are merged by name."""
     entry = entry or Entry(change["id"], "", {})
     fields = vars(entry) | change
-    fields["conditions"] = entry.conditions | change.get("conditions", {})
+    fields["conditions"] = entry.conditions | entry.dormant | change.get("conditions", {})
     told = {name: data and Reading(**data) for name, data in change.get("readings", {}).items()}
     fields["readings"] = {name: reading for name, reading in (entry.readings | told).items() if reading}
     if "predicted" in change:
@@ -37,26 +39,27 @@ def changed(entry: Entry | None, change: Change, definition: Definition) -> Entr
     return _settled(fields, definition)
 
 
-def revised(entry: Entry, revision: dict[str, Any], definition: Definition) -> Entry:
+def revised(entry: Entry, renaming: Renaming, fill: Conditions, definition: Definition) -> Entry:
     """The entry under the new names, with a value for each new parameter."""
-    names = revision["rename"]
 
     def filled(conditions: Conditions | None) -> Conditions | None:
         if conditions is None:
             return None
-        return dict.fromkeys(definition.parameter) | revision["fill"] | renamed(conditions, names)
+        held = renaming.conditions(conditions)
+        lacking = [name for name in fill if name not in held or (held[name] is None and name in definition.settings)]
+        return dict.fromkeys(definition.parameter) | held | {name: fill[name] for name in lacking if not entry.blank}
 
-    source = revision["rename_sources"].get(entry.source, entry.source)
+    source = renaming.source(entry.source)
     fields = vars(entry) | {
         "source": source,
-        "conditions": filled(entry.conditions),
+        "conditions": filled(entry.conditions | entry.dormant),
         "planned": filled(entry.planned),
         "pseudo_site": filled(entry.pseudo_site),
-        "readings": renamed(entry.readings, names),
-        "predicted": renamed(entry.predicted, names),
+        "readings": renaming.keys(entry.readings),
+        "predicted": renaming.keys(entry.predicted),
     }
     if entry.has_result:
-        owed = {*fields["readings"], *(names.get(name, name) for name in entry.awaited)}
+        owed = {*fields["readings"], *map(renaming.name, entry.awaited)}
         fields["waived"] = frozenset(definition.measured_by(source)) - owed
     if not entry.has_result and source in definition.source:
         fields["price"] = definition.source[source].cost
@@ -68,6 +71,11 @@ def encode_reading(reading: Reading) -> dict[str, Any]:
 
 
 def _settled(fields: dict[str, Any], definition: Definition) -> Entry:
+    told = fields["conditions"]
+    fields["dormant"] = {name: told[name] for name in definition.inactive(told) if told.get(name) is not None}
+    if definition.requirements:
+        fields["conditions"] = definition.blanked(told)
+        fields["planned"] = fields["planned"] and definition.blanked(fields["planned"])
     fields["status"] = _status(fields, definition)
     is_free = fields["prior"] or fields["blank"] or fields["status"] == "cancelled"
     fields["cost"] = 0.0 if is_free else fields["price"]

@@ -8,6 +8,8 @@ from datetime import datetime, timezone
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from hitlbo.problem.renaming import Renaming
+
 KINDS = (
     "defined", "revised", "suggested", "repeated", "measured", "corrected", "excluded", "included", "failed",
     "cancelled", "undone",
@@ -51,6 +53,19 @@ class Event:
     @property
     def ids(self) -> list[int]:
         return [change["id"] for change in self.changes]
+
+    @property
+    def renaming(self) -> Renaming:
+        levels = {name: dict(pairs) for name, pairs in self.payload.get("rename_levels", {}).items()}
+        return Renaming(self.payload.get("rename", {}), self.payload.get("rename_sources", {}), levels)
+
+
+def encode_renaming(renaming: Renaming) -> dict[str, Any]:
+    """Levels go in pairs, since they may be numbers and the keys of JSON are text."""
+    levels = {name: list(moved.items()) for name, moved in renaming.levels.items()}
+    return {"rename": renaming.names, "rename_sources": renaming.sources} | (
+        {"rename_levels": levels} if levels else {}
+    )
 
 
 def number_in(version: int) -> int:

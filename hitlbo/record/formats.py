@@ -5,7 +5,7 @@ from hitlbo.record.events import Event
 
 NEWEST_FORMAT = 2
 
-_KEYS_OF_FORMAT_2 = {"rename_levels", "skips_ids"}
+_KEYS_OF_FORMAT_2 = {"layout", "rename_levels", "skips_ids"}
 _RUN_FIELDS_OF_FORMAT_2 = {"well", "control", "blank"}
 
 

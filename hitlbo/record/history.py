@@ -82,12 +82,13 @@ def _details(event: Event) -> str:
 
 
 def _revision(event: Event, timeline: Timeline) -> str:
-    payload = event.payload
-    renames = [f"{old} renamed to {new}" for old, new in (payload["rename"] | payload["rename_sources"]).items()]
-    fills = [f"{name} was {show(value)} in earlier runs" for name, value in payload["fill"].items()]
-    return "; ".join(
-        renames + differences(timeline.definition_before(event), timeline.definitions[event.number]) + fills
-    )
+    renaming = event.renaming
+    renames = [f"{old} renamed to {new}" for old, new in (renaming.names | renaming.sources).items()]
+    for name, levels in renaming.levels.items():
+        renames += [f"{name} {show(old)} renamed to {show(new)}" for old, new in levels.items()]
+    before = renaming.definition(timeline.definition_before(event))
+    fills = [f"{name} was {show(value)} in earlier runs" for name, value in event.payload["fill"].items()]
+    return "; ".join(renames + differences(before, timeline.definitions[event.number]) + fills)
 
 
 def _fields(change: Change) -> dict[str, str]:

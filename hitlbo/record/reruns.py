@@ -64,6 +64,10 @@ class Reruns:
             return None
         return next((event for event in earlier if event not in self._passed), earlier[-1])
 
+    def has_passed(self, event: Event) -> bool:
+        """Whether this object has made the event's call already, so that the present one is a further call."""
+        return event in self._passed
+
     def recognise(self, call: str, state: State) -> Event | None:
         """As `earlier`, and notes that the notebook has passed that event."""
         event = self.earlier(call, state)

@@ -29,7 +29,7 @@ def check_runs_seen(state: State, seen: Any, ids: Collection[int]) -> None:
             now = f" (it has {held})" if held else f" (it is {run.status})" if run else ""
             statement = f"Run {changed[0]} was changed elsewhere in the meantime{now}, {_LOOK_AGAIN}"
             raise HitlboError(Message(statement, "stale", id=changed[0]))
-        if event.kind == "revised" and event.payload["rename"]:
+        if event.renaming:
             raise _revised()
 
 

@@ -2,19 +2,20 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from hitlbo import limits
 from hitlbo.errors import HitlboError
-from hitlbo.problem import Categorical, Definition
+from hitlbo.problem import Definition
 from hitlbo.problem.earlier import Earlier
 from hitlbo.problem.encoding import decode
-from hitlbo.problem.names import renamed
+from hitlbo.problem.renaming import Renaming
 from hitlbo.problem.runs import Conditions
 from hitlbo.problem.values import is_number, literal, plain
 from hitlbo.record.entries import Entry, changed, revised
 from hitlbo.record.events import Change, Event, undone
+from hitlbo.record.former_names import FormerNames
 from hitlbo.record.index import Index
 from hitlbo.record.timeline import Timeline
 
@@ -41,10 +42,7 @@ class State:
         """The event that first mentions each run."""
         self.replicates: set[int] = set()
         self.fills: Conditions = {}
-        self.aliases: dict[str, str | None] = {}
-        """Former names, and what each is now. None means dropped."""
-        self.retired: dict[str, list[Any]] = {}
-        """Dropped levels by parameter, and dropped sources under "source"."""
+        self.former = FormerNames()
         self._arrived: dict[int, None] = {}
         self.index = Index(self.definition.settings)
         for event in events:
@@ -84,7 +82,7 @@ class State:
             return self.runs[int(id)]
         if len(labelled := [run for run in self.runs.values() if isinstance(id, str) and run.label == id]) == 1:
             return labelled[0]
-        raise HitlboError(f"There is no run with id {literal(id)}. Give one id from results or pending.")
+        raise HitlboError(f"There is no run with id {literal(id)}. Give one id, of a result or a waiting run.")
 
     def timeline(self) -> Timeline:
         """As it is now: later events do not reach it."""
@@ -134,49 +132,25 @@ class State:
             self._arrived.setdefault(run.id)
 
     def _revise(self, event: Event) -> None:
-        old, self.revision, payload = self.definition, event.number, event.payload
-        self._remember_names(old, payload["rename"], payload["rename_sources"])
-        self._remember_levels(old, payload["rename"], payload["rename_sources"])
-        self.fills = renamed(self.fills, payload["rename"]) | payload["fill"]
-        if payload["rename"] or payload["rename_sources"] or _layout(old) != _layout(self.definition):
-            self._rewrite_runs(payload)
+        old, self.revision, renaming, fill = self.definition, event.number, event.renaming, event.payload["fill"]
+        self.former = self.former.after(old, renaming, self.definition)
+        self.fills = renaming.conditions(self.fills) | fill
+        if renaming or _layout(old) != _layout(self.definition):
+            self._rewrite_runs(renaming, fill)
 
-    def _rewrite_runs(self, revision: dict[str, Any]) -> None:
+    def _rewrite_runs(self, renaming: Renaming, fill: Conditions) -> None:
         self.index = Index(self.definition.settings)
         for id, versions in self.versions.items():
-            versions[:] = [revised(version, revision, self.definition) for version in versions]
+            versions[:] = [revised(version, renaming, fill, self.definition) for version in versions]
             self.runs[id] = versions[-1]
             for before, version in zip([None, *versions], versions, strict=False):
                 self.index.replace(before, version)
 
-    def _remember_names(self, old: Definition, names: Mapping[str, str], sources: Mapping[str, str]) -> None:
-        new, moved = self.definition, {**sources, **names}
-        current = {*new.parameter, *new.objective, *new.labels}
-        former = self.aliases | {name: name for name in (*old.parameter, *old.objective, *old.labels, *sources)}
-        now = {name: moved.get(target, target) if target else None for name, target in former.items()}
-        self.aliases = {
-            name: target if target in current or target in new.source else None
-            for name, target in now.items()
-            if name not in current and name not in new.source
-        }
-
-    def _remember_levels(self, old: Definition, names: Mapping[str, str], sources: Mapping[str, str]) -> None:
-        new, held = self.definition, renamed(self.retired, names)
-        for parameter in old.parameters:
-            if isinstance(parameter, Categorical):
-                held.setdefault(names.get(parameter.name, parameter.name), []).extend(parameter.levels)
-        held.setdefault("source", []).extend(name for name in old.source if name not in sources)
-        kept = {p.name: set(p.levels) for p in new.parameters if isinstance(p, Categorical)}
-        kept["source"] = set(new.source)
-        self.retired = {
-            name: [level for level in dict.fromkeys(held.get(name, ())) if level not in levels]
-            for name, levels in kept.items()
-        }
-
 
 def _layout(definition: Definition) -> object:
     """All that a run takes from the definition."""
-    return list(definition.parameter), definition.settings, list(definition.objective), definition.sources
+    names = list(definition.parameter), definition.settings, list(definition.objective), definition.known
+    return names, definition.requirements, definition.sources
 
 
 def _tidy(amount: float) -> float:

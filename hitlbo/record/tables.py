@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hitlbo.problem import Definition
+from hitlbo.problem import Definition, Numeric, Parameter
 from hitlbo.problem.names import PLANNED_SUFFIX
 from hitlbo.problem.runs import Conditions, Run, place_columns
 from hitlbo.problem.values import same
@@ -17,13 +17,11 @@ Columns = dict[str, Any]
 def to_do(
     runs: Sequence[Run], definition: Definition, *, with_batch: bool = False, among: Sequence[Run] = ()
 ) -> pd.DataFrame:
-    """Runs to be done, with a blank column for each objective."""
+    """Runs to be done, with a blank column for each objective that is to be measured."""
     return pd.DataFrame(
         _identity(runs, ["batch"] if with_batch else [])
         | _places(runs, among, definition)
-        | _conditions(runs, definition)
-        | {"source": [run.source for run in runs]}
-        | {name: np.full(len(runs), np.nan) for name in definition.objective}
+        | _recipes_and_readings(runs, definition)
         | {"why": [run.why for run in runs]}
     ).pipe(_typed_if_empty, definition)
 
@@ -33,9 +31,7 @@ def results(runs: Sequence[Run], definition: Definition, *, among: Sequence[Run]
     return pd.DataFrame(
         _identity(runs, ["label", "batch"])
         | _places(runs, among, definition)
-        | _conditions(runs, definition)
-        | {"source": [run.source for run in runs]}
-        | _readings(runs, definition)
+        | _recipes_and_readings(runs, definition)
         | {"status": [run.status for run in runs], "note": [run.note for run in runs]}
         | _plans(runs, definition)
     ).pipe(_typed_if_empty, definition)
@@ -62,10 +58,26 @@ def _places(runs: Sequence[Run], among: Sequence[Run], definition: Definition) -
     return numbers | ({well: [run.well for run in runs]} if plates else {})
 
 
+def _recipes_and_readings(runs: Sequence[Run], definition: Definition) -> Columns:
+    """Calculated values follow the conditions as run. Those of known objectives stand among the objectives."""
+    rows = [{} if run.blank else definition.calculated(run.conditions) for run in runs]
+    calculated = {name: np.array([row.get(name) for row in rows], dtype=float) for name in definition.calculated_units}
+    known = {name: calculated.pop(name) for name in definition.known}
+    sources = {"source": [run.source for run in runs]}
+    return _conditions(runs, definition) | calculated | sources | _readings(runs, definition) | known
+
+
 def _conditions(runs: Sequence[Run], definition: Definition) -> Columns:
     labels = [labels_of(run.conditions, definition) for run in runs]
     carried = {label: [row[label] for row in labels] for label in definition.labels}
-    return carried | {name: [run.conditions.get(name) for run in runs] for name in definition.parameter}
+    return carried | {name: _column(runs, parameter) for name, parameter in definition.parameter.items()}
+
+
+def _column(runs: Sequence[Run], parameter: Parameter) -> Any:
+    """A numeric setting stays numeric though it is blank in every run."""
+    values = [run.conditions.get(parameter.name) for run in runs]
+    is_all_blank = isinstance(parameter, Numeric) and all(value is None for value in values)
+    return np.full(len(runs), np.nan) if is_all_blank else values
 
 
 def _readings(runs: Sequence[Run], definition: Definition) -> Columns:
@@ -94,5 +106,6 @@ def _typed_if_empty(frame: pd.DataFrame, definition: Definition) -> pd.DataFrame
     """pandas takes an empty list for numbers, and text methods then fail on the column."""
     if len(frame):
         return frame
-    numeric = {"id", *definition.objective, *(p.name for p in definition.parameters if hasattr(p, "low"))}
+    numeric = {"id", *definition.objective, *definition.calculated_units}
+    numeric |= {parameter.name for parameter in definition.parameters if isinstance(parameter, Numeric)}
     return frame.astype({name: object for name in frame.columns if name not in numeric})

@@ -62,7 +62,7 @@ def _has_more_to_give(call: str, record: Record, state: State, options: Options)
     last = state.calls[call][-1]
     if options.replicate or last.number in state.undone or record.reruns.is_behind:
         return False
-    headings = Headings(state.definition, None, state.aliases)
+    headings = Headings(state.definition, None, state.former.aliases)
     understood = map(headings.understand, last.payload["ignored"])
     return state.revision > last.number and any(heading and heading.field.role == "reading" for heading in understood)
 

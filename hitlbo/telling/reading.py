@@ -20,15 +20,15 @@ def read_table(results: Any, state: State, sheet: Any = None, columns: Any = Non
         sheet=sheet,
         columns=columns,
         source_of=state.source_of,
-        retired=state.retired,
-        aliases=state.aliases,
+        retired=state.former.retired,
+        aliases=state.former.aliases,
     )
 
 
 def read_settings(given: Any, definition: Definition, what: str) -> Conditions:
     """The values of an argument such as `fixed`, which maps some parameters to a value each."""
     typed = check.mapping({} if given is None else given, what)
-    named = {resolve(name, definition.parameter, f"a parameter, but {what} names it"): typed[name] for name in typed}
+    named = {resolve(name, definition.parameter, f"a parameter, but is among {what}"): typed[name] for name in typed}
     if not named:
         return {}
     try:
@@ -36,7 +36,7 @@ def read_settings(given: Any, definition: Definition, what: str) -> Conditions:
     except HitlboError as error:
         raise HitlboError(str(error).replace("Row 1,", f"In {what},")) from None
     if blank := [name for name in named if not rows or name not in rows[0].conditions]:
-        raise HitlboError(f"{what} gives no value for {listing(blank)}. Give one, or leave the name out.")
+        raise HitlboError(f"In {what}, {listing(blank)} has no value. Give one, or leave the name out.")
     return rows[0].conditions
 
 

@@ -45,7 +45,7 @@ def test_fixed_is_read_like_a_cell_and_pinned_exactly():
         ({"source": "plate"}, "not a source"),
         ({"fixed": {"temperture": 60}}, "Did you mean 'temperature'"),
         ({"fixed": {"temperature": 500}}, "outside its range"),
-        ({"fixed": {"temperature": "hot"}}, "In fixed=, temperature"),
+        ({"fixed": {"temperature": "hot"}}, "In the fixed settings, temperature"),
         ({"fixed": {"temperature": None}}, "no value"),
         ({"shared": ["yield"]}, "not a parameter"),
     ],

@@ -124,3 +124,13 @@ def run(folder):
     opt.exclude(3, seen=seen)
     assert (opt.refresh(), "run 3" in opt.undo(seen=opt.snapshot().version)) == (False, True)
     opt.save_drafts({"key": None})
+
+    mixed = h.Optimizer(
+        [h.Continuous("Mg", 0, 20, unit="mM"), h.Continuous("K", 0, 200, unit="mM"), h.Derived("salt", "Mg + K")],
+        [h.Objective("signal", "max")],
+        constraints=[h.Stocks({"Mg": 500, "K": 2000}, volume=20, unit="µL", top_up="water", drop=0.025)],
+        seed=0,
+    )
+    mixed.tell({"Mg": 10, "K": 100, "signal": 4})
+    plate = mixed.ask(2, batch="a", plate=24, replicates=2, controls=[1], blanks=1, in_order=True, empty_edge=True)
+    assert {"well", "salt", "Mg_volume", "water_volume"} <= set(plate)
