@@ -13,7 +13,7 @@ from hitlbo import limits
 CAPPED = """
 import os, sys
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
-import charset_normalizer, openpyxl
+import bs4, openpyxl
 from sheet_samples import CAMPAIGN, HitlboError, read_rows
 if sys.platform == "linux":
     import resource

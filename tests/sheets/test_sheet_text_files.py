@@ -12,7 +12,7 @@ GERMAN = CLEAN.replace(",", ";").replace(".", ",")
 SAVED = {
     "clean": CLEAN,
     "byte-order mark": CLEAN.encode("utf-8-sig"),
-    "German Excel": ("Versuche für März;;;\n;;;\n" + GERMAN.replace("ture", "ture (°C)") + ";;;\n").encode("cp1252"),
+    "German Excel": ("Versuche für März;;;\n;;;\n" + GERMAN.replace("ture", "ture (°C)") + ";;;\n"),
     "Unicode text": CLEAN.replace(",", "\t").replace("ture", "ture [°C]").replace("\n", "\r\n").encode("utf-16"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "sep line": "sep=;\n" + GERMAN,
@@ -40,6 +40,19 @@ SAVED = {
 def test_the_same_table_however_it_was_saved(content):
     table = read(content)
     assert (runs_of(table), table.warnings) == (RUNS, [])
+
+
+@pytest.mark.parametrize("word", ["TNFα", "β2", "≥95", "K₂CO₃", "µ"])
+def test_unmarked_utf_8_is_never_taken_for_another_code_page(word):
+    table = read(f"id,yield,note\n1,5,{word}\n")
+    assert (table.rows[0].note, table.warnings) == (word, [])
+
+
+def test_windows_1252_is_read_and_named():
+    table = read("id;yield;note\n1;5,5;trüb – 5 €\n".encode("cp1252"))
+    assert table.rows[0].note == "trüb – 5 €"
+    assert [warning.cause for warning in table.warnings] == ["windows-1252"]
+    assert "CSV UTF-8" in refusal("id,yield,note\n1,5,濁り、沈殿\n".encode("shift_jis"))
 
 
 def test_a_path_pasted_text_and_an_upload_read_twice(tmp_path):

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
-from hitlbo.errors import HitlboError
+from hitlbo.errors import HitlboError, Message
 from hitlbo.limits import MAX_SHEET_BYTES
 from hitlbo.sheets.read.grids.delimited import read_delimited
 from hitlbo.sheets.read.grids.grid import Grid, too_large
@@ -32,7 +33,8 @@ def read_grids(file: Any, sheet: str | int | None, rate: Callable[[Grid], int]) 
         raise HitlboError(
             "The file is an old .xls workbook, or has a password. Open it in Excel and save it as .xlsx, without one."
         )
-    return [read_delimited(_decode(content), rate)]
+    text, warnings = _decode(content)
+    return [replace(read_delimited(text, rate), warnings=warnings)]
 
 
 def read_content(file: Any) -> str | bytes:
@@ -68,10 +70,16 @@ def _read_open(file: IO[Any]) -> str | bytes:
         raise HitlboError(f"Cannot read the open file ({error}). Give its path instead.") from None
 
 
-def _decode(data: bytes) -> str:
-    import charset_normalizer
+def _decode(data: bytes) -> tuple[str, list[str]]:
+    """The text, and a warning unless it was Unicode: every other code page passes for Windows-1252."""
+    from bs4 import UnicodeDammit
 
-    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
-        raise HitlboError("The file's encoding cannot be read as text. In Excel, save it as .xlsx or CSV UTF-8.")
-    return str(text)
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    text, encoding = decoded.unicode_markup or "", str(decoded.original_encoding)
+    if not text or (encoding.startswith("utf") and not decoded.contains_replacement_characters):
+        return text, []
+    if encoding != "windows-1252" or decoded.contains_replacement_characters:
+        statement = "The file is not text in UTF-8, UTF-16 or Windows-1252. In Excel, save it as .xlsx or CSV UTF-8."
+        raise HitlboError(Message(statement, "unknown-encoding"))
+    statement = "The file was read as Windows-1252. If any letters look wrong, save it from Excel as CSV UTF-8."
+    return text, [Message(statement, "windows-1252")]

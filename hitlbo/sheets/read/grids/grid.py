@@ -25,6 +25,7 @@ class Grid:
     name: str = ""
     separator: str = ""
     merged: set[tuple[int, int]] = field(default_factory=set)  # (row number, column index) filled from the cell above
+    warnings: list[str] = field(default_factory=list)
 
 
 class NoTableError(HitlboError):

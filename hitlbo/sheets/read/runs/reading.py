@@ -99,6 +99,7 @@ class _Reading:
                 column._replace(stated=(*column.stated, unit)) if column.position == position else column
                 for column in layout.columns
             ]
+        layout.warnings += block.grid.warnings
         layout.warnings += drop_footers(block, layout, self.reader) + near_misses(layout, block.lines, self.headings)
         _check_count(block.lines)
         self._accept(layout)
