@@ -21,6 +21,12 @@ MOST_MOLECULES = 12
 
 def best_table(snapshot: Snapshot, best: Sequence[BestRecipe], suspects: Suspects) -> pd.DataFrame:
     """Each recipe's conditions, what was measured, and beside that what the model takes the truth to be."""
+    names, conditions, outcome = best_columns(snapshot, best, suspects)
+    return side_by_side(names + in_view(conditions, outcome))
+
+
+def best_columns(snapshot: Snapshot, best: Sequence[BestRecipe], suspects: Suspects) -> tuple[list[Column], ...]:
+    """The columns that name the recipes, those of their conditions, and those of their outcome."""
     runs = [recipe.run for recipe in best]
     outcome: list[Column] = []
     for measure in snapshot.measures:
@@ -30,7 +36,7 @@ def best_table(snapshot: Snapshot, best: Sequence[BestRecipe], suspects: Suspect
             outcome.append((f"likely {measure.name} (90% range)", estimates))
     names = [("run", [str(run.id) for run in runs])]
     names += [("label", [cell(run.label) for run in runs])] if any(run.label for run in runs) else []
-    return side_by_side(names + in_view(condition_columns(snapshot, runs, DIGITS), outcome))
+    return names, condition_columns(snapshot, runs, DIGITS), outcome
 
 
 def why_no_best(snapshot: Snapshot) -> str:

@@ -34,8 +34,10 @@ def definition_html(snapshot: Snapshot) -> Markup:
     tables = {
         ("parameter", "settings"): [(titled(declared), _declared(declared)) for declared in definition.declared],
         ("measurement", "aim"): [(titled(measure), _aim(measure)) for measure in snapshot.measures],
-        ("source", "role"): [(source.name, _role(source)) for source in snapshot.sources],
-        ("constraint", "rule"): [(type(rule).__name__, _rule(snapshot, rule)) for rule in definition.constraints],
+        ("source", "role"): [(source.name, _role(source)) for source in snapshot.sources if len(snapshot.sources) > 1],
+        ("rule", "what must hold"): [
+            (str(n), _rule(snapshot, rule)) for n, rule in enumerate(definition.constraints, start=1)
+        ],
         ("earlier campaign", "learned from"): [
             (earlier.name, counted(len(earlier.runs), "result")) for earlier in snapshot.record.earlier
         ],

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hitlbo.problem import Categorical, Method
 from hitlbo.report.snapshot import Snapshot
-from hitlbo.report.text import listed
+from hitlbo.report.text import counted, listed
 
 
 def methods_text(snapshot: Snapshot, version: str) -> str:
@@ -19,7 +19,10 @@ def methods_text(snapshot: Snapshot, version: str) -> str:
     else:
         sentences.append(f"One Gaussian process modelled {names}{' across all sources' if cheap else ''}.")
     sentences += _prior_knowledge(snapshot)
-    sentences.append(f"After an opening design, suggested runs were chosen by {_score(snapshot, method)}.")
+    sentences.append(f"After an opening design, its suggestions were chosen by {_score(snapshot, method)}.")
+    suggested = sum(run.planned is not None for run in snapshot.finished)
+    if suggested < len(snapshot.finished):
+        sentences.append(f"Of {counted(len(snapshot.finished), 'run')}, {suggested or 'none'} came from hitlbo.")
     if snapshot.limits:
         limits = listed([limit.name for limit in snapshot.limits])
         sentences.append(f"The choice took into account the chance of meeting the limits on {limits}.")

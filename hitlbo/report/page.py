@@ -13,7 +13,8 @@ from markupsafe import Markup
 
 from hitlbo.report import answers, best
 from hitlbo.report.charts.chart import Chart
-from hitlbo.report.charts.learned import effect_chart, map_chart, source_chart, validation_chart
+from hitlbo.report.charts.checks import source_chart, validation_chart
+from hitlbo.report.charts.effects import effect_charts, held_note, map_chart, results_chart
 from hitlbo.report.charts.parallel import parallel_chart
 from hitlbo.report.charts.regret import regret_chart
 from hitlbo.report.charts.svg import figures_html
@@ -22,11 +23,11 @@ from hitlbo.report.definition import definition_html
 from hitlbo.report.estimates import Estimates, unbelievable
 from hitlbo.report.markup import TEMPLATES, caption, caution, fragment, joined, paragraph, style_sheet, verdict
 from hitlbo.report.methods import methods_text
-from hitlbo.report.paper import printable
+from hitlbo.report.paper import printable, printable_parts
 from hitlbo.report.plates import heat_map_html, plates_of
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.tables import history_html, runs_table
-from hitlbo.report.text import counted, listed, number
+from hitlbo.report.text import listed, number
 
 if TYPE_CHECKING:
     from hitlbo.optimizer import Optimizer
@@ -49,7 +50,7 @@ def render(optimizer: Optimizer) -> str:
 class _Report:
     def __init__(self, optimizer: Optimizer) -> None:
         self.optimizer, self.snapshot, self.estimates = optimizer, Snapshot.of(optimizer), Estimates.of(optimizer)
-        self.suspects = self.estimates.suspects
+        self.suspects, self.unbelievable = self.estimates.suspects, unbelievable(optimizer)
 
     def page(self) -> str:
         snapshot, path = self.snapshot, self.optimizer.path
@@ -74,10 +75,12 @@ class _Report:
 
     def _summary(self) -> str:
         snapshot, budget = self.snapshot, self.snapshot.definition.budget
-        statuses = [f"{count} {status}" for status, count in Counter(r.status for r in snapshot.runs).most_common()]
-        runs = counted(len(snapshot.runs), "run") + (f": {listed(statuses)}" if statuses else "")
+        statuses = Counter(run.status for run in snapshot.runs).most_common()
+        parts = listed([f"{count} {status}" for status, count in statuses])
+        runs = f"Runs: {parts}" if statuses else "No runs yet"
         cost = number(snapshot.spent, 6) + ("" if budget is None else f" of a budget of {number(budget)}")
-        return f"Written on {datetime.now():%Y-%m-%d at %H:%M}. {runs}. Cost spent: {cost}."
+        priced = budget is not None or len(snapshot.sources) > 1
+        return f"Written on {datetime.now():%Y-%m-%d at %H:%M}. {runs}." + (f" Cost spent: {cost}." if priced else "")
 
     def _best(self) -> Markup:
         snapshot, recipes = self.snapshot, self.estimates.best
@@ -88,8 +91,8 @@ class _Report:
         words = f"{lead}{within}, judged by the model so that one lucky reading does not win."
         return (
             paragraph(f"{words} {best.context_note(snapshot)}".strip())
-            + caution(best.disbelief(unbelievable(self.optimizer)))
-            + printable(best.best_table(snapshot, recipes, self.suspects))
+            + caution(best.disbelief(self.unbelievable))
+            + printable_parts(*best.best_columns(snapshot, recipes, self.suspects))
             + best.molecules_html(snapshot, recipes)
         )
 
@@ -99,13 +102,13 @@ class _Report:
         charts += [parallel_chart(snapshot, estimates)] if len(objectives) > 2 else []
         pairs = [pareto_chart(snapshot, estimates, x, y) for x, y in combinations(objectives, 2)]
         first, *rest = charts + pairs
-        return [first, regret_chart(snapshot, self.optimizer.progress()), *rest]
+        return [first, regret_chart(snapshot, self.optimizer.progress(), self.unbelievable), *rest]
 
     def _questions(self) -> dict[str, Markup]:
         optimizer, snapshot, runs = self.optimizer, self.snapshot, answers.USUAL_BATCH
         checks = optimizer.cross_validate()
         return {
-            answers.GO_ON: answers.outlook_html(snapshot, optimizer.outlook(runs), runs, unbelievable(optimizer)),
+            answers.GO_ON: answers.outlook_html(snapshot, optimizer.outlook(runs), runs, self.unbelievable),
             answers.BELIEVE: answers.reliability_html(optimizer.reliability())
             + answers.suspects_html(snapshot, self.suspects)
             + figures_html(validation_chart(snapshot, checks, m, self.suspects) for m in snapshot.modelled),
@@ -118,13 +121,17 @@ class _Report:
             return answers.importance_html(importance, snapshot.objectives[0].name)
         effects = cache(lambda *settings: self.optimizer.effects(settings))
         by_name = {setting.name: setting for setting in snapshot.settings}
-        html = caption("The parameters that a chart does not show are held as in the best run.")
+        html = caption(held_note(snapshot))
         for objective in snapshot.objectives:
             settings = [by_name[bar.name] for bar in answers.ranked(importance, objective.name) if bar.name in by_name]
-            charts = [effect_chart(snapshot, effects(s.name), s, objective) for s in settings[:EFFECTS_PER_OBJECTIVE]]
+            curves = {setting.name: effects(setting.name) for setting in settings[:EFFECTS_PER_OBJECTIVE]}
+            charts = effect_charts(snapshot, curves, objective)
             if len(settings) > 1:
                 x, y = settings[:2]
                 charts += filter(None, [map_chart(snapshot, effects(x.name, y.name), x, y, objective)])
+            if not objective.known:
+                not_set = [*snapshot.derived, *snapshot.contexts][:EFFECTS_PER_OBJECTIVE]
+                charts += [results_chart(snapshot, against, objective, self.suspects) for against in not_set]
             html += fragment("subtitle", objective.name) + answers.importance_html(importance, objective.name)
             html += figures_html(charts)
         return html

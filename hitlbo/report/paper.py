@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
 from hitlbo.report.markup import LONGEST_WORD, joined, table_html
+from hitlbo.report.tables import Column, side_by_side
 
 # Characters across a printed page of A4, and those that a column's margins take.
 PAGE_WIDTH, GUTTER = 112, 2
@@ -28,7 +30,15 @@ def printable(table: pd.DataFrame, classes: Sequence[str] | None = None) -> Mark
     return joined(table_html(table.iloc[:, [0, *np.flatnonzero(part == k) + 1]], classes) for k in np.unique(part))
 
 
-def _width(title: str, cells: pd.Series) -> int:
+def printable_parts(names: list[Column], *parts: list[Column]) -> Markup:
+    """One table if it fits the page, and otherwise the parts one below the other, each led by the names."""
+    columns = [*names, *chain(*parts)]
+    if sum(_width(*column) for column in columns) <= PAGE_WIDTH:
+        return table_html(side_by_side(columns))
+    return joined(printable(side_by_side(names + part)) for part in parts)
+
+
+def _width(title: str, cells: Iterable[str]) -> int:
     """A heading wraps at its spaces."""
     longest_word = min(max(map(len, title.split()), default=0), LONGEST_WORD)
     return GUTTER + max(longest_word, min(max(map(len, cells), default=0), WIDEST_CELL))

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from hitlbo.arrays import Floats
-from hitlbo.problem import Categorical, Context, Limit, Numeric, Objective, Parameter
+from hitlbo.problem import Categorical, Context, Derived, Limit, Numeric, Objective, Parameter
 from hitlbo.problem.runs import Reading, Run
 from hitlbo.record.snapshot import RecordSnapshot
 from hitlbo.report.text import CALCULATED_DIGITS, cell, heading, short_names, shorten, unit_of, with_unit
@@ -130,13 +130,13 @@ class Snapshot:
         """A declared name, cut to fit a chart, and like no other."""
         return self._short.get(name) or shorten(name, NAME_LENGTH)
 
-    def label(self, declared: Parameter | Measure) -> str:
+    def label(self, declared: Parameter | Derived | Measure) -> str:
         """The short name and the unit, for an axis."""
         return heading(self.short(declared.name), shorten(unit_of(declared) or "", UNIT_LENGTH))
 
     @cached_property
     def _short(self) -> dict[str, str]:
-        declared = (*self.parameters, *self.measures, *self.sources)
+        declared = (*self.parameters, *self.derived, *self.measures, *self.sources)
         return short_names([declaration.name for declaration in declared], NAME_LENGTH)
 
     @cached_property

@@ -34,6 +34,7 @@ class LiveChart(w.VBox):
         self.marks: dict[str, bq.Mark] = {}
         self.empty = styled(w.HTML(), "hitlbo-empty")
         self.key = w.HTML()
+        self._backdrop: list[bq.Mark] = []
         self._layers: dict[str, Layer] = {}
         self._on_click = on_click
         super().__init__([self.figure, self.empty, self.key])
@@ -48,7 +49,7 @@ class LiveChart(w.VBox):
         for role, mark in self.marks.items():
             _fill(mark, chart.layers.get(role, NOTHING), chart.style(role))
         if new:
-            self.figure.marks = [self.marks[role] for role in STYLES if role in self.marks]
+            self.figure.marks = self._backdrop + [self.marks[role] for role in STYLES if role in self.marks]
         self.empty.value = escape(chart.empty)
         show(self.empty, bool(chart.empty))
         clickable = self._on_click and any(layer.ids for layer in chart.layers.values())

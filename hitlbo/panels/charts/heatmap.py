@@ -23,7 +23,7 @@ class LiveMap(LiveChart):
             stroke=None,
             null_color="transparent",
         )
-        self.figure.marks = [self.cells]
+        self.figure.marks = self._backdrop = [self.cells]
 
     def draw(self, chart: Chart) -> None:
         super().draw(chart)

@@ -16,7 +16,7 @@ from hitlbo.report.charts.chart import Chart
 from hitlbo.report.charts.parallel import parallel_chart
 from hitlbo.report.charts.regret import regret_chart
 from hitlbo.report.charts.tradeoffs import best_so_far_chart, pareto_chart
-from hitlbo.report.estimates import Estimates
+from hitlbo.report.estimates import Estimates, unbelievable
 from hitlbo.report.snapshot import Snapshot
 
 
@@ -31,7 +31,8 @@ def regret_part(session: Session) -> w.Widget:
     view = LiveChart()
 
     def compute() -> Chart:
-        return regret_chart(Snapshot.of(optimizer), optimizer.progress(), lab.regret(optimizer) if lab else None)
+        truth = lab.regret(optimizer) if lab else None
+        return regret_chart(Snapshot.of(optimizer), optimizer.progress(), unbelievable(optimizer), truth)
 
     view.draw(replace(regret_chart(session.state, pd.DataFrame()), empty="Working it out…"))
     session.on_model(compute, view.draw)

@@ -8,13 +8,16 @@ import ipywidgets as w
 
 from hitlbo.panels.charts.figure import LiveChart
 from hitlbo.panels.charts.heatmap import LiveMap
-from hitlbo.panels.controls import column, hint, row, show
+from hitlbo.panels.charts.recipe import RecipeCard
+from hitlbo.panels.controls import column, row, show
 from hitlbo.panels.insight.common import Options, awaited, following_choice, halves, measure_choice, rerun_on_choice
 from hitlbo.panels.insight.what_if import WhatIf
 from hitlbo.panels.session import Session
 from hitlbo.report import answers
 from hitlbo.report.charts.chart import Chart
-from hitlbo.report.charts.learned import effect_chart, map_chart
+from hitlbo.report.charts.effects import effect_charts, held_note, map_chart, results_chart
+from hitlbo.report.estimates import suspects_of
+from hitlbo.report.markup import caption
 from hitlbo.report.snapshot import Setting, Snapshot
 
 
@@ -36,11 +39,12 @@ class Effects(w.VBox):
     def __init__(self, session: Session) -> None:
         self._optimizer = session.optimizer
         self.measure = measure_choice(session, "Effect on")
-        self.first = following_choice(session, "Parameter", lambda snapshot: _options(snapshot, "The most important"))
-        self.second = following_choice(session, "Map it against", lambda s: _options(s, "The next one"))
-        self.importance, self.curve, self.map = awaited(), LiveChart(), LiveMap()
-        held = hint("Parameters that a chart does not show are held as in the best run.")
-        self._charts = column([row([self.first, self.second]), halves([self.curve], [self.map]), held])
+        self.first = following_choice(session, "Parameter", _first_options)
+        self.second = following_choice(session, "Map it against", _second_options)
+        card, held = RecipeCard(session), w.HTML()
+        self.importance, self.curve, self.map = awaited(), LiveChart(card.pick), LiveMap()
+        session.on_change(lambda: setattr(held, "value", caption(held_note(session.state))))
+        self._charts = column([row([self.first, self.second]), halves([self.curve, card], [self.map]), held])
         show(self._charts, False)
         super().__init__([halves([self.measure, self.importance], [WhatIf(session)]), self._charts])
         self.add_class("hl-column")
@@ -50,12 +54,15 @@ class Effects(w.VBox):
         optimizer, measure = self._optimizer, self.measure.value
         snapshot, importance = Snapshot.of(optimizer), optimizer.importance()
         words = answers.importance_html(importance, measure.name)
+        for against in (*snapshot.derived, *snapshot.contexts):
+            if against.name == self.first.value:
+                return _Answer(words, results_chart(snapshot, against, measure, suspects_of(optimizer)), None)
         x, *others = self._chosen(snapshot, answers.ranked(importance, measure.name))
         curve = optimizer.effects([x.name])
         if curve.empty:
             return _Answer(words, None, None)
         maps = (map_chart(snapshot, optimizer.effects([x.name, y.name]), x, y, measure) for y in others)
-        return _Answer(words, effect_chart(snapshot, curve, x, measure), next(maps, None))
+        return _Answer(words, effect_charts(snapshot, {x.name: curve}, measure)[0], next(maps, None))
 
     def _chosen(self, snapshot: Snapshot, ranked: list[answers.Share]) -> list[Setting]:
         """The two parameters to show, or the only one. A choice left open goes to the most important remaining."""
@@ -75,6 +82,11 @@ class Effects(w.VBox):
                 view.draw(chart)
 
 
-def _options(snapshot: Snapshot, automatic: str) -> Options:
+def _first_options(snapshot: Snapshot) -> Options:
+    names = [(item.name, item.name) for item in (*snapshot.settings, *snapshot.derived, *snapshot.contexts)]
+    return [("The most important", ""), *(names if len(names) > 1 else [])]
+
+
+def _second_options(snapshot: Snapshot) -> Options:
     names = [(setting.name, setting.name) for setting in snapshot.settings]
-    return [(automatic, ""), *(names if len(names) > 1 else [])]
+    return [("The next one", ""), *(names if len(names) > 1 else [])]

@@ -13,7 +13,7 @@ from hitlbo.panels.insight.common import awaited, following_choice, halves, reru
 from hitlbo.panels.session import Session
 from hitlbo.report import answers
 from hitlbo.report.charts.chart import Chart
-from hitlbo.report.charts.learned import source_chart, validation_chart
+from hitlbo.report.charts.checks import source_chart, validation_chart
 from hitlbo.report.estimates import suspects_of, unbelievable
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.text import counted

@@ -20,12 +20,14 @@ def passed_over(scatter: Scatter, x: Axis, y: Axis) -> str:
     for run, ringed in _beaten(scatter, x, y):
         reasons.setdefault(_reason(scatter, run, ringed), []).append(run.id)
     parts = [f"{runs_named(ids)} ({reason})" for reason, ids in reasons.items()]
-    return f"Better than {'a' if scatter.x else 'the'} ring only at first sight: {'; '.join(parts)}." if parts else ""
+    ring = "a ring" if scatter.x else "the ring"
+    return f"Ahead of {ring} only at first sight: {'; '.join(parts)}." if parts else ""
 
 
 def _beaten(scatter: Scatter, x: Axis, y: Axis) -> list[tuple[Run, Run]]:
     """Each run that visibly beats a ring which is not its own recipe's, with that ring's run."""
-    runs, best = scatter.snapshot.measured, scatter.best
+    runs = [*scatter.snapshot.measured, *(run for run in scatter.snapshot.cheap if run.id in scatter.comparable)]
+    best = scatter.best
     readings, rings = scatter.readings(runs), scatter.rings()
     no_worse, clearly = np.ones((len(runs), len(best)), bool), np.zeros((len(runs), len(best)), bool)
     for objective, axis, values, ringed in zip((scatter.x, scatter.y), (x, y), readings, rings, strict=True):
@@ -41,6 +43,8 @@ def _beaten(scatter: Scatter, x: Axis, y: Axis) -> list[tuple[Run, Run]]:
 
 def _reason(scatter: Scatter, run: Run, ringed: Run) -> str:
     snapshot, estimates = scatter.snapshot, scatter.estimates
+    if run.source != snapshot.primary.name:
+        return f"not measured on {snapshot.short(snapshot.primary.name)}"
     if broken := snapshot.broken_limits(run):
         return f"outside the limit on {listed([snapshot.short(name) for name in broken])}"
     if run.id in estimates.disallowed:
@@ -57,6 +61,8 @@ def _reason(scatter: Scatter, run: Run, ringed: Run) -> str:
         return f"no better once {listed([snapshot.short(name) for name in other])} and noise are allowed for"
     if list(estimates.recipes.values()).count(estimates.recipes.get(run.id, 0)) > 1:
         return "one of several replicates, which count together"
+    if any(recipe.run.id == run.id for recipe in scatter.best):
+        return "ringed too: the difference is within the noise"
     return "probably luck, to judge by the runs nearby"
 
 

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from hitlbo.arrays import Floats
+from hitlbo.report.best import disbelief
 from hitlbo.report.charts.axes import number_axis
 from hitlbo.report.charts.chart import Chart, band, extent, line, placed, points
 from hitlbo.report.charts.runs import is_logarithmic
@@ -17,7 +20,9 @@ from hitlbo.report.text import difference, number
 NEGLIGIBLE = 1e-2
 
 
-def regret_chart(snapshot: Snapshot, progress: pd.DataFrame, truth: pd.DataFrame | None = None) -> Chart:
+def regret_chart(
+    snapshot: Snapshot, progress: pd.DataFrame, unbelievable: Sequence[str] = (), truth: pd.DataFrame | None = None
+) -> Chart:
     """The estimate of `Optimizer.progress` with its band, and a simulated lab's true regret if there is one.
 
     With several objectives it is a percentage of what is possible, since the unit of a Pareto volume tells no one much.
@@ -55,7 +60,7 @@ def regret_chart(snapshot: Snapshot, progress: pd.DataFrame, truth: pd.DataFrame
         up,
         placed(layers, across, up),
         empty="" if xs.size else _why_empty(snapshot),
-        caption=_caption(snapshot, progress, *regrets[1:, -1]) if estimate.x.size else "",
+        caption=(disbelief(unbelievable) or _caption(snapshot, *regrets[:, -1])) if estimate.x.size else "",
     )
 
 
@@ -69,10 +74,15 @@ def _why_empty(snapshot: Snapshot) -> str:
     return "After a few results, this estimates how far you are from the best possible."
 
 
-def _caption(snapshot: Snapshot, progress: pd.DataFrame, regret: float, high: float) -> str:
-    if not np.isfinite(regret + high + numbers(progress, "achieved")[-1]):
+def _caption(snapshot: Snapshot, low: float, regret: float, high: float) -> str:
+    if not np.isfinite(low + regret + high):
         return ""
-    if len(snapshot.objectives) == 1:
-        gain = difference(regret, snapshot.objectives[0].unit)
-        return f"About {gain} left to gain, and probably no more than {number(high, 2)}."
-    return f"Your best trade-offs cover about {100 - regret:.0f}% of what the model thinks possible."
+    if len(snapshot.objectives) > 1:
+        share = f"{100 - regret:.0f}% ({100 - high:.0f} to {100 - low:.0f}%)"
+        return f"The best trade-offs cover about {share} of what the model thinks possible."
+    unit = snapshot.objectives[0].unit
+    if high == 0:
+        return "The model sees nothing left to gain within the present ranges."
+    if regret < high / 20:
+        return f"Perhaps nothing is left to gain, and probably no more than {difference(high, unit)}."
+    return f"About {difference(regret, unit)} left to gain, and probably no more than {number(high, 2)}."

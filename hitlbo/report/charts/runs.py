@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from hitlbo.problem import Objective
 from hitlbo.problem.runs import Run
 from hitlbo.report.charts.axes import spans_decades
 from hitlbo.report.charts.chart import Layer, bars, points, segments
-from hitlbo.report.estimates import BestRecipe, Estimates
+from hitlbo.report.estimates import BestRecipe, Estimates, Suspects
 from hitlbo.report.snapshot import Measure, Snapshot
 
 # An objective, or None for the run's number.
@@ -50,7 +51,7 @@ class Scatter:
     def objectives(self) -> list[Objective]:
         return [axis for axis in (self.x, self.y) if axis]
 
-    @property
+    @cached_property
     def best(self) -> list[BestRecipe]:
         return current_best(self.snapshot, self.estimates)
 
@@ -76,11 +77,12 @@ class Scatter:
         kinds = [self.kind(run) for run in runs]
         groups = {kind: [run for run, own in zip(runs, kinds, strict=True) if own == kind] for kind in LEGENDS}
         groups["suspect"] = [run for run in runs if self.estimates.doubts(run, self.objectives)]
-        alike = self._read_like_the_primary()
         return {
             **{kind: self._points(LEGENDS[kind], group) for kind, group in groups.items()},
-            "cheap": self._points("Cheap reading", [run for run in snapshot.cheap if run.id in alike]),
-            "cheap_placed": self._predicted("Cheap run (predicted)", [r for r in snapshot.cheap if r.id not in alike]),
+            "cheap": self._points("Cheap reading", [run for run in snapshot.cheap if run.id in self.comparable]),
+            "cheap_placed": self._predicted(
+                "Cheap run (predicted)", [r for r in snapshot.cheap if r.id not in self.comparable]
+            ),
             "pending": self._predicted("Pending (predicted)", snapshot.waiting),
             "errors": bars("Error entered", *(self.readings(runs)[:, None] + self._errors(runs))),
             **self._best_layers(),
@@ -128,7 +130,8 @@ class Scatter:
         errors = np.array([[(reading and reading.error) or 0.0 for reading in row] for row in readings])
         return errors[:, None] * np.array([-1, 0, 1])[:, None]
 
-    def _read_like_the_primary(self) -> set[int]:
+    @cached_property
+    def comparable(self) -> set[int]:
         """The cheap runs that can share the primary's axes."""
         return set.intersection(*(_alike(self.snapshot, objective) for objective in self.objectives))
 
@@ -137,6 +140,22 @@ def current_best(snapshot: Snapshot, estimates: Estimates) -> list[BestRecipe]:
     """The best recipes, less those that a change has overtaken since the model named them."""
     names = snapshot.definition.objective.keys()
     return [r for r in estimates.best if snapshot.by_id.get(r.run.id) == r.run and names <= r.likely.keys()]
+
+
+def marked(snapshot: Snapshot, runs: Layer, measure: Measure, suspects: Suspects) -> dict[str, Layer]:
+    """The points, with those that break a limit set apart, and the suspects marked."""
+    outside = np.array([id in snapshot.by_id and bool(snapshot.broken_limits(snapshot.by_id[id])) for id in runs.ids])
+    doubted = np.array([(id, measure.name) in suspects for id in runs.ids])
+
+    def only(chosen: np.ndarray, legend: str) -> Layer:
+        rows = np.flatnonzero(chosen)
+        return replace(runs, legend=legend, x=runs.x[rows], y=runs.y[rows], ids=tuple(runs.ids[row] for row in rows))
+
+    return {
+        "measured": only(np.logical_not(outside), runs.legend),
+        "outside": only(outside, LEGENDS["outside"]),
+        "suspect": only(doubted, LEGENDS["suspect"]),
+    }
 
 
 def _ids(runs: Sequence[Run]) -> Floats:

@@ -1,0 +1,135 @@
+"""The charts of what matters: the effect of one parameter, a map of two, and results against what is not set."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from hitlbo.arrays import Floats
+from hitlbo.problem import Categorical, Context, Derived, Limit
+from hitlbo.problem.values import is_number
+from hitlbo.problem.wording import combination_in_words
+from hitlbo.report.charts.axes import Axis, cell_axis, level_axis, number_axis, parameter_axis, spans_decades
+from hitlbo.report.charts.chart import Chart, Layer, Tiles, band, bars, extent, line, lines, placed, points
+from hitlbo.report.charts.runs import is_logarithmic, marked
+from hitlbo.report.charts.shading import shaded
+from hitlbo.report.estimates import Suspects, predicted
+from hitlbo.report.snapshot import Measure, Setting, Snapshot
+from hitlbo.report.text import cell
+
+# More crosses than this along a side of a map would hide its colours.
+MOST_CROSSES = 13
+
+
+def effect_charts(snapshot: Snapshot, effects: Mapping[str, pd.DataFrame], measure: Measure) -> list[Chart]:
+    """`Optimizer.effects` for each of some parameters. All have one upright axis, so a small effect looks small."""
+    curves = [predicted(table, measure).ravel() for table in effects.values()]
+    y = _measure_axis(snapshot, measure, np.concatenate([np.empty(0), *curves]))
+    settings = {setting.name: setting for setting in snapshot.settings}
+    return [_effect_chart(snapshot, table, settings[name], measure, y) for name, table in effects.items()]
+
+
+def map_chart(snapshot: Snapshot, effects: pd.DataFrame, x: Setting, y: Setting, measure: Measure) -> Chart | None:
+    """`Optimizer.effects` for two parameters, or None unless both vary. Settings that it leaves out stay blank."""
+    effects = effects[np.isfinite(predicted(effects, measure)[1])].dropna(subset=[x.name, y.name])
+    if min(effects[x.name].nunique(), effects[y.name].nunique()) < 2:
+        return None
+    across, column_edges, columns = cell_axis(snapshot.label(x), x, effects[x.name].tolist())
+    up, row_edges, rows = cell_axis(snapshot.label(y), y, effects[y.name].tolist())
+    means = np.full((len(row_edges) - 1, len(column_edges) - 1), np.nan)
+    means[rows, columns] = predicted(effects, measure)[1]
+    shades, bar = shaded(snapshot.label(measure), means, log=is_logarithmic(snapshot, measure))
+    row_stride, column_stride = -(np.array(means.shape) // -MOST_CROSSES)
+    crossed = _outside_limits(snapshot, effects) & (rows % row_stride == 0) & (columns % column_stride == 0)
+    middles = [_middles(edges)[cells[crossed]] for edges, cells in ((column_edges, columns), (row_edges, rows))]
+    return Chart(
+        f"{'Calculated' if measure.known else 'Predicted'} {snapshot.short(measure.name)}",
+        across,
+        up,
+        {"outside": points("Expected to be outside a limit", *middles)},
+        caption="Blank areas cannot be run." if np.isnan(means).any() else "",
+        tiles=Tiles(column_edges, row_edges, shades, bar),
+    )
+
+
+def results_chart(snapshot: Snapshot, against: Derived | Context, measure: Measure, suspects: Suspects) -> Chart:
+    """The results against a derived value or a context, neither of which can be varied with all else held."""
+    runs = [run for run in snapshot.measured if cell(snapshot.value(run, against.name))]
+    values, label = [snapshot.value(run, against.name) for run in runs], snapshot.label(against)
+    if all(map(is_number, values)):
+        xs = np.array(values, dtype=float)
+        x = number_axis(label, xs, whole=bool(np.all(xs == xs.round())), log=spans_decades(xs))
+    else:
+        places = {level: place for place, level in enumerate(dict.fromkeys(map(cell, values)))}
+        x, xs = level_axis(label, list(places)), np.array([places[cell(value)] for value in values], dtype=float)
+    results = points("A run", xs, snapshot.numbers(runs, measure.name), [run.id for run in runs])
+    y = _measure_axis(snapshot, measure, results.y)
+    return Chart(
+        f"Results by {snapshot.short(against.name)}",
+        x,
+        y,
+        placed(marked(snapshot, results, measure, suspects), x, y) | {"guide": _aims(measure, x, y)},
+        empty="" if results.ids else f"No run has both {against.name} and {measure.name} yet.",
+        caption="These runs differ in other ways too, so a trend need not be a cause." if results.ids else "",
+    )
+
+
+def held_note(snapshot: Snapshot) -> str:
+    best = "the best run" if len(snapshot.objectives) == 1 else "the middle one of the best trade-offs"
+    return f"In the curves and maps, the parameters that are not shown are held as in {best}."
+
+
+def _effect_chart(snapshot: Snapshot, effects: pd.DataFrame, parameter: Setting, measure: Measure, y: Axis) -> Chart:
+    """A curve with its band, or for categories points with bars."""
+    effects = effects.dropna(subset=parameter.name)
+    x, settings = parameter_axis(snapshot.label(parameter), parameter, effects[parameter.name].tolist())
+    low, mean, high = ranges = predicted(effects, measure)
+    curve, levels = np.full((2, len(settings)), np.nan)
+    (levels if isinstance(parameter, Categorical) or len(settings) == 1 else curve)[:] = settings
+    legend, spread = ("Calculated", "") if measure.known else ("Predicted", "Likely range (90%)")
+    layers = {
+        "band": band(spread, curve, low, high),
+        "curve": line(legend, curve, mean),
+        "errors": bars(spread, levels, ranges),
+        "measured": points(legend, levels, mean),
+    }
+    condition = parameter.only_if and f"It is used only with {combination_in_words(parameter.only_if)}."
+    return Chart(
+        f"Effect of {snapshot.short(parameter.name)}",
+        x,
+        y,
+        placed(layers, x, y) | {"guide": _aims(measure, x, y)},
+        empty="" if extent(layers.values())[0].size else f"The effect appears once {measure.name} has a few results.",
+        caption=condition or "",
+    )
+
+
+def _aimed_at(measure: Measure) -> list[float]:
+    """The ends of a limit, or a target."""
+    values = [measure.lower, measure.upper] if isinstance(measure, Limit) else [measure.goal]
+    return [value for value in values if value is not None and not isinstance(value, str)]
+
+
+def _aims(measure: Measure, x: Axis, y: Axis) -> Layer:
+    heights = y.place(_aimed_at(measure))[:, None]
+    return lines("Limit" if isinstance(measure, Limit) else "Target", [x.low, x.high], heights)
+
+
+def _measure_axis(snapshot: Snapshot, measure: Measure, values: Floats) -> Axis:
+    shown = np.append(values, _aimed_at(measure))
+    return number_axis(snapshot.label(measure), shown, log=is_logarithmic(snapshot, measure))
+
+
+def _outside_limits(snapshot: Snapshot, effects: pd.DataFrame) -> np.ndarray:
+    outside = np.zeros(len(effects), dtype=bool)
+    for limit in snapshot.limits:
+        means = predicted(effects, limit)[1]
+        outside |= means < (-np.inf if limit.lower is None else limit.lower)
+        outside |= means > (np.inf if limit.upper is None else limit.upper)
+    return outside
+
+
+def _middles(edges: Floats) -> Floats:
+    return (edges[:-1] + edges[1:]) / 2
