@@ -9,20 +9,24 @@ from hitlbo.sheets.proposal.proposal import propose
 from hitlbo.sheets.read.grids.files import is_file, read_content
 from hitlbo.sheets.read.grids.grid import NoTableError
 from hitlbo.sheets.read.runs.headings import Headings
-from hitlbo.sheets.read.runs.reading import bad_rows, read_rows
-from hitlbo.sheets.read.runs.table import Row, Table
+from hitlbo.sheets.read.runs.reading import read_rows
+from hitlbo.sheets.read.runs.table import NamedRows, Row, Table
+from hitlbo.sheets.refusals import bad_rows, fault_at, located
 from hitlbo.sheets.write.files import check_sheet_path, replace_file, write_sheet
 
 __all__ = [
     "SIZES",
     "Headings",
+    "NamedRows",
     "NoTableError",
     "Row",
     "Table",
     "bad_rows",
     "check_sheet_path",
+    "fault_at",
     "is_blank",
     "is_file",
+    "located",
     "parse_number",
     "parse_well",
     "propose",

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from hitlbo.errors import HitlboError
+from hitlbo.errors import Fault, HitlboError
 from hitlbo.problem.names import listing
 from hitlbo.problem.values import flag
 from hitlbo.record.entries import Entry, encode_reading
@@ -45,7 +45,7 @@ class Telling:
         self.changes: list[Change] = []
         self.warnings: list[str] = []
         self._lines: dict[int, Line] = {}
-        self._problems: dict[int, str] = {}
+        self._problems: dict[int, Fault] = {}
         self._waiting = dict(enumerate(rows))
         self._ids_labelled: dict[str | None, list[int]] = defaultdict(list)
         for run in state.runs.values():
@@ -67,7 +67,7 @@ class Telling:
             try:
                 line = rule(row)
             except HitlboError as error:
-                self._problems[position] = str(error)
+                self._problems[position] = Fault(row.number, None, error.message)
             else:
                 if line is None:
                     continue

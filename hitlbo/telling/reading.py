@@ -19,7 +19,8 @@ def read_table(results: Any, state: State, sheet: Any = None, columns: Any = Non
         state.definition,
         sheet=sheet,
         columns=columns,
-        source_of=state.source_of,
+        source_of=lambda row: state.source_of(row.id) if isinstance(row.id, int) else None,
+        conditions_of=lambda id: state.runs[id].conditions if id in state.runs else None,
         retired=state.former.retired,
         aliases=state.former.aliases,
     )

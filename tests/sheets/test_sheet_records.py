@@ -42,7 +42,14 @@ def test_a_misspelt_key_is_refused_but_a_table_may_have_other_columns():
 def test_our_own_derived_columns_pass_in_silence():
     table = read({"id": 1, "yield": 5, "why": "", "yield_mean": 4, "yield_sd": 1, "temperature_planned": 80})
     assert (table.rows[0].readings, table.ignored, table.warnings) == ({"yield": Cell(5)}, [], [])
-    assert "call it yield_error" in read(FRAME.assign(yield_sd=1)).warnings[0]
+
+
+@pytest.mark.parametrize("heading", ["yield_sd", "yield_std", "Yield SD (%)"])
+def test_a_standard_deviation_is_the_error_bar_unless_it_is_the_model_s(heading):
+    frame = FRAME.assign(**{heading: 1.5})
+    assert read(frame).rows[0].readings["yield"] == Cell(48.5, 1.5)
+    assert read(frame.assign(yield_error=2)).rows[0].readings["yield"] == Cell(48.5, 2)
+    assert read(frame.assign(yield_mean=40)).rows[0].readings["yield"] == Cell(48.5)
 
 
 def test_errors_and_bounds_in_columns_of_their_own():
@@ -107,7 +114,10 @@ def test_with_no_declared_unit_a_column_may_still_not_mix_units():
 def test_units_and_valid_ranges_follow_the_source():
     sources = [Source("flask", primary=True), Source("plate", units={"yield": "mAU"}), Source("guess")]
     campaign = define(PARAMETERS, [YIELD], sources)
-    issued = {1: "plate", 2: "flask", 3: "guess"}.get
+
+    def issued(row):
+        return {1: "plate", 2: "flask", 3: "guess"}[row.id]
+
     table = read("id,yield\n1,850 mAU\n2,85%\n3,-4\n", campaign, source_of=issued)
     assert [row.readings["yield"].value for row in table.rows] == [850, 85, -4]
     assert "valid range" in refusal({"id": 2, "yield": 850}, campaign, source_of=issued)

@@ -4,14 +4,15 @@ import datetime
 import math
 import numbers
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from hitlbo.errors import HitlboError
+from hitlbo.errors import HitlboError, Message
 from hitlbo.sheets.cells.text import Percent, check_calculated, plain_text, quoted
 from hitlbo.sheets.cells.units import is_unit, same_unit
+from hitlbo.sheets.refusals import refusal
 
 Bound = Literal["<", ">"]
 BOUNDS: dict[str, Bound] = {"<": "<", "<=": "<", "≤": "<", "⩽": "<", ">": ">", ">=": ">", "≥": ">", "⩾": ">"}
@@ -32,6 +33,15 @@ class Notation:
     decimal_marks: frozenset[str] = frozenset()
     groups_thousands: bool = False
 
+    @classmethod
+    def declared(cls, decimal: object) -> "Notation":
+        """The notation that `decimal=` states. It leaves no number in doubt."""
+        if decimal is None:
+            return cls()
+        if not isinstance(decimal, str) or decimal not in (".", ","):
+            raise HitlboError(f'decimal= must be "." or ",", not {decimal!r:.60}.')
+        return cls(frozenset(decimal), groups_thousands=True)
+
 
 UNKNOWN_NOTATION = Notation()
 
@@ -46,6 +56,7 @@ _DIGITS = {
     mark: re.compile(rf"(?P<whole>[1-9][0-9]{{0,2}}(?:[{group} '][0-9]{{3}})+|[0-9]*)(?:[{mark}](?P<part>[0-9]*))?")
     for mark, group in (".,", ",.")
 }
+_POINT_OR_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _BOUND = re.compile("<=|>=|[<>≤≥⩽⩾]")
 _PLUS_MINUS = re.compile(r"±|\+ ?/? ?-")
 _BRACKETED = re.compile(r"\(([^()±]*)±([^()]*)\)(.*)")
@@ -77,18 +88,39 @@ def notation_of(cells: Iterable[object]) -> Notation:
     return Notation(frozenset(marks), groups)
 
 
+def doubt_about_points(cells: Sequence[object], separator: str) -> Message | None:
+    """A warning for a column in which 1.200 was read as 1.2, in a table that nowhere shows its decimal mark.
+
+    Excel separates by semicolons where it writes decimal commas, and by commas where it does not. Tabs say nothing,
+    so there it takes a sign of thousands: a needless last zero, or whole hundreds in the same column.
+    """
+    matches = [_NUMBER.fullmatch(plain_text(cell[:_LONGEST_NUMBER]).lstrip("".join(BOUNDS))) for cell in _texts(cells)]
+    digits = [match["digits"] for match in matches if match]
+    doubtful = [text for text in digits if _POINT_OR_THOUSANDS.fullmatch(text)]
+    has_sign = any(text.endswith("0") for text in doubtful) or any(len(text) == 3 and text.isdigit() for text in digits)
+    if not doubtful or separator in ("", ",") or (separator != ";" and not has_sign):
+        return None
+    typed = doubtful[0]
+    statement = f"{typed!r} is ambiguous. It was read as {float(typed):g}, but may mean {typed.replace('.', '')}."
+    return Message(statement, "ambiguous-decimal", 'Say which mark is the decimal one: decimal="." or decimal=",".')
+
+
+def _texts(cells: Iterable[object]) -> Iterable[str]:
+    return dict.fromkeys(cell for cell in cells if isinstance(cell, str))
+
+
 def parse_number(text: object, *, unit: str | None = None, name: str | None = None) -> float:
     """Read one plain number, such as "12,5" or "80 °C". A refusal starts with `name`, if given."""
     try:
         return plain_number(parse_cell(text, unit)[0], text)
     except HitlboError as error:
-        raise HitlboError(f"{name}: {error}" if name else str(error)) from None
+        raise HitlboError(error.message.after(f"{name}: " if name else "")) from None
 
 
 def plain_number(cell: Cell, raw: object) -> float:
     """The value of a cell in which a bound or an error bar makes no sense."""
     if cell.bound or cell.error is not None:
-        raise HitlboError(f"{quoted(raw)} must be one plain number, with no <, > or ±.")
+        raise refusal(f"{quoted(raw)} must be one plain number, with no <, > or ±.", "not-a-number")
     return cell.value
 
 
@@ -100,7 +132,7 @@ def parse_cell(raw: object, unit: str | None = None, notation: Notation = UNKNOW
     if isinstance(raw, datetime.date | datetime.time | datetime.timedelta):
         raise _date_error(raw)
     if not looks_numeric(raw):
-        raise HitlboError(f"{quoted(raw)} is not a number. Give one such as 12.5.")
+        raise refusal(f"{quoted(raw)} is not a number. Give one such as 12.5.", "not-a-number")
     return Cell(_finite(raw)), None
 
 
@@ -110,16 +142,18 @@ def _finite(number: object) -> float:
     except (OverflowError, ValueError):
         value = math.inf
     if not math.isfinite(value):
-        raise HitlboError(f"{value} is not a finite number. Give a number, or leave the cell blank.")
+        raise refusal(f"{value} is not a finite number. Give a number, or leave the cell blank.", "not-a-number")
     if abs(value) > _LARGEST_NUMBER:
-        raise HitlboError(f"{value:g} is over the limit of {_LARGEST_NUMBER:g} for a number. Check its exponent.")
+        statement = f"{value:g} is over the limit of {_LARGEST_NUMBER:g} for a number. Check its exponent."
+        raise refusal(statement, "not-a-number")
     return value
 
 
 def _date_error(raw: object) -> HitlboError:
-    return HitlboError(
+    return refusal(
         f"{quoted(raw)} is a date or a time, not a number. Excel turns entries such as 1.5 or 1-5 into dates: "
-        "set the cell's format to General and type the number again."
+        "set the cell's format to General and type the number again.",
+        "date-for-number",
     )
 
 
@@ -137,9 +171,10 @@ def _parse_text(typed: str, unit: str | None, notation: Notation) -> tuple[Cell,
         return Cell(value, None, BOUNDS[sign[0]] if sign else None), stated
     error, error_unit = parts[1]
     if sign or error < 0:
-        raise HitlboError(f"{quoted(typed)} is not a value with an error bar. Write it as in 61.5 ± 1.2.")
+        raise refusal(f"{quoted(typed)} is not a value with an error bar. Write it as in 61.5 ± 1.2.", "bad-error-bar")
     if error_unit and not unit and not (same_unit(stated, error_unit) if stated else error_unit != "%"):
-        raise HitlboError(f"the error in {quoted(typed)} must be in the unit of the value. Write it as in 61.5 ± 1.2.")
+        statement = f"the error in {quoted(typed)} must be in the unit of the value. Write it as in 61.5 ± 1.2."
+        raise refusal(statement, "bad-error-bar")
     return Cell(value, error), stated or error_unit
 
 
@@ -149,12 +184,13 @@ def _parse_part(text: str, typed: str, unit: str | None, notation: Notation) -> 
     stated = match and (match["unit"] or match["currency"])
     expected = bool(stated and unit and same_unit(stated, unit))
     if not match or not readings or (stated and not expected and not is_unit(stated)):
-        raise HitlboError(
+        raise refusal(
             f"{quoted(typed)} is not a number{f' in {unit}' if unit else ''}. "
-            "Give one such as 12.5, and put any remark in the note."
+            "Give one such as 12.5, and put any remark in the note.",
+            "not-a-number",
         )
     if stated and unit and not expected:
-        raise HitlboError(f"{quoted(typed)} is in {stated}, not {unit}. Give the value in {unit}.")
+        raise refusal(f"{quoted(typed)} is in {stated}, not {unit}. Give the value in {unit}.", "other-unit")
     exponent = match["exponent"] or match["power"] or (match["raised"] or "0").translate(_SUPERSCRIPTS)
     return _finite(f"{match['sign']}{_settle(readings, typed, notation)}e{exponent}"), stated
 
@@ -181,4 +217,6 @@ def _settle(readings: dict[str, str], typed: str, notation: Notation) -> str:
     elif has_point or notation.decimal_marks == {"."}:
         return readings["."]
     whole, fraction = sorted(readings.values(), key=len)
-    raise HitlboError(f"{quoted(typed)} is ambiguous: it may mean {whole} or {fraction}. Write {whole} or {fraction}0.")
+    statement = f"{quoted(typed)} is ambiguous: it may mean {whole} or {fraction}. Write {whole} or {fraction}0."
+    advice = 'For a whole table, pass decimal="." or decimal=",".' if notation is not UNKNOWN_NOTATION else ""
+    raise refusal(statement, "ambiguous-decimal", advice)

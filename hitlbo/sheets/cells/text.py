@@ -8,7 +8,7 @@ from decimal import Decimal
 
 import pandas as pd
 
-from hitlbo.errors import HitlboError
+from hitlbo.sheets.refusals import refusal
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,11 @@ _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
 
 _INVISIBLE = re.compile("[\x00\u200b\u200e\u200f\u2060\ufeff]")
 
-_NO_VALUE = re.compile(r"n[./]? ?[adm]\.?|nan|<na>|none|null|tb[cd]|pending|missing|-+|\?+|#[a-z/0]+[!?]|#n/[av]|#nv")
+# Excel translates its error values. Nearly all end in ! or ?, but #N/A and its translations do not.
+_ERROR_VALUE = (
+    r"#[¡¿]?[^\W\d][\w/. \u0307]{0,30}[!?]|#[^\W\d]/[^\W\d]|#(?:nv|yok|hiányzik|není_k_dispozici|nedostupný)|err:5\d\d"
+)
+_NO_VALUE = re.compile(rf"n[./]? ?[adm]\.?|nan|<na>|none|null|tb[cd]|pending|missing|-+|\?+|{_ERROR_VALUE}")
 
 
 def is_blank(raw: object) -> bool:
@@ -70,4 +74,5 @@ def quoted(raw: object) -> str:
 def check_calculated(raw: object) -> None:
     """Refuse a formula whose result the workbook does not hold."""
     if isinstance(raw, Formula):
-        raise HitlboError(f"the formula {quoted(raw)} was never calculated. Open the workbook in Excel and save it.")
+        statement = f"the formula {quoted(raw)} was never calculated. Open the workbook in Excel and save it."
+        raise refusal(statement, "uncalculated-formula")

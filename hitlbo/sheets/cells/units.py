@@ -84,6 +84,14 @@ def same_unit(first: str, second: str) -> bool:
     return one.casefold() == other.casefold() and not differ_by_meaning
 
 
+def from_snake_case(unit: str) -> str:
+    """The unit that a heading such as titre_g_l can only spell with underscores."""
+    if "_" not in unit:
+        return unit
+    words = [_usual_spelling(word) for word in re.split("[_/]", _tidy(unit)) if word]
+    return "".join(words) if "%" in words else ("·" if words[0].lower().endswith("pa") else "/").join(words)
+
+
 def _is_percentage(unit: str) -> bool:
     return "%" in unit and "/" not in unit and not any(letter.isdigit() for letter in unit) and "±" not in unit
 

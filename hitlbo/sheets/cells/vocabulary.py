@@ -4,10 +4,10 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from hitlbo.errors import HitlboError
 from hitlbo.problem.names import offer
 from hitlbo.sheets.cells.escaping import unescape
 from hitlbo.sheets.cells.text import as_text, plain_text, quoted
+from hitlbo.sheets.refusals import refusal
 
 # Finding the nearest of 2,000 levels takes milliseconds, and a wrong column can miss on 10,000 rows.
 _MOST_OFFERS = 100
@@ -47,14 +47,15 @@ class Vocabulary:
                 return alike[0] if len(alike) == 1 else None
         return None
 
-    def resolve(self, raw: object, kind: str) -> Any:
+    def resolve(self, raw: object, kind: str, cause: str, advice: str = "", **facts: object) -> Any:
         """As `find`, but refuses with the nearest word. `kind` completes the sentence "... is not"."""
         if (word := self.find(raw)) is not None:
             return word
         text = as_text(raw)
         if text not in self._offers and len(self._offers) < _MOST_OFFERS:
             self._offers[text] = self._offer(text)
-        raise HitlboError(f"{quoted(raw)} is not {kind}. {self._offers.get(text, '')}".rstrip())
+        statement = f"{quoted(raw)} is not {kind}. {self._offers.get(text, '')}".rstrip()
+        raise refusal(statement, cause, advice, typed=text, **facts)
 
     def _offer(self, text: str) -> str:
         alike = self._index(_letters).get(_letters(text))

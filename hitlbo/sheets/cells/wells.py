@@ -3,8 +3,8 @@
 import re
 from string import ascii_uppercase
 
-from hitlbo.errors import HitlboError
 from hitlbo.sheets.cells.text import plain_text, quoted
+from hitlbo.sheets.refusals import refusal
 
 SIZES = {6: (2, 3), 12: (3, 4), 24: (4, 6), 48: (6, 8), 96: (8, 12), 384: (16, 24), 1536: (32, 48)}
 """The rows and columns of a plate, by its number of wells."""
@@ -39,5 +39,5 @@ def parse_well(raw: object) -> tuple[int, int] | None:
 def read_well(raw: object) -> str:
     """The well in its one spelling, such as "B7"."""
     if (place := parse_well(raw)) is None:
-        raise HitlboError(f"{quoted(raw)} is not a well. Give its row and column, such as B7.")
+        raise refusal(f"{quoted(raw)} is not a well. Give its row and column, such as B7.", "not-a-well")
     return well_name(*place)

@@ -12,10 +12,10 @@ from hitlbo.limits import MAX_LEVELS
 from hitlbo.problem.names import OBJECTIVE_SUFFIXES, PLANNED_SUFFIX, RESERVED
 from hitlbo.sheets.cells.numbers import Notation, looks_numeric, notation_of, parse_cell
 from hitlbo.sheets.cells.text import as_text, is_blank, says_no_value
+from hitlbo.sheets.cells.titles import splits
 from hitlbo.sheets.cells.units import is_unit
 from hitlbo.sheets.read.grids.files import is_file, read_grids
 from hitlbo.sheets.read.grids.grid import Grid
-from hitlbo.sheets.read.runs.headings import splits
 from hitlbo.sheets.read.tables.blocks import (
     Block,
     check_widths,
@@ -24,8 +24,8 @@ from hitlbo.sheets.read.tables.blocks import (
     frame_block,
     is_remark,
     summary_rows,
-    take_units,
 )
+from hitlbo.sheets.read.tables.headers import own_heading, take_subheadings
 
 _COLUMNS = ["column", "name", "unit", "kind", "low", "high", "levels"]
 _MOST_DISCRETE_VALUES = 6
@@ -43,8 +43,12 @@ def propose(table: Any, *, sheet: str | int | None = None) -> pd.DataFrame:
     if not isinstance(table, pd.DataFrame) and not is_file(table):
         raise HitlboError(f"propose takes a DataFrame or the path of a CSV or xlsx file, not {table!r:.60}.")
     block = frame_block(table) if isinstance(table, pd.DataFrame) else _find_table(table, sheet)
-    titles = {position: as_text(title).strip() for position, title in enumerate(block.titles) if not is_blank(title)}
-    units = take_units(block, list(titles), is_unit)
+    titles = {
+        position: as_text(title).strip()
+        for position, title in enumerate(block.titles)
+        if not is_blank(own_heading(title))
+    }
+    units = take_subheadings(block.lines, block.titles, titles, is_unit).units
     summaries = summary_rows(block.lines)
     while block.lines and len(titles) > 1 and (block.lines[-1].number in summaries or is_remark(block.lines[-1])):
         block.lines.pop()

@@ -12,7 +12,7 @@ from hitlbo.errors import HitlboError
 from hitlbo.problem import Definition
 from hitlbo.sheets.cells.escaping import encode_controls
 from hitlbo.sheets.cells.text import as_text, quoted
-from hitlbo.sheets.read.runs.headings import states_unit
+from hitlbo.sheets.cells.titles import states_unit
 
 _HEADER_FILL = PatternFill("solid", fgColor="DDE5EE")
 _TO_FILL = PatternFill("solid", fgColor="FFF8DC")

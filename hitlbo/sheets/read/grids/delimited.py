@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from hitlbo.errors import HitlboError
+from hitlbo.errors import Fault, HitlboError, Message
 from hitlbo.limits import MAX_SHEET_CELLS, MAX_SHEET_COLUMNS
 from hitlbo.sheets.cells.escaping import unescape
 from hitlbo.sheets.read.grids.grid import Grid, Line, too_large
@@ -36,18 +36,34 @@ def read_delimited(text: str, rate: Callable[[Grid], int]) -> Grid:
 
 def _lines(text: str, separator: str, *, strict: bool) -> Iterator[Line]:
     # Without strict, a quotation mark that is never closed would swallow the rows below it unseen.
-    reader = csv.reader(
-        io.StringIO(text.replace("\0", ""), newline=""), delimiter=separator, skipinitialspace=True, strict=strict
-    )
+    tidy = _protect_quotes(text.replace("\0", ""), separator)
+    reader = csv.reader(io.StringIO(tidy, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
     number = 0
     try:
         for number, fields in enumerate(reader, start=1):
             if not all(_DECORATION.fullmatch(field.strip()) for field in fields if field.strip()):
                 yield Line(number, [_cell(field) for field in fields])
     except csv.Error as error:
-        raise HitlboError(
-            f"Row {number + 1} cannot be split into cells ({error}). Look there for a stray quotation mark."
-        ) from None
+        statement = f"Row {number + 1} cannot be split into cells ({error}). Look there for a stray quotation mark."
+        message = Message(statement, "stray-quote")
+        raise HitlboError(message, [Fault(number + 1, None, message)]) from None
+
+
+def _protect_quotes(text: str, separator: str) -> str:
+    """Quote the cells whose quotation marks are part of their text, as in a note that reads `"wet" solid`.
+
+    Excel puts such cells on the clipboard as they are. There it quotes only a cell that has a line break.
+    """
+    if '"' not in text:
+        return text
+    ends = re.escape(separator) + r"\r\n"
+    is_paste = separator == "\t" and '"\t"' not in text
+    if is_paste:
+        quoted, bare = r'"(?=[^"\t]*(?:""|[\r\n,;]))[^"\t]*(?:""[^"\t]*)*"', f'"[^{ends}]*'
+    else:
+        quoted, bare = r'"[^"]*(?:""[^"]*)*"', f'"[^"{ends}]*"[^{ends}]*'
+    cell = re.compile(f"(?<![^{ends}]) *(?:({quoted}) *(?![^{ends}])|({bare}))")
+    return cell.sub(lambda match: match[1] or '"' + match[2].replace('"', '""') + '"', text)
 
 
 def _cell(field: str) -> str:

@@ -10,6 +10,7 @@ from hitlbo.errors import HitlboError, Message
 from hitlbo.limits import MAX_SHEET_BYTES
 from hitlbo.sheets.read.grids.delimited import read_delimited
 from hitlbo.sheets.read.grids.grid import Grid, too_large
+from hitlbo.sheets.refusals import refusal
 
 _ZIP_START = b"PK\x03\x04"
 _OLD_OFFICE_START = b"\xd0\xcf\x11\xe0"
@@ -30,8 +31,9 @@ def read_grids(file: Any, sheet: str | int | None, rate: Callable[[Grid], int]) 
 
         return read_workbook(content, sheet)
     if content.startswith(_OLD_OFFICE_START):
-        raise HitlboError(
-            "The file is an old .xls workbook, or has a password. Open it in Excel and save it as .xlsx, without one."
+        raise refusal(
+            "The file is an old .xls workbook, or has a password. Open it in Excel and save it as .xlsx, without one.",
+            "other-format",
         )
     text, warnings = _decode(content)
     return [replace(read_delimited(text, rate), warnings=warnings)]
@@ -52,11 +54,12 @@ def _read_path(path: str | os.PathLike[str]) -> bytes:
         with Path(path).expanduser().open("rb") as file:
             return file.read(MAX_SHEET_BYTES + 1)
     except FileNotFoundError:
-        raise HitlboError(f"There is no file {Path(path).absolute()}. Check its name and folder.") from None
+        raise refusal(f"There is no file {Path(path).absolute()}. Check its name and folder.", "no-file") from None
     except (OSError, ValueError, RuntimeError) as error:
-        raise HitlboError(
+        raise refusal(
             f"Cannot read {path} ({getattr(error, 'strerror', error)}). "
-            "Give the path of a CSV or xlsx file, and close it in other programs."
+            "Give the path of a CSV or xlsx file, and close it in other programs.",
+            "unreadable-file",
         ) from None
 
 
@@ -80,6 +83,6 @@ def _decode(data: bytes) -> tuple[str, list[str]]:
         return text, []
     if encoding != "windows-1252" or decoded.contains_replacement_characters:
         statement = "The file is not text in UTF-8, UTF-16 or Windows-1252. In Excel, save it as .xlsx or CSV UTF-8."
-        raise HitlboError(Message(statement, "unknown-encoding"))
+        raise refusal(statement, "unknown-encoding")
     statement = "The file was read as Windows-1252. If any letters look wrong, save it from Excel as CSV UTF-8."
     return text, [Message(statement, "windows-1252")]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from hitlbo.errors import HitlboError
+from hitlbo.errors import HitlboError, Message
 
 
 class Line(NamedTuple):
@@ -34,4 +34,5 @@ class NoTableError(HitlboError):
 
 def too_large(what: str, limit: int, unit: str) -> HitlboError:
     """The refusal of input past one of the stated limits."""
-    return HitlboError(f"{what} is over the limit of {limit:,} {unit}. Copy only the runs into a new file.")
+    statement = f"{what} is over the limit of {limit:,} {unit}. Copy only the runs into a new file."
+    return HitlboError(Message(statement, "too-large"))

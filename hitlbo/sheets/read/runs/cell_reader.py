@@ -2,31 +2,35 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
+from typing import Any, get_args
 
-from hitlbo.errors import HitlboError
-from hitlbo.problem import Categorical, Context, Definition, Discrete, Integer, Numeric
+from hitlbo.errors import Message
+from hitlbo.problem import Categorical, Context, Discrete, Integer, Numeric
+from hitlbo.problem.runs import Status
 from hitlbo.problem.values import same, show, within
 from hitlbo.sheets.cells.numbers import (
     BOUNDS,
-    UNKNOWN_NOTATION,
     Cell,
+    Notation,
+    doubt_about_points,
     looks_numeric,
     notation_of,
     parse_cell,
     plain_number,
 )
 from hitlbo.sheets.cells.text import Percent, as_text, check_calculated, plain_text, quoted, says_no_value
+from hitlbo.sheets.cells.titles import states_unit
 from hitlbo.sheets.cells.units import is_unit
 from hitlbo.sheets.cells.vocabulary import Vocabulary
+from hitlbo.sheets.cells.wells import read_well
 from hitlbo.sheets.read.grids.grid import Line
+from hitlbo.sheets.read.runs.campaign import Campaign
 from hitlbo.sheets.read.runs.columns import Column
-from hitlbo.sheets.read.runs.headings import states_unit
 from hitlbo.sheets.read.runs.table import Row
+from hitlbo.sheets.refusals import located, refusal
 
-_STATUSES = {status: status for status in ("pending", "partial", "done", "failed", "infeasible", "excluded")} | {
-    "cancelled": "cancelled",
+_STATUSES = {status: status for status in get_args(Status)} | {
     "canceled": "cancelled",
     "fail": "failed",
     "ok": "done",
@@ -41,24 +45,22 @@ _SINGLE_PRECISION = 1e-7
 class CellReader:
     """Puts the cells of one table into rows. Each method refuses a cell with a HitlboError that gives the cause."""
 
-    def __init__(
-        self,
-        definition: Definition,
-        source_of: Callable[[int], str | None],
-        retired: Mapping[str, Collection[Any]],
-        aliases: Mapping[str, str | None],
-    ) -> None:
-        self.definition = definition
-        self._notation = UNKNOWN_NOTATION
+    def __init__(self, campaign: Campaign, notation: Notation) -> None:
+        self.campaign = campaign
+        self.definition = campaign.definition
+        self._notation = notation
         self._percent_columns: set[int] = set()
         self.warnings: list[str] = []
-        self._source_of = source_of
-        self._retired = retired
-        sources = {name: name for name in (*definition.source, *retired.get("source", ()))}
-        renamed = {old: new for old, new in aliases.items() if new is not None and new in sources}
-        self._meanings = {"status": _STATUSES, "source": renamed | sources}
+        self.result_units: dict[str, str] = {}
+        sources = {name: name for name in (*self.definition.source, *campaign.retired.get("source", ()))}
+        renamed = {old: new for old, new in campaign.aliases.items() if new is not None and new in sources}
+        self._meanings: dict[str, dict[Any, Any]] = {"status": _STATUSES, "source": renamed | sources}
         self._vocabularies: dict[str, Vocabulary] = {}
         self._units_typed: dict[tuple[str, str | None], str] = {}
+
+    def on_trial(self) -> "CellReader":
+        """A reader for a first look at the same table, whose warnings count for nothing."""
+        return CellReader(self.campaign, self._notation)
 
     def survey(self, lines: Sequence[Line], numeric: Collection[int], ignored: Collection[int]) -> None:
         """Learn how a table writes its numbers: from the columns read or, if those do not show it, from the others."""
@@ -68,6 +70,12 @@ class CellReader:
         self._percent_columns = {
             position for position in numeric if any(isinstance(line.at(position), Percent) for line in lines)
         }
+
+    def doubt_points(self, lines: Sequence[Line], columns: Sequence[Column], separator: str) -> None:
+        """Warn of each column whose 1.200 may be thousands."""
+        for column in () if self._notation.decimal_marks else columns:
+            if doubt := doubt_about_points([line.at(column.position) for line in lines], separator):
+                self.warnings.append(located(doubt, f"column {quoted(column.title)}"))
 
     def read(self, row: Row, column: Column, raw: object) -> None:
         """Enter a cell that is not blank. A row's details come first, then its readings, then their errors."""
@@ -84,9 +92,8 @@ class CellReader:
         elif role == "reading":
             row.readings[name] = self._reading(row, column, raw)
         elif role == "error" and name not in row.readings:
-            self.warnings.append(
-                f"{row.where.capitalize()}, {column.title}: ignored, as the row has no {name}. Give both together."
-            )
+            statement = f"ignored, as the row has no {name}. Give both together."
+            self.warnings.append(located(Message(statement, "lone-error-bar"), row.where, column.title))
         else:
             row.readings[name] = self._qualified(row, column, raw)
 
@@ -97,40 +104,57 @@ class CellReader:
         return is_categorical and self._vocabulary(name).find(raw) is not None
 
     def _leave_blank(self, row: Row, column: Column, raw: object) -> None:
+        if column.field.name in self.definition.requirements:
+            return  # A dash is how people write that an optional parameter does not apply.
         row.unread |= column.field.role == "reading"
         advice = ""
         if column.field.role == "reading" and re.fullmatch(r"n\W*d\W*", as_text(raw).strip().lower()):
             advice = " If it means not detected, give the detection limit as a bound, such as <0.5."
-        self.warnings.append(f"{row.where.capitalize()}, {column.title}: {quoted(raw)} was read as blank.{advice}")
+        message = Message(f"{quoted(raw)} was read as blank.{advice}", "read-as-blank")
+        self.warnings.append(located(message, row.where, column.title))
 
     def _vocabulary(self, name: str) -> Vocabulary:
         if name not in self._vocabularies:
-            parameter = self.definition.parameter.get(name)
-            levels = parameter.levels if isinstance(parameter, Categorical) else ()
-            self._vocabularies[name] = Vocabulary(self._meanings.get(name) or (*levels, *self._retired.get(name, ())))
+            if isinstance(parameter := self.definition.parameter.get(name), Categorical):
+                retired = {level: level for level in self.campaign.retired.get(name, ())}
+                present = {level: level for level in parameter.levels}
+                self._meanings[name] = retired | dict(self.campaign.former_levels.get(name, {})) | present
+            self._vocabularies[name] = Vocabulary(self._meanings[name])
         return self._vocabularies[name]
 
     def _detail(self, name: str, raw: object) -> int | str:
         text = as_text(raw)
+        if name == "well":
+            return read_well(raw)
+        if name == "plate":
+            if not (whole := _WHOLE.fullmatch(plain_text(text))):
+                raise refusal(f"{quoted(raw)} is not the number of a plate. Count a batch's plates from 1.", "no-plate")
+            return int(whole[1])
         if name == "id":
             whole = _WHOLE.fullmatch(plain_text(text))
             return int(whole[1]) if whole else text.strip()
-        if name not in self._meanings:
+        if name not in ("status", "source"):
             return text if name == "note" else text.strip()
-        try:
-            word = self._vocabulary(name).resolve(raw, f"a {name} of this campaign")
-        except HitlboError as error:
-            raise HitlboError(f"{error} If the column means something else, give it another heading.") from None
-        return self._meanings[name][word]
+        advice = "If the column means something else, give it another heading."
+        return str(self._meaning(name, raw, f"a {name} of this campaign", f"unknown-{name}", advice))
+
+    def _meaning(self, name: str, raw: object, kind: str, cause: str, advice: str) -> Any:
+        vocabulary = self._vocabulary(name)
+        if self.campaign.earlier and name != "status" and vocabulary.find(raw) is None:
+            return as_text(raw).strip()
+        return self._meanings[name][vocabulary.resolve(raw, kind, cause, advice, parameter=name)]
 
     def _condition(self, column: Column, raw: object) -> Any:
         parameter = self.definition.parameter[column.field.name]
         if isinstance(parameter, Categorical):
-            return self._vocabulary(parameter.name).resolve(raw, f"a level of {parameter.name}")
+            name = parameter.name
+            advice = f"If it is another spelling of one, pass levels={{{name!r}: {{{quoted(raw)}: ...}}}}."
+            return self._meaning(name, raw, f"a level of {name}", "unknown-level", advice)
         if isinstance(parameter, Context):
             return self._context(parameter, column, raw)
         cell = self._number(column, raw, parameter.unit, parameter.high)
-        return _as_declared(parameter, plain_number(cell, raw))
+        value = plain_number(cell, raw)
+        return value if self.campaign.earlier and not value.is_integer() else _as_declared(parameter, value)
 
     def _context(self, context: Context, column: Column, raw: object) -> float | str:
         """Without a unit, "007" and "12 A" are the names of lots."""
@@ -144,37 +168,49 @@ class CellReader:
         return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
     def _source(self, row: Row) -> str:
-        issued = self._source_of(row.id) if isinstance(row.id, int) else None
-        return row.source or issued or self.definition.primary.name
+        return row.source or self.campaign.source_of(row) or self.definition.primary.name
 
     def _measured(self, row: Row, column: Column, raw: object) -> Cell:
         name, source = column.field.name, self._source(row)
+        if self.campaign.earlier:
+            return self._in_any_unit(column, raw)
         valid = self.definition.valid_of(name, source)
         return self._number(column, raw, self.definition.unit_of(name, source), valid and valid[1], source)
+
+    def _in_any_unit(self, column: Column, raw: object) -> Cell:
+        """Another campaign's result. Its unit is its own affair, as long as it keeps to one."""
+        name = column.field.name
+        unit = self.result_units.get(name) or next(filter(is_unit, column.stated), None)
+        cell, typed = parse_cell(raw, unit, self._notation)
+        if stated := unit or typed:
+            self.result_units[name] = stated
+        return cell
 
     def _reading(self, row: Row, column: Column, raw: object) -> Cell:
         cell = self._measured(row, column, raw)
         valid = self.definition.valid_of(column.field.name, self._source(row))
-        if valid and not within(cell.value, *valid):
+        if valid and not self.campaign.earlier and not within(cell.value, *valid):
             low, high = (show(end) if end is not None else None for end in valid)
             span = f"{low} to {high}" if low and high else f"at least {low}" if low else f"at most {high}"
-            raise HitlboError(f"{quoted(raw)} is outside the valid range, {span}. Correct it, or widen valid=.")
+            statement = f"{quoted(raw)} is outside the valid range, {span}."
+            raise refusal(statement, "outside-valid", "Correct it, or widen valid=.", objective=column.field.name)
         return cell
 
     def _qualified(self, row: Row, column: Column, raw: object) -> Cell:
         """The row's reading, with the error or the bound that stands in a column of its own."""
         role, name = column.field
         if name not in row.readings:
-            raise HitlboError(f"{quoted(raw)} has no {name} beside it. Give the value too, or clear this cell.")
+            raise refusal(f"{quoted(raw)} has no {name} beside it. Give the value too, or clear it.", "bad-bound")
         cell = row.readings[name]
         if role == "bound":
             bound = BOUNDS.get(plain_text(as_text(raw)))
             if bound is None or cell.bound not in (None, bound):
-                raise HitlboError(f"{quoted(raw)} must be < or >, and agree with any sign in the {name} cell.")
+                raise refusal(f"{quoted(raw)} must be < or >, and agree with any sign in the {name} cell.", "bad-bound")
             return cell._replace(bound=bound)
         error = plain_number(self._measured(row, column, raw.lstrip("± ") if isinstance(raw, str) else raw), raw)
         if error < 0 or cell.error not in (None, error):
-            raise HitlboError(f"{quoted(raw)} must be zero or more, and agree with any ± in the {name} cell.")
+            statement = f"{quoted(raw)} must be zero or more, and agree with any ± in the {name} cell."
+            raise refusal(statement, "bad-error-bar")
         return cell._replace(error=error)
 
     def _number(
@@ -182,25 +218,28 @@ class CellReader:
     ) -> Cell:
         """With no declared unit, the heading or else the first cell that gives one sets it for the column."""
         if unit and (wrong := [stated for stated in column.stated if not states_unit(stated, unit)]):
-            raise HitlboError(
+            raise refusal(
                 f"{quoted(raw)} is under the unit {wrong[0]}, but source {source!r} reads in {unit}. "
-                f"Give the value in {unit}, and take the unit out of the heading."
+                f"Give the value in {unit}, and take the unit out of the heading.",
+                "other-unit",
             )
         key = (column.field.name, source)
         known = unit or next(filter(is_unit, column.stated), None)
         cell, typed = parse_cell(raw, known or self._units_typed.get(key), self._notation)
         among_percents = column.position in self._percent_columns and "%" in (known or "")
         if among_percents and not typed and not cell.bound and 0 < cell.value <= 1:
-            raise HitlboError(
+            raise refusal(
                 f"{quoted(raw)} is among percentage cells, and may mean {show(cell.value)}% or "
-                f"{show(cell.value * 100)}%. Type it with a % sign."
+                f"{show(cell.value * 100)}%. Type it with a % sign.",
+                "ambiguous-percent",
             )
         if not typed or known:
             return cell
         if typed == "%" and highest is not None and 0 < highest <= 1:
-            raise HitlboError(
+            raise refusal(
                 f"{quoted(raw)} is a percentage, but {key[0]} has no unit and goes up to {show(highest)}. "
-                f"Give a plain number: {show(cell.value / 100)} if it is a fraction."
+                f"Give a plain number: {show(cell.value / 100)} if it is a fraction.",
+                "ambiguous-percent",
             )
         if key not in self._units_typed and (typed != "%" or isinstance(raw, Percent)):
             self.warnings.append(f"{key[0]} has no declared unit, so {quoted(raw)} was read as {show(cell.value)}.")
@@ -212,9 +251,8 @@ def _as_declared(parameter: Numeric, value: float) -> float:
     """The number as an int where the parameter holds ints, and as the listed value that a sheet has rounded."""
     if isinstance(parameter, Integer):
         if not value.is_integer():
-            raise HitlboError(
-                f"{show(value)} is not a whole number. Correct it, or revise {parameter.name} to Continuous."
-            )
+            advice = f"Correct it, or revise {parameter.name} to Continuous."
+            raise refusal(f"{show(value)} is not a whole number.", "not-whole", advice, parameter=parameter.name)
         return int(value)
     if isinstance(parameter, Discrete):
         above = bisect_left(parameter.values, value)

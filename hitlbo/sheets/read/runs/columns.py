@@ -1,15 +1,17 @@
 """Which column of a table holds what."""
 
 import difflib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from hitlbo.errors import HitlboError
-from hitlbo.problem.names import offer
+from hitlbo.errors import Fault, HitlboError, Message
+from hitlbo.problem.names import listing, offer
 from hitlbo.sheets.cells.text import as_text, is_blank, quoted
 from hitlbo.sheets.read.grids.grid import Line
-from hitlbo.sheets.read.runs.headings import Field, Fit, Heading, Headings
+from hitlbo.sheets.read.runs.headings import ID, PLATE, Field, Fit, Heading, Headings
+from hitlbo.sheets.read.tables.headers import own_heading
 
 
 class Column(NamedTuple):
@@ -20,6 +22,9 @@ class Column(NamedTuple):
     field: Field
     stated: tuple[str, ...]
     """The units or remarks given in the heading and under it."""
+    replicate: int = 0
+    is_guess: bool = False
+    """Whether it is headed "run", and so holds either our ids or the lab's own numbers."""
 
 
 @dataclass
@@ -36,21 +41,17 @@ def lay_out(titles: Sequence[object], lines: Sequence[Line], headings: Headings)
     layout = Layout()
     claims: dict[Field, dict[int, Heading]] = {}
     for position, title in enumerate(titles):
-        if heading := headings.understand(title):
+        heading = headings.understand(title)
+        if heading and (heading.field != PLATE or heading.fit == Fit.RENAMED or _holds_counts(position, lines)):
             claims.setdefault(heading.field, {})[position] = heading
-        elif not is_blank(title):
+        elif not is_blank(own_heading(title)) or _is_filled(position, lines):
             layout.ignored[position] = as_text(title)
-        elif _is_filled(position, lines):
-            layout.ignored[position] = f"column {position + 1} (no heading)"
     for claimed, rivals in claims.items():
-        if claimed.role != "derived":
+        # Beside yield_mean, yield_sd is the model's uncertainty in one of our own tables.
+        if claimed.role == "error" and Field("derived", f"{claimed.name}_mean") in claims:
+            rivals = {position: heading for position, heading in rivals.items() if heading.fit < Fit.SYNONYM}
+        if claimed.role != "derived" and rivals:
             _award(claimed, rivals, titles, lines, layout)
-        elif claimed.name.endswith("_sd") and Field("derived", claimed.name[:-3] + "_mean") not in claims:
-            position = min(rivals)
-            layout.ignored[position] = as_text(titles[position])
-            layout.warnings.append(
-                f"Column {quoted(titles[position])} was ignored. For an error bar, call it {claimed.name[:-3]}_error."
-            )
     layout.ignored = dict(sorted(layout.ignored.items()))
     return layout
 
@@ -60,10 +61,11 @@ def check_keys(layout: Layout, headings: Headings) -> None:
     for key in layout.ignored.values():
         if not headings.is_renamed(key):
             known = [name for name, held in headings.fields.items() if held.role != "derived"]
-            raise HitlboError(f"{quoted(key)} is not a name in this campaign. {offer(key, known)}")
+            message = Message(f"{quoted(key)} is not a name in this campaign. {offer(key, known)}", "unknown-name")
+            raise HitlboError(message, [Fault(None, key, message)])
 
 
-def near_misses(layout: Layout, lines: Sequence[Line], headings: Headings) -> list[str]:
+def near_misses(layout: Layout, lines: Sequence[Line], headings: Headings) -> list[Message]:
     """A hint for each ignored column that looks like a parameter or an objective for which the table has no values."""
     others = {title.casefold(): title for title in layout.ignored.values() if not headings.is_renamed(title)}
     if not others:
@@ -72,11 +74,22 @@ def near_misses(layout: Layout, lines: Sequence[Line], headings: Headings) -> li
     hints = []
     for name, wanted in headings.fields.items():
         if wanted.role in ("condition", "reading") and wanted not in given and (title := _alike(name, list(others))):
-            hints.append(
-                f"Column {others[title]!r} was ignored. If it holds {name}, "
-                f"rename it or pass columns={{{others[title]!r}: {name!r}}}."
-            )
+            series = [other for folded, other in others.items() if _stem(folded) == _stem(title)]
+            hints.append(_hint(series if wanted.role == "reading" else [others[title]], name))
     return hints
+
+
+def _stem(title: str) -> str:
+    return re.sub("[0-9]+", "#", title)
+
+
+def _hint(titles: list[str], name: str) -> Message:
+    renames = f"columns={dict.fromkeys(titles, name)}"
+    statement, advice = f"Column {titles[0]!r} was ignored. If it holds {name}, rename it.", f"Or pass {renames}."
+    if len(titles) > 1:
+        statement = f"Columns {listing(map(repr, titles))} were ignored, though they may hold {name}."
+        advice = f"If they are replicates, pass {renames}. Otherwise name the one to read in that way."
+    return Message(statement, "column-ignored", advice, headings=titles, name=name)
 
 
 def check_renames(layouts: Sequence[Layout], headings: Headings) -> None:
@@ -100,15 +113,33 @@ def _is_filled(position: int, lines: Sequence[Line]) -> bool:
     return any(not is_blank(line.at(position)) for line in lines)
 
 
+def _holds_counts(position: int, lines: Sequence[Line]) -> bool:
+    """A column of plates that holds barcodes is the lab's own."""
+    cells = (line.at(position) for line in lines)
+    return all(is_blank(cell) or re.fullmatch(r"[1-9][0-9]{0,3}(\.0)?", as_text(cell).strip()) for cell in cells)
+
+
+def _side_by_side(claimed: Field, rivals: dict[int, Heading]) -> list[int]:
+    """The columns of replicates: each was named in `columns=`, or is headed as one."""
+    fit = min(heading.fit for heading in rivals.values())
+    best = {position: heading.typed_name for position, heading in rivals.items() if heading.fit == fit}
+    is_each_named = fit == Fit.RENAMED and len(set(best.values())) == len(best)
+    return list(best) if claimed.role == "reading" and (is_each_named or fit == Fit.REPLICATE) else []
+
+
 def _award(
     claimed: Field, rivals: dict[int, Heading], titles: Sequence[object], lines: Sequence[Line], layout: Layout
 ) -> None:
-    winner = _best(claimed, rivals, titles, lines) if len(rivals) > 1 else min(rivals)
-    heading, title = rivals[winner], as_text(titles[winner])
-    layout.columns.append(Column(winner, title, claimed, (heading.stated,) if heading.stated else ()))
+    # A work sheet's own column may have been left blank, with the replicates typed beside it.
+    filled = {at: heading for at, heading in rivals.items() if heading.fit != Fit.NAMED or _is_filled(at, lines)}
+    winners = _side_by_side(claimed, filled or rivals) or [_best(claimed, rivals, titles, lines)]
+    for replicate, winner in enumerate(winners):
+        heading, title = rivals[winner], as_text(titles[winner])
+        stated, is_guess = (heading.stated,) if heading.stated else (), claimed == ID and heading.fit == Fit.SYNONYM
+        layout.columns.append(Column(winner, title, claimed, stated, replicate, is_guess))
     if heading.fit == Fit.REMARK:
         layout.warnings.append(f"Column {quoted(title)} was read as {claimed.name}.")
-    for position in rivals.keys() - {winner}:
+    for position in rivals.keys() - set(winners):
         layout.ignored[position] = as_text(titles[position])
         if rivals[position].fit <= Fit.UNDECLARED_UNIT and heading.fit != Fit.RENAMED and _is_filled(position, lines):
             layout.warnings.append(f"{claimed.name} was read from {quoted(title)}, not {quoted(titles[position])}.")
@@ -119,13 +150,19 @@ def _best(claimed: Field, rivals: dict[int, Heading], titles: Sequence[object], 
 
     def rank(position: int) -> tuple[bool, bool, Fit, bool]:
         heading = rivals[position]
-        unlikely = heading.fit >= Fit.REMARK
+        unlikely = heading.fit >= Fit.SYNONYM
         return unlikely, not _is_filled(position, lines), heading.fit, not heading.typed_name.startswith(claimed.name)
 
+    if len(rivals) == 1:
+        return min(rivals)
     first, second = sorted(rivals, key=rank)[:2]
-    if rank(first) == rank(second) and any(str(line.at(first)) != str(line.at(second)) for line in lines):
-        raise HitlboError(
-            f"Columns {first + 1} ({quoted(titles[first])}) and {second + 1} ({quoted(titles[second])}) both give "
-            f"{claimed.name}. Rename or remove one. Replicates go in rows of their own."
-        )
+    is_tied = rank(first) == rank(second) and rivals[first].fit != Fit.SYNONYM
+    if is_tied and any(str(line.at(first)) != str(line.at(second)) for line in lines):
+        names = [as_text(titles[position]) for position in rivals if rank(position) == rank(first)]
+        advice = f"Or pick one, as in columns={{{names[0]!r}: {claimed.column!r}}}."
+        if claimed.role == "reading":
+            advice += f" If they are replicates, name each: columns={dict.fromkeys(names, claimed.name)}."
+        statement = f"Columns {quoted(names[0])} and {quoted(names[1])} both give {claimed.name}. Rename or remove one."
+        message = Message(statement, "several-columns", advice, headings=names, name=claimed.column)
+        raise HitlboError(message, [Fault(None, claimed.column, message)])
     return first

@@ -1,27 +1,30 @@
 """What one column heading means: which name it gives, and which unit."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
 from hitlbo.errors import HitlboError
 from hitlbo.problem import Categorical, Definition
 from hitlbo.problem.names import OBJECTIVE_SUFFIXES, PLANNED_SUFFIX, RESERVED, offer
+from hitlbo.problem.runs import place_columns
 from hitlbo.sheets.cells.text import as_text, is_blank, plain_text
-from hitlbo.sheets.cells.units import is_unit, same_unit
+from hitlbo.sheets.cells.titles import REPLICATE, Alias, Split, splits, states_unit
+from hitlbo.sheets.cells.units import from_snake_case, is_unit
 from hitlbo.sheets.cells.vocabulary import Vocabulary
 
 Role = Literal["condition", "reading", "error", "bound", "carried", "detail", "derived"]
 
-_BREAK = re.compile(r"[\s_]*(?:(?P<bracket>[(\[{])|(?P<mark>[/,:])|(?=[%°]))|[\s_]+(?:in )?", re.IGNORECASE)
 # Any other word after a name may be a unit that we do not know, such as "weeks" or "fraction".
 _METHOD = re.compile(
     r"(?:(?:by|[hu]h?plc|[lg]c(?:[-/]?(?:ms|fid))?|sfc|1h|19f|q?nmr|uv|ir|titration|assay|isolated|crude"
     r"|measured|observed|actual|found|corrected|average|mean)[ /,-]*)+",
     re.IGNORECASE,
 )
-_LONGEST_HEADING = 300
+_RUN_NUMBER = re.compile(r"run(?:[ _.-]*(?:id|number|num|no|nr|#))?\.?", re.IGNORECASE)
+_SPREAD_SUFFIXES = ("_sd", "_std", "_stdev", "_stddev", "_err")
+_MODEL_SUFFIXES = ("_mean", "_low", "_high", "_average", "_count")
 
 
 class Field(NamedTuple):
@@ -30,6 +33,14 @@ class Field(NamedTuple):
     role: Role
     name: str
 
+    @property
+    def column(self) -> str:
+        """The column's name in the campaign's own tables."""
+        return f"{self.name}_{self.role}" if self.role in ("error", "bound") else self.name
+
+
+ID, WELL, PLATE = (Field("detail", name) for name in ("id", "well", "plate"))
+
 
 class Fit(IntEnum):
     """How surely a heading means a field. Where two columns claim one field, the lower wins."""
@@ -37,8 +48,10 @@ class Fit(IntEnum):
     RENAMED = 0
     NAMED = 1
     UNDECLARED_UNIT = 2
-    REMARK = 3
-    OTHER_UNIT = 4
+    REPLICATE = 3
+    SYNONYM = 4
+    REMARK = 5
+    OTHER_UNIT = 6
 
 
 class Heading(NamedTuple):
@@ -51,51 +64,25 @@ class Heading(NamedTuple):
     """What follows the name, if it may be a unit."""
 
 
-class Split(NamedTuple):
-    """One way to read a heading as a name and something after it."""
-
-    name: str
-    rest: str
-    bracketed: bool
-    punctuated: bool
-
-    @property
-    def has_unit(self) -> bool:
-        """In "Catalyst A", a lone letter after a space is no ampere."""
-        return is_unit(self.rest) and (self.punctuated or len(self.rest) > 1 or self.rest == "%")
-
-
-def splits(heading: str) -> Iterator[Split]:
-    """Each way to part "Temp (°C)", "Temp /°C", "Temp, °C", "temp_degC" or "% yield", the longest name first."""
-    text = plain_text(heading[:_LONGEST_HEADING])
-    for match in reversed(list(_BREAK.finditer(text))):
-        rest = text[match.start("bracket") if match["bracket"] else match.end() :].strip()
-        if match.start() and rest:
-            punctuated = bool(match["bracket"] or match["mark"])
-            yield Split(text[: match.start()], unbracket(rest), bool(match["bracket"]), punctuated)
-    if text.startswith("%"):
-        yield Split(text[1:].strip(), "%", False, True)
-
-
-def unbracket(text: str) -> str:
-    """The unit in "(°C)", "[°C]" or "/°C"."""
-    return text[1:-1].strip() if text[:1] + text[-1:] in ("()", "[]", "{}") else text.removeprefix("/").strip()
-
-
-def states_unit(stated: str, unit: str) -> bool:
-    """Whether a heading's remark gives the unit, alone or as in "%, by HPLC"."""
-    return any(same_unit(part, unit) for part in (stated, *re.split(r"[)\]] ?/|[,;:()\[\]]| by ", stated)))
-
-
 class Headings:
     """The headings that a campaign understands, with the renames of `columns=`."""
 
     def __init__(
-        self, definition: Definition, renames: Mapping[str, str | None] | None, aliases: Mapping[str, str | None]
+        self,
+        definition: Definition,
+        renames: Mapping[str, str | None] | None,
+        aliases: Mapping[str, str | None],
+        wells: bool = False,
     ) -> None:
         self.definition = definition
-        self.fields = _fields(definition)
-        self._accepted = _former_fields(aliases, self.fields) | self.fields
+        self.fields = _fields(definition, wells)
+        self.measured = [field.name for field in self.fields.values() if field.role == "reading"]
+        former = _former_fields(aliases, self.fields) | self.fields
+        taken = {name.casefold() for name in former}
+        self._synonyms = {
+            name: field for name, field in _synonyms(former, definition).items() if name.casefold() not in taken
+        }
+        self._accepted = self._synonyms | former
         self._names = Vocabulary(self._accepted)
         self._seen: dict[str, Heading | None] = {}
         if renames is not None and not isinstance(renames, Mapping):
@@ -107,6 +94,9 @@ class Headings:
         """What the heading means, or None for a column that is not the campaign's."""
         if is_blank(cell):
             return None
+        if isinstance(cell, Alias) and not self.is_renamed(cell):
+            heading = self._match(cell)
+            return heading if heading and heading.fit < Fit.SYNONYM else self.understand(cell.heading)
         text = as_text(cell)
         if text not in self._seen:
             self._seen[text] = self._renamed(text) if self.is_renamed(text) else self._match(text)
@@ -149,17 +139,35 @@ class Headings:
         return Heading(target.field, Fit.RENAMED, text, stated)
 
     def _match(self, text: str) -> Heading | None:
+        heading = self._by_name(text)
+        if heading and heading.fit < Fit.REMARK:
+            return heading
+        if REPLICATE.search(text) and (single := self._by_name(REPLICATE.sub(" ", text).strip(" _,-"))):
+            return single._replace(fit=Fit.REPLICATE) if single.field.role == "reading" else heading
+        return heading or (Heading(ID, Fit.SYNONYM, text) if _RUN_NUMBER.fullmatch(plain_text(text)) else None)
+
+    def _by_name(self, text: str) -> Heading | None:
         if (name := self._names.find(text)) is not None:
-            return Heading(self._accepted[name], Fit.NAMED, text.strip())
+            return Heading(self._accepted[name], Fit.SYNONYM if name in self._synonyms else Fit.NAMED, text.strip())
         for split in splits(text):
-            name = self._names.find(split.name)
-            if name is not None and (fit := self._fit(self._accepted[name], split)) is not None:
-                return Heading(self._accepted[name], fit, split.name, None if fit == Fit.REMARK else split.rest)
+            if (name := self._names.find(split.name)) is None:
+                continue
+            field = self._accepted[name]
+            if text.islower() and f"{split.name}_{split.rest}" == text:
+                split = split._replace(rest=self._in_its_case(split.rest, field))
+            if (fit := self._fit(field, split)) is not None:
+                stated = None if fit == Fit.REMARK else split.rest
+                return Heading(field, max(fit, Fit.SYNONYM) if name in self._synonyms else fit, split.name, stated)
         return None
+
+    def _in_its_case(self, stated: str, field: Field) -> str:
+        """In salt_mm, a heading that has lost all its capitals, mm is the declared mM."""
+        spellings = (stated.casefold(), from_snake_case(stated).casefold())
+        return next((unit for unit in self.units(field) if unit.casefold() in spellings), stated)
 
     def _fit(self, field: Field, split: Split) -> Fit | None:
         if field.role == "derived":
-            return Fit.NAMED if split.bracketed else None
+            return Fit.NAMED if split.bracketed or (split.punctuated and split.has_unit) else None
         if not self.takes_numbers(field):
             return Fit.REMARK if field.role == "condition" and split.bracketed and not split.has_unit else None
         if units := self.units(field):
@@ -173,18 +181,33 @@ class Headings:
         return Fit.REMARK if split.bracketed else None
 
 
-def _fields(definition: Definition) -> dict[str, Field]:
+def _fields(definition: Definition, wells: bool) -> dict[str, Field]:
     fields = {name: Field("derived" if name == "why" else "detail", name) for name in RESERVED}
+    if wells:
+        fields |= zip(place_columns(definition), (WELL, PLATE), strict=True)
     fields |= {name: Field("carried", name) for name in definition.labels}
     for name in definition.parameter:
         fields[name] = Field("condition", name)
         fields[name + PLANNED_SUFFIX] = Field("derived", name + PLANNED_SUFFIX)
+    fields |= {name: Field("derived", name) for name in definition.calculated_units}
     for name in definition.objective:
+        if name in definition.known:
+            continue
         fields[name] = Field("reading", name)
         fields[f"{name}_error"] = Field("error", name)
         fields[f"{name}_bound"] = Field("bound", name)
-        fields |= {name + suffix: Field("derived", name + suffix) for suffix in ("_mean", "_sd")}
     return fields
+
+
+def _synonyms(fields: Mapping[str, Field], definition: Definition) -> dict[str, Field]:
+    """Headings that mean something only where the campaign has not taken them for its own names."""
+    of_known = [name + suffix for name in definition.known for suffix in ("_sd", *_MODEL_SUFFIXES)]
+    synonyms = {name: Field("derived", name) for name in of_known}
+    for name, field in fields.items():
+        if field.role == "reading":
+            synonyms |= {name + suffix: Field("error", field.name) for suffix in _SPREAD_SUFFIXES}
+            synonyms |= {name + suffix: Field("derived", field.name + suffix) for suffix in _MODEL_SUFFIXES}
+    return synonyms
 
 
 def _former_fields(aliases: Mapping[str, str | None], fields: Mapping[str, Field]) -> dict[str, Field]:

@@ -1,30 +1,35 @@
 """Anything that `tell` takes, to rows in the campaign's own names, units and levels."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hitlbo.errors import HitlboError
+from hitlbo.errors import Fault, HitlboError, Message
 from hitlbo.limits import MAX_RESULTS
 from hitlbo.problem import Definition
-from hitlbo.problem.names import listing
 from hitlbo.problem.values import scalar
-from hitlbo.sheets.cells.text import is_blank, quoted
+from hitlbo.sheets.cells.numbers import Notation
+from hitlbo.sheets.cells.text import is_blank
 from hitlbo.sheets.cells.units import is_unit
 from hitlbo.sheets.read.grids.files import is_file
 from hitlbo.sheets.read.grids.grid import Grid, Line, too_large
+from hitlbo.sheets.read.runs import checks
+from hitlbo.sheets.read.runs.campaign import Campaign
 from hitlbo.sheets.read.runs.cell_reader import CellReader
 from hitlbo.sheets.read.runs.columns import Column, Layout, check_keys, check_renames, lay_out, near_misses
-from hitlbo.sheets.read.runs.headings import Headings, states_unit
-from hitlbo.sheets.read.runs.search import drop_footers, find_results
-from hitlbo.sheets.read.runs.table import Row, Table
-from hitlbo.sheets.read.tables.blocks import Block, check_widths, frame_block, take_units
+from hitlbo.sheets.read.runs.headings import Headings
+from hitlbo.sheets.read.runs.search import check_no_plate, drop_footers, find_results, skipped
+from hitlbo.sheets.read.runs.supplements import Spellings, read_fill
+from hitlbo.sheets.read.runs.table import NamedRows, Row, Table
+from hitlbo.sheets.read.tables.blocks import Block, check_widths, frame_block, frame_grid
+from hitlbo.sheets.read.tables.headers import take_subheadings
+from hitlbo.sheets.refusals import bad_rows, fault_at, located, refusal
 
 _READING_ORDER = ("detail", "carried", "condition", "reading", "error", "bound")
-_MOST_EXPLAINED = 100
 _BLANK_TO_PANDAS = ("None", "NA", "N/A", "null")
 
 
@@ -34,26 +39,34 @@ def read_rows(
     *,
     sheet: str | int | None = None,
     columns: Mapping[str, str | None] | None = None,
-    source_of: Callable[[int], str | None] = lambda _: None,
-    retired: Mapping[str, Collection[Any]] | None = None,
-    aliases: Mapping[str, str | None] | None = None,
+    levels: Mapping[str, Mapping[Any, Any]] | None = None,
+    fill: Mapping[str, Any] | None = None,
+    decimal: str | None = None,
+    called: str | None = None,
+    **known: Any,
 ) -> Table:
     """Read a dict, a Series, a list of them, a DataFrame, a path or an open file. One refusal lists every bad row.
 
-    `source_of` gives the source of an issued id, on which units and valid ranges depend. `retired` holds the dropped
-    levels of each parameter, and under "source" the dropped sources, which are still accepted. `aliases` maps
-    the former name of a parameter, an objective or a source to its present one, or to None to skip its column.
+    `sheet` to `decimal` are those of `tell`. `called` is what messages call a dict, in place of "row 1". The other
+    keywords are the fields of `Campaign`.
     """
-    headings = Headings(definition, columns, aliases or {})
-    reading = _Reading(headings, CellReader(definition, source_of, retired or {}, aliases or {}))
+    reading = _Reading(Campaign(definition, **known), columns, levels, fill, Notation.declared(decimal))
     if isinstance(results, pd.DataFrame):
-        reading.add_table(frame_block(results))
+        block = frame_block(results)
+        if not any(map(reading.headings.understand, block.titles)):
+            check_no_plate([frame_grid(results)], reading.headings)
+        reading.add_table(block)
+    elif isinstance(results, Block):
+        reading.add_table(replace(results, lines=list(results.lines)))
     elif is_file(results):
-        reading.add_table(find_results(results, sheet, headings))
+        needed = [name for name in definition.settings if name not in reading.fill.conditions]
+        reading.add_table(find_results(results, sheet, reading.headings, () if known.get("earlier") else needed))
         if not reading.rows:
-            reading.reader.warnings.append("The file has a header, but no runs under it.")
+            reading.reader.warnings.append(Message("The file has a header, but no runs under it.", "no-rows"))
+    elif isinstance(results, NamedRows):
+        reading.add_records(list(results.items()))
     else:
-        reading.add_records(_records(results))
+        reading.add_records([(called, record) for record in _records(results)])
     return reading.finish()
 
 
@@ -83,140 +96,147 @@ def _is_column(value: object) -> bool:
 class _Reading:
     """Gathers the rows of one call, and everything that is wrong with them."""
 
-    def __init__(self, headings: Headings, reader: CellReader) -> None:
-        self.headings = headings
-        self.reader = reader
+    def __init__(self, campaign: Campaign, columns: Any, levels: Any, fill: Any, notation: Notation) -> None:
+        self.campaign = campaign
+        self.headings = Headings(campaign.definition, columns, campaign.aliases, campaign.wells)
+        self.reader = CellReader(campaign, notation)
+        self.spellings = Spellings(levels, self.headings, self.reader)
+        self.fill = read_fill(fill, self.headings, self.reader)
         self.rows: list[Row] = []
         self.layouts: list[Layout] = []
-        self.problems: list[str] = []
+        self.faults: list[Fault] = []
 
     def add_table(self, block: Block) -> None:
         layout = lay_out(block.titles, block.lines, self.headings)
-        numeric = [column.position for column in layout.columns if self.headings.takes_numbers(column.field)]
-        declared = {unit for column in layout.columns for unit in self.headings.units(column.field)}
-        for position, unit in take_units(block, numeric, lambda text: text in declared or is_unit(text)).items():
-            layout.columns = [
-                column._replace(stated=(*column.stated, unit)) if column.position == position else column
-                for column in layout.columns
-            ]
         layout.warnings += block.grid.warnings
-        layout.warnings += drop_footers(block, layout, self.reader) + near_misses(layout, block.lines, self.headings)
+        block.lines = [self._respelt(line, layout) for line in block.lines]
+        self._take_subheadings(block, layout)
+        layout.warnings += drop_footers(block, layout, self.reader)
         _check_count(block.lines)
-        self._accept(layout)
-        self.reader.survey(block.lines, numeric, layout.ignored)
+        numeric = [column for column in layout.columns if self.headings.takes_numbers(column.field)]
+        self.reader.survey(block.lines, [column.position for column in numeric], layout.ignored)
+        self.reader.doubt_points(block.lines, numeric, block.grid.separator)
+        self._accept(layout, block.lines)
         overflowing = check_widths(block)
         for line in block.lines:
             if line.number in overflowing:
-                self.problems.append(f"Row {line.number}: {overflowing[line.number]}")
+                self.faults.append(fault_at(line.number, None, overflowing[line.number]))
             else:
-                self._add_row(line, layout, block.grid)
-        layout.warnings += _fraction_warnings(self.rows, self.headings.definition)
+                self._add_line(line, layout, block.grid)
+        if not self.campaign.earlier:
+            layout.warnings += checks.fractions(self.rows, self.campaign.definition)
+            layout.warnings += checks.missing_contexts(self.rows, layout, self.campaign)
 
-    def add_records(self, records: Sequence[Any]) -> None:
+    def add_records(self, records: Sequence[tuple[str | None, Any]]) -> None:
         """Each dict stands alone: what was typed in one field says nothing about the decimal mark in another."""
         _check_count(records)
-        for number, record in enumerate(records, start=1):
+        for number, (where, record) in enumerate(records, start=1):
             pairs = list(record.items())
             line = Line(number, [scalar(value) for _, value in pairs])
             try:
                 layout = lay_out([key for key, _ in pairs], [line], self.headings)
-                if isinstance(record, Mapping):
+                if isinstance(record, Mapping) and not self.campaign.earlier:
                     check_keys(layout, self.headings)
-                layout.warnings += near_misses(layout, [line], self.headings)
-                self._accept(layout)
+                line = self._respelt(line, layout)
+                self._accept(layout, [line])
             except HitlboError as error:
-                self.problems.append(f"Row {number}: {error}")
+                place = where or f"row {number}"
+                self.faults += [Fault(number, fault.column, located(fault.message, place)) for fault in error.faults]
             else:
-                self._add_row(line, layout, Grid([line]))
+                self._add_line(line, layout, Grid([line]), where)
 
     def finish(self) -> Table:
-        if self.problems:
-            raise bad_rows(self.problems)
+        if self.faults:
+            raise bad_rows(self.faults)
         if self.layouts:
             check_renames(self.layouts, self.headings)
         ignored = [title for layout in self.layouts for title in layout.ignored.values()]
         warnings = [warning for layout in self.layouts for warning in layout.warnings] + self.reader.warnings
-        return Table(self.rows, list(dict.fromkeys(ignored)), list(dict.fromkeys(warnings)))
+        return Table(self.rows, list(dict.fromkeys(ignored)), list(dict.fromkeys(warnings)), self.reader.result_units)
 
-    def _accept(self, layout: Layout) -> None:
-        if wrong := [problem for column in layout.columns if (problem := self._unit_problem(column))]:
-            raise HitlboError("\n".join(wrong))
+    def _respelt(self, line: Line, layout: Layout) -> Line:
+        cells = list(line.cells)
+        for column in layout.columns:
+            if column.position < len(cells):
+                cells[column.position] = self.spellings.meaning(column, cells[column.position])
+        return Line(line.number, cells)
+
+    def _take_subheadings(self, block: Block, layout: Layout) -> None:
+        numeric = [column.position for column in layout.columns if self.headings.takes_numbers(column.field)]
+        declared = {unit for column in layout.columns for unit in self.headings.units(column.field)}
+
+        def is_known(text: str) -> bool:
+            return text in declared or is_unit(text)
+
+        units, others = take_subheadings(block.lines, block.titles, numeric, is_known)
+        layout.warnings += map(skipped, others)
+        layout.columns = [
+            column._replace(stated=(*column.stated, units[column.position])) if column.position in units else column
+            for column in layout.columns
+        ]
+
+    def _accept(self, layout: Layout, lines: Sequence[Line]) -> None:
+        checks.check_units(layout, self.headings, self.campaign)
         layout.columns.sort(key=lambda column: _READING_ORDER.index(column.field.role))
+        guess = next((column for column in layout.columns if column.is_guess), None)
+        if guess and not checks.holds_our_ids(guess, layout, lines, self.reader):
+            layout.columns.remove(guess)
+            layout.ignored = dict(sorted((layout.ignored | {guess.position: guess.title}).items()))
+        hints = near_misses(layout, lines, self.headings)
+        layout.warnings += [hint for hint in hints if hint.facts["name"] not in self.fill.conditions]
         self.layouts.append(layout)
 
-    def _unit_problem(self, column: Column) -> str | None:
-        """With several sources an objective has no one unit, and each of its cells is checked instead."""
-        role, name = column.field
-        if not column.stated or (role != "condition" and len(self.headings.definition.sources) > 1):
-            return None
-        units = self.headings.units(column.field)
-        for stated in column.stated if units else ():
-            if not any(states_unit(stated, unit) for unit in units):
-                if is_unit(stated):
-                    return (
-                        f"Column {quoted(column.title)} is in {stated}, but the campaign has {name} in {units[0]}. "
-                        f"Convert the values to {units[0]} and change the heading."
-                    )
-                return (
-                    f"Column {quoted(column.title)} says {stated!r}, but the campaign has {name} in {units[0]}. "
-                    f"If the values are in {units[0]}, head the column '{name} ({units[0]})'."
-                )
-        return None
-
-    def _add_row(self, line: Line, layout: Layout, grid: Grid) -> None:
-        row = Row(f"row {line.number}")
+    def _add_line(self, line: Line, layout: Layout, grid: Grid, where: str | None = None) -> None:
         filled = [(column, raw) for column in layout.columns if not is_blank(raw := line.at(column.position))]
+        if not filled:
+            return
+        row = replace(self.fill, where=where or f"row {line.number}", number=line.number, labels={}, readings={})
+        row.conditions = dict(row.conditions)
+        row.others = {title: raw for at, title in layout.ignored.items() if not is_blank(raw := line.at(at))}
+        self._enter(row, [(column, raw) for column, raw in filled if not column.replicate], grid)
+        further = []
+        for replicate in sorted({column.replicate for column, _ in filled} - {0}):
+            further.append(replace(row, conditions=dict(row.conditions), readings={}, unread=False))
+            self._enter(further[-1], [(column, raw) for column, raw in filled if column.replicate == replicate], grid)
+        for count, measured in enumerate([each for each in (row, *further) if each.readings] or [row]):
+            measured.replicate = count
+            self.rows.append(measured)
+        if row.conditions and not self.campaign.earlier:
+            self._check_lost_levels(row, line, layout)
+
+    def _enter(self, row: Row, cells: Sequence[tuple[Column, object]], grid: Grid) -> None:
         refused = set()
-        for column, raw in filled:
+        for column, raw in cells:
             if column.field.name in refused:
                 continue
             try:
-                if column.field.role == "reading" and (line.number, column.position) in grid.merged:
-                    raise HitlboError("the cell is merged with the one above. Give each run a result of its own.")
+                if column.field.role == "reading" and (row.number, column.position) in grid.merged:
+                    statement = "the cell is merged with the one above. Give each run a result of its own."
+                    raise refusal(statement, "merged-result")
                 self.reader.read(row, column, raw)
             except HitlboError as error:
                 refused.add(column.field.name)
-                self.problems.append(f"Row {line.number}, {' '.join(column.title.split())}: {error}")
-        if filled:
-            self.rows.append(row)
-        if row.conditions:
-            self._check_lost_levels(row, line, layout)
+                message = located(error.message, row.where, column.title)
+                self.faults.append(Fault(row.number, column.field.column, message))
 
     def _check_lost_levels(self, row: Row, line: Line, layout: Layout) -> None:
         """pandas reads levels such as None and NA as blanks. A run with an id has its plan to fall back on."""
+        settled = row.conditions.keys() | self.campaign.definition.inactive(row.conditions)
         for column in layout.columns:
             raw = line.at(column.position)
-            words = _BLANK_TO_PANDAS if isinstance(raw, float) and is_blank(raw) else ()
-            if lost := [word for word in words if self.reader.is_level(column, word)]:
-                message = (
-                    f"Row {line.number}, {column.title}: the cell is blank. If pandas read the level {lost[0]!r} "
-                    "as a blank, give the file's path instead, or read it with keep_default_na=False."
+            is_lost = isinstance(raw, float) and is_blank(raw) and column.field.name not in settled
+            if lost := [word for word in (_BLANK_TO_PANDAS if is_lost else ()) if self.reader.is_level(column, word)]:
+                advice = (
+                    f"If pandas read the level {lost[0]!r} as a blank, give the file's path instead, "
+                    "or read it with keep_default_na=False."
                 )
-                (self.reader.warnings if isinstance(row.id, int) else self.problems).append(message)
-
-
-def _fraction_warnings(rows: Sequence[Row], definition: Definition) -> list[str]:
-    """Old yields often arrive as fractions: that is how pandas reads a workbook's percentage cells."""
-    old = [row for row in rows if not isinstance(row.id, int) and row.source in (None, definition.primary.name)]
-    warnings = []
-    for name, objective in definition.objective.items():
-        if objective.unit == "%" and getattr(objective, "goal", None) == "max":
-            values = [row.readings[name].value for row in old if name in row.readings]
-            if sum(value > 0 for value in values) >= 3 and max(values) <= 1:
-                warnings.append(f"Every {name} is 1% or less. If the table holds fractions, multiply them by 100.")
-    return warnings
+                fault = row.fault(column.field.column, Message("the cell is blank.", "blank-level", advice))
+                if isinstance(row.id, int) or row.well:
+                    self.reader.warnings.append(fault.message)
+                else:
+                    self.faults.append(fault)
 
 
 def _check_count(rows: Sequence[object]) -> None:
     if len(rows) > MAX_RESULTS:
         raise too_large("The table", MAX_RESULTS, "rows")
-
-
-def bad_rows(problems: Sequence[str]) -> HitlboError:
-    """One refusal for all of a table. Each problem starts with its row; past a hundred, only that is listed."""
-    if len(problems) == 1:
-        return HitlboError(problems[0])
-    lines = [f"{len(problems)} entries need correcting first, so nothing was recorded:", *problems[:_MOST_EXPLAINED]]
-    if others := dict.fromkeys(problem.split()[1].rstrip(",:") for problem in problems[_MOST_EXPLAINED:]):
-        lines.append(f"There are more in rows {listing(others, most=len(others))}.")
-    return HitlboError("\n".join(lines))

@@ -1,16 +1,16 @@
 """Finding a campaign's runs in a file that also holds other things."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from hitlbo.errors import HitlboError
+from hitlbo.errors import Fault, HitlboError, Message
 from hitlbo.problem.names import listing
 from hitlbo.sheets.cells.text import is_blank, plain_text, quoted
 from hitlbo.sheets.read.grids.files import read_grids
-from hitlbo.sheets.read.grids.grid import Line, NoTableError
+from hitlbo.sheets.read.grids.grid import Grid, Line, NoTableError
 from hitlbo.sheets.read.runs.cell_reader import CellReader
 from hitlbo.sheets.read.runs.columns import Column, Layout, check_renames, lay_out, near_misses
-from hitlbo.sheets.read.runs.headings import Field, Headings
+from hitlbo.sheets.read.runs.headings import ID, WELL, Field, Headings
 from hitlbo.sheets.read.tables.blocks import (
     Block,
     choose_block,
@@ -20,36 +20,67 @@ from hitlbo.sheets.read.tables.blocks import (
     starts_as_summary,
     summary_rows,
 )
+from hitlbo.sheets.read.tables.headers import own_heading
+from hitlbo.sheets.read.tables.plates import find_plates, plate_refusal
 
 
-def find_results(file: Any, sheet: str | int | None, headings: Headings) -> Block:
-    """The table whose header names most of the campaign."""
+def find_results(file: Any, sheet: str | int | None, headings: Headings, needed: Collection[str]) -> Block:
+    """The table whose header names most of the campaign. Rows without ids must give the `needed` parameters."""
 
     def score(titles: Sequence[object]) -> int:
         return len(_fields(titles, headings))
 
     grids = read_grids(file, sheet, lambda grid: find_block(grid, score).score)
     blocks = [find_block(grid, score) for grid in grids]
-    block = choose_block([block for block in blocks if _fits(block, headings)], blocks)
+    fitting = [block for block in blocks if _fits(block, headings, needed)]
+    if not fitting:
+        check_no_plate(grids, headings)
+    block = choose_block(fitting, blocks)
     if not block.score:
-        names = listing(("id", *headings.definition.parameter, *headings.definition.objective))
-        raise NoTableError(
-            f"No header row was found: the table starts with {listing(map(quoted, block.titles), most=6)}. "
+        names = listing(("id", *headings.definition.parameter, *headings.measured))
+        start = listing((quoted(own_heading(title) or "") for title in block.titles), most=6)
+        statement = (
+            f"No header row was found: the table starts with {start}. "
             f"Add a row that names the columns ({names}), separated by commas, semicolons or tabs."
         )
+        raise NoTableError(Message(statement, "no-header"))
     if not _reports(_fields(block.titles, headings)):
         layout = lay_out(block.titles, block.lines, headings)
         check_renames([layout], headings)
-        advice = " ".join(near_misses(layout, block.lines, headings)) or "Add one, or rename one with columns=."
-        raise HitlboError(f"The table has no column for {' or '.join(headings.definition.objective)}. {advice}")
+        raise _no_results(block, layout, headings)
     return block
+
+
+def check_no_plate(grids: Sequence[Grid], headings: Headings) -> None:
+    if any(map(find_plates, grids)):
+        raise plate_refusal(next(iter(headings.measured), "result"))
+
+
+def skipped(line: Line) -> Message:
+    statement = f"Row {line.number} ({quoted(line.at(first_filled(line)))}) is not a run, and was skipped."
+    return Message(statement, "row-skipped", row=line.number)
+
+
+def _no_results(block: Block, layout: Layout, headings: Headings) -> HitlboError:
+    read = {column.position for column in layout.columns}
+    others = {at: str(title) for at, title in enumerate(block.titles) if at not in read and own_heading(title)}
+    layout.ignored |= others
+    hints = near_misses(layout, block.lines, headings)
+    names = headings.measured or ["status"]
+    statement = " ".join([f"The table has no column for {' or '.join(names)}.", *(hint.statement for hint in hints)])
+    unread = listing(map(repr, layout.ignored.values()))
+    advice = " ".join(hint.advice for hint in hints) or (
+        f"Add one, or name one of {unread} in columns={{its heading: {names[0]!r}}}." if unread else "Add one."
+    )
+    message = Message(statement, "no-result-column", advice, headings=list(layout.ignored.values()), names=names)
+    return HitlboError(message, [Fault(None, names[0], message)])
 
 
 def drop_footers(block: Block, layout: Layout, reader: CellReader) -> list[str]:
     """Remove the rows that say nothing and, with a warning for each, the means, totals and footnotes."""
     read = {column.position: column for column in layout.columns}
     settings = [at for at, column in read.items() if column.field.name in reader.definition.settings]
-    identifying = settings or [at for at, column in read.items() if column.field.name == "id"]
+    identifying = settings or [at for at, column in read.items() if column.field in (ID, WELL)]
     summaries = summary_rows(block.lines)
 
     def is_empty(column: Column, raw: object) -> bool:
@@ -67,12 +98,12 @@ def drop_footers(block: Block, layout: Layout, reader: CellReader) -> list[str]:
         return len(read) > 1 and column is not None and column.field.role != "carried" and is_remark(line)
 
     runs: list[Line] = []
-    warnings = []
+    warnings: list[str] = []
     for line in block.lines:
         if all(is_empty(column, line.at(position)) for position, column in read.items()):
             continue
         if is_footer(line):
-            warnings.append(f"Row {line.number} ({quoted(line.at(first_filled(line)))}) is not a run, and was skipped.")
+            warnings.append(skipped(line))
         else:
             runs.append(line)
     block.lines = runs
@@ -88,9 +119,9 @@ def _reports(fields: set[Field]) -> bool:
     return any(field.role == "reading" or field in (("detail", "status"), ("detail", "note")) for field in fields)
 
 
-def _fits(block: Block, headings: Headings) -> bool:
+def _fits(block: Block, headings: Headings, needed: Collection[str]) -> bool:
     """Whether the sheet says which runs its rows are, and what came of them."""
     fields = _fields(block.titles, headings)
     names = {field.name for field in fields}
-    identifies = "id" in names or names >= set(headings.definition.settings)
+    identifies = ID in fields or WELL in fields or names >= set(needed)
     return bool(block.lines) and _reports(fields) and (identifies or any(field.role == "carried" for field in fields))

@@ -1,9 +1,16 @@
 """What was read: rows in the campaign's own names, units and levels."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from hitlbo.errors import Fault
 from hitlbo.sheets.cells.numbers import Cell
+from hitlbo.sheets.refusals import fault_at
+
+
+class NamedRows(dict[str, Mapping[str, Any]]):
+    """Rows typed into a form, under the names by which refusals and warnings call them, such as "run 3"."""
 
 
 @dataclass
@@ -22,6 +29,16 @@ class Row:
     labels: dict[str, Any] = field(default_factory=dict)
     unread: bool = False
     """Whether an objective's cell held n.d., #DIV/0! or the like: the run was done, but gave no number."""
+    number: int = 1
+    well: str | None = None
+    plate: int | None = None
+    replicate: int = 0
+    """Replicates side by side become a row each, counted here from 0."""
+    others: dict[str, object] = field(default_factory=dict)
+    """The cells of the ignored columns, by heading."""
+
+    def fault(self, column: str | None, message: str) -> Fault:
+        return fault_at(self.number, column, message, where=self.where)
 
     @property
     def own_name(self) -> str | None:
@@ -36,3 +53,5 @@ class Table:
     rows: list[Row]
     ignored: list[str]
     warnings: list[str]
+    units: dict[str, str] = field(default_factory=dict)
+    """The unit that the table itself gives for a result, if it does."""

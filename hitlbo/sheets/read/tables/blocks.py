@@ -1,4 +1,4 @@
-"""Finding the table in a sheet: its header, its row of units, and where the runs end."""
+"""Finding the table in a sheet: its header, and where the runs end."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -7,12 +7,13 @@ from itertools import zip_longest
 
 import pandas as pd
 
-from hitlbo.errors import HitlboError
+from hitlbo.errors import Message
 from hitlbo.limits import MAX_SHEET_CELLS, MAX_SHEET_COLUMNS
 from hitlbo.sheets.cells.numbers import looks_numeric
-from hitlbo.sheets.cells.text import as_text, is_blank, plain_text, says_no_value
+from hitlbo.sheets.cells.text import as_text, is_blank, plain_text
 from hitlbo.sheets.read.grids.grid import Grid, Line, NoTableError, too_large
-from hitlbo.sheets.read.runs.headings import unbracket
+from hitlbo.sheets.read.tables.headers import name_columns, with_replicates
+from hitlbo.sheets.refusals import refusal
 
 HeaderScore = Callable[[Sequence[object]], int]
 
@@ -50,10 +51,13 @@ def find_block(grid: Grid, score: HeaderScore) -> Block:
         options.append((score(titles), lower, titles))
     points, last, titles = max(options, key=lambda option: option[0])
     repeats = (titles, top[best].cells)
+    above = top[last - 1].cells if last else []
+    if last + 1 < len(top) and (numbered := with_replicates(titles, top[last + 1].cells)):
+        titles, last = numbered, last + 1
     lines = [line for line in grid.lines[last + 1 :] if line.cells not in repeats]
     # A workbook's rows stop at their last value, so its header may be the shortest of them.
     width = 0 if grid.separator else max((len(line.cells) for line in lines), default=0)
-    return Block(titles + [None] * (width - len(titles)), lines, grid, points)
+    return Block(name_columns(titles + [None] * (width - len(titles)), above), lines, grid, points)
 
 
 def frame_block(frame: pd.DataFrame) -> Block:
@@ -64,27 +68,17 @@ def frame_block(frame: pd.DataFrame) -> Block:
     if named:
         frame = frame.reset_index(level=named, allow_duplicates=True)
     titles = [title[-1] or title[0] if isinstance(title, tuple) and title else title for title in frame.columns]
+    groups = [title[0] if isinstance(title, tuple) and len(title) > 1 else None for title in frame.columns]
     lines = [Line(number, cells) for number, cells in enumerate(frame.to_numpy(dtype=object).tolist(), start=1)]
-    return Block(titles, lines, Grid(lines))
+    return Block(name_columns(titles, groups), lines, Grid(lines))
 
 
-def take_units(block: Block, positions: Sequence[int], is_known: Callable[[str], bool]) -> dict[int, str]:
-    """Remove the first row if, in these columns of numbers, it holds a unit and no number. Gives its units."""
-    if not block.lines:
-        return {}
-    cells = {position: block.lines[0].at(position) for position in positions}
-    if not all(is_blank(cell) or (isinstance(cell, str) and not looks_numeric(cell)) for cell in cells.values()):
-        return {}
-    texts = {
-        position: unbracket(plain_text(cell))
-        for position, cell in cells.items()
-        if isinstance(cell, str) and cell != block.titles[position]
-    }
-    units = {position: text for position, text in texts.items() if text and not says_no_value(text)}
-    if not any(map(is_known, units.values())):
-        return {}
-    del block.lines[0]
-    return units
+def frame_grid(frame: pd.DataFrame) -> Grid:
+    """A DataFrame as it prints: with its header, and its index unless that only counts the rows."""
+    rows = [list(frame.columns), *frame.to_numpy(dtype=object).tolist()]
+    if not isinstance(frame.index, pd.RangeIndex):
+        rows = [[label, *row] for label, row in zip([None, *frame.index], rows, strict=True)]
+    return Grid([Line(number, cells) for number, cells in enumerate(rows)])
 
 
 def first_filled(line: Line) -> int:
@@ -125,7 +119,7 @@ def is_remark(line: Line) -> bool:
     return not any(map(looks_numeric, re.split("[\t;,|]", filled[0][:1000])))
 
 
-def check_widths(block: Block) -> dict[int, str]:
+def check_widths(block: Block) -> dict[int, Message]:
     """What is wrong with each row of a text file that has more cells than its header, and so has slid sideways."""
     separator = block.grid.separator
     widths = {len(line.cells) for line in block.lines}
@@ -135,9 +129,10 @@ def check_widths(block: Block) -> dict[int, str]:
         # With commas, a blank last cell may have been pushed out by a decimal comma.
         if not all(map(is_blank, extra)) or (extra and separator == "," and len(widths) > 1):
             shown = separator.join(map(as_text, line.cells))
-            problems[line.number] = (
+            problems[line.number] = Message(
                 f"{shown[:80]!r} has {len(line.cells)} cells, but the header has {len(block.titles)}. "
-                f"Put quotation marks around a value that holds {separator!r}, or give each column a heading."
+                f"Put quotation marks around a value that holds {separator!r}, or give each column a heading.",
+                "too-many-cells",
             )
     return problems
 
@@ -146,9 +141,9 @@ def choose_block(fitting: Sequence[Block], blocks: Sequence[Block]) -> Block:
     """The one sheet that fits, or else the one that comes closest."""
     if len(fitting) > 1:
         names = [block.grid.name for block in fitting]
-        raise HitlboError(
-            f"Sheets {' and '.join(map(repr, names))} each hold a table that fits. Pick one, as in sheet={names[0]!r}."
-        )
+        statement = f"Sheets {' and '.join(map(repr, names))} each hold a table that fits."
+        raise refusal(statement, "several-sheets", f"Pick one, as in sheet={names[0]!r}.", sheets=names)
     if not any(block.titles for block in blocks):
-        raise NoTableError("The file is empty. Give a table with a header row and a row for each run.")
+        statement = "The file is empty. Give a table with a header row and a row for each run."
+        raise NoTableError(Message(statement, "no-table"))
     return fitting[0] if fitting else max(blocks, key=lambda block: (block.score, len(block.lines)))
