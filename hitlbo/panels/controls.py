@@ -66,6 +66,16 @@ def on_enter(field: w.Text, handler: Callable[[], object]) -> None:
     field.on_msg(lambda _, content, __: handler() if content.get("event") == "submit" else None)
 
 
+def entry_field(label: str, value: str = "", **settings: Any) -> w.Text:
+    """A field from which Enter goes to the next in its `form`, and from the last to the `submit` button."""
+    return styled(text_field(label, value, **settings), "hl-entry")
+
+
+def form(box: W, submit: w.Button) -> W:
+    submit.add_class("hl-submit")
+    return styled(box, "hl-form", "hl-column")
+
+
 def set_options(dropdown: w.Dropdown, options: list[tuple[str, Any]]) -> None:
     """Replace the (text, value) options, and keep the selection if it is still among them."""
     if list(dropdown.options) != options:

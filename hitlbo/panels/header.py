@@ -19,24 +19,25 @@ class Header(w.HBox):
         session.on_change(self._follow)
 
     def _follow(self) -> None:
-        optimizer = self._optimizer
-        waiting = len(optimizer.pending)
-        facts = [counted(len(optimizer.results), "result"), *([f"{waiting} waiting"] if waiting else [])]
+        state, path = self._session.state, self._optimizer.path
+        facts = counted(len(state.finished), "result") + (f" · {len(state.waiting)} waiting" if state.waiting else "")
         if self._session.lab:
-            facts.append("simulated lab")
-        elif optimizer.path:
-            facts.append(f"saved in {optimizer.path.name}")
-        unsaved = "" if optimizer.path else ' · <b class="hl-caution">in memory only, not saved to a file</b>'
-        name = escape(files.campaign_name(optimizer))
-        self.summary.value = f'<h2>{name}</h2><span class="hl-hint">{escape(" · ".join(facts))}{unsaved}</span>'
+            facts += " · simulated lab"
+        elif path:
+            facts += f'<span class="hl-while-connected"> · saved in {escape(path.name)}</span>'
+        if not path:
+            facts += ' · <b class="hl-caution">in memory only, not saved to a file</b>'
+        name = escape(files.campaign_name(self._optimizer))
+        self.summary.value = f'<h2>{name}</h2><span class="hl-hint">{facts}</span>'
         self.budget.value = self._budget()
         self.link.value = ""
 
     def _budget(self) -> str:
-        spent, budget = self._optimizer.spent, self._optimizer.budget
+        state = self._session.state
+        spent, budget = state.spent, state.definition.budget
         if budget is None:
             return f'<div class="hl-budget">{number(spent, 6)} spent, no budget set</div>'
-        left = max(self._optimizer.remaining, 0)
+        left = max(state.remaining, 0)
         text = f"Budget: {number(spent, 6)} of {number(budget, 6)} spent, {number(left, 6)} left to plan"
         shares = (min(spent / budget, 1), max(budget - spent - left, 0) / budget)
         bar = "".join(f'<i style="width: {share:.1%}"></i>' for share in shares)

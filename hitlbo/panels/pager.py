@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import ipywidgets as w
-import pandas as pd
 
 from hitlbo.panels.controls import button, show, styled
+
+T = TypeVar("T")
 
 
 class Pager(w.HBox):
@@ -23,12 +25,12 @@ class Pager(w.HBox):
         super().__init__([self.previous, self.next, self.place])
         styled(self, "hl-row", "hl-centred")
 
-    def page(self, rows: pd.DataFrame) -> pd.DataFrame:
+    def page(self, rows: Sequence[T]) -> Sequence[T]:
         """The rows of the present page."""
         last = max(len(rows) - 1, 0) // self.size
         self._number = min(max(self._number, 0), last)
         start = self._number * self.size
-        shown = rows.iloc[start : start + self.size]
+        shown = rows[start : start + self.size]
         self.previous.disabled, self.next.disabled = self._number == 0, self._number == last
         self.place.value = f"{start + 1} to {start + len(shown)} of {len(rows)}"
         show(self, last > 0)

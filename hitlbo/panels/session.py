@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from IPython import get_ipython
 
+from hitlbo.errors import HitlboError
 from hitlbo.panels.banner import Banner
+from hitlbo.panels.draft_store import DraftStore
 from hitlbo.report.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -41,6 +43,7 @@ class Session:
         self.lab = lab
         self.banner = Banner()
         self.state = Snapshot.of(optimizer)
+        self.draft_store: DraftStore = parent.draft_store if parent else DraftStore(optimizer)
         self._parent = parent
         self._root: Session = parent._root if parent else self
         self._branches: list[Session] = []
@@ -50,6 +53,7 @@ class Session:
         self._working = False
         self._holds = 0
         self._stale = False
+        self._out_of_reach = False
         if parent is None:
             optimizer.observe(self.refresh)
 
@@ -94,6 +98,20 @@ class Session:
         with self.lock:
             self._mark_stale()
             self._catch_up()
+
+    def look_around(self) -> None:
+        """Take up what other windows have saved or typed."""
+        with self.lock:
+            try:
+                self.optimizer.refresh()
+                self.draft_store.exchange()
+            except HitlboError as refusal:
+                self._out_of_reach = True
+                self.banner.say(refusal, "error")
+                return
+            if self._out_of_reach:
+                self._out_of_reach = False
+                self.banner.clear_errors()
 
     def hold(self) -> None:
         """Put off following the campaign until `release`, as for a tab that is out of sight."""

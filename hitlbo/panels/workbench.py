@@ -12,6 +12,7 @@ from hitlbo.optimizer import Optimizer
 from hitlbo.panels import charts, controls
 from hitlbo.panels.banner import Banner
 from hitlbo.panels.bench import bench_part
+from hitlbo.panels.best import BestRecipes
 from hitlbo.panels.header import Header
 from hitlbo.panels.insight import insight_part
 from hitlbo.panels.page import PageLink
@@ -32,7 +33,7 @@ class Panel(w.VBox):
     def __init__(self) -> None:
         super().__init__()
         self._session: Session | None = None
-        self._link = PageLink(lambda: None)
+        self._link = PageLink(self._pulse)
         self.add_class("hitlbo")
 
     @property
@@ -44,6 +45,10 @@ class Panel(w.VBox):
         if self._session:
             self._session.close()
         super().close()
+
+    def _pulse(self) -> None:
+        if self._session:
+            self._session.look_around()
 
     def _show(self, session: Session, part: Part) -> None:
         self._session = session
@@ -88,11 +93,12 @@ def _charts(session: Session) -> w.Widget:
 
 
 def _loop(session: Session) -> w.Widget:
-    return controls.column([_charts(session), bench_part(session)])
+    return controls.column([BestRecipes(session.branch()), _charts(session), bench_part(session)])
 
 
 PARTS: dict[str, Part] = {
     "bench": bench_part,
+    "best": BestRecipes,
     "charts": _charts,
     "pareto": charts.pareto_part,
     "regret": charts.regret_part,

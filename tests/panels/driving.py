@@ -1,13 +1,18 @@
 """Working a panel as a person would: by the words on its buttons and labels, and only where they can be seen."""
 
 import base64
+import json
 import re
 from datetime import datetime, timezone
 from html import unescape
+from itertools import count
 
 import ipywidgets as w
 
 import hitlbo as h
+from hitlbo.panels.banner import Banner
+
+_CLOCK = count()
 
 
 def campaign(**overrides):
@@ -38,6 +43,11 @@ def words(panel):
     return "\n".join(plain(widget.value) for widget in visible(panel) if isinstance(widget, w.HTML))
 
 
+def messages(panel, *tones):
+    banners = [widget for widget in visible(panel) if isinstance(widget, Banner)]
+    return [text for banner in banners for tone, text in banner.messages if not tones or tone in tones]
+
+
 def named(panel, label):
     def label_of(widget):
         text = getattr(widget, "description", None)
@@ -65,6 +75,22 @@ def fill(panel, texts):
         widget = field(panel, label)
         assert not widget.disabled
         setattr(widget, "label" if isinstance(widget, w.Dropdown) else "value", text)
+
+
+def report(panel, widget, event, content):
+    """What page.js sends when something happens that widgets do not report."""
+    panel.children[0].reports.value = json.dumps([f"hl-{event}-{widget.model_id}", content, next(_CLOCK)])
+
+
+def pulse(*panels):
+    """Two seconds go by."""
+    for panel in panels:
+        panel.children[0].pulse.value = str(next(_CLOCK))
+
+
+def window(opt, part="bench"):
+    """A second window on the campaign's file, or the first after a reload."""
+    return h.Optimizer.open(opt.path).panel(part)
 
 
 def open_tab(panel, title):

@@ -43,7 +43,7 @@ def test_the_options_reach_ask():
     opt = campaign()
     panel = opt.panel("bench")
     click(panel, "Options")
-    fill(panel, {"Runs": "2", "Batch name": "Monday", "Keep fixed": "temperature = 62,5"})
+    fill(panel, {"Runs": "2", "Batch name": "Monday", "temperature: Only these values": "62,5"})
     click(panel, "Suggest")
     assert opt.pending[["temperature", "batch"]].to_numpy().tolist() == [[62.5, "Monday"]] * 2
 

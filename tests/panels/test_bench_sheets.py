@@ -1,10 +1,7 @@
 import io
 
 import openpyxl
-import pytest
-from driving import campaign, click, download, field, fill, open_tab, plain, upload, words
-
-from hitlbo.panels.bench.plate import well
+from driving import campaign, click, download, field, fill, open_tab, upload, words
 
 PASTE = "Paste cells from a spreadsheet, with their row of headings"
 
@@ -48,22 +45,3 @@ def test_the_work_sheet_goes_out_and_comes_back():
     click(panel, "Save these rows")
     assert opt.results.set_index("id")["yield"].to_dict() == {1: 71.5}
     assert b"71.5" in download(panel, "Work sheet as CSV")
-
-
-@pytest.mark.parametrize(
-    ("place", "wells", "name"),
-    [(0, 24, "A1"), (6, 24, "B1"), (23, 24, "D6"), (24, 24, "A1, plate 2"), (95, 96, "H12"), (383, 384, "P24")],
-)
-def test_wells_are_named_row_by_row(place, wells, name):
-    assert well(place, wells) == name
-
-
-def test_a_run_keeps_its_well_as_others_finish():
-    opt, panel = opened("Print and plate map", 8)
-    fill(panel, {"Layout": "24-well plate"})
-    opt.tell({"id": 1, "yield": 1, "impurity": 1})
-    opt.cancel(2)
-    paper = download(panel, "Download to print").decode()
-    assert "<td>7</td><td>B1</td>" in paper
-    assert "<th>A</th><td></td><td></td><td><small>3</small>" in paper
-    assert "run number and solvent" in plain(paper)

@@ -1,5 +1,6 @@
 import pytest
 from bs4 import BeautifulSoup
+from driving import click, messages
 
 from hitlbo.panels.results import results_part
 from hitlbo.panels.results.history import History
@@ -9,7 +10,7 @@ from tests.report.campaigns import AWKWARD, IMPURITY, YIELD, awkward_campaign, c
 
 
 def listed_runs(table):
-    return [int(row.td.text) for row in BeautifulSoup(table.table.value, "html.parser").select("tbody tr")]
+    return [int(row.td.text) for row in BeautifulSoup(table.table.rows.value, "html.parser").select("tbody tr")]
 
 
 @pytest.fixture
@@ -20,21 +21,25 @@ def session():
 
 
 @pytest.fixture
-def editor(session):
+def table(session):
+    return ResultsTable(session)
+
+
+@pytest.fixture
+def editor(table):
     """The editor, opened on run 1 by its button in the table."""
-    table = ResultsTable(session)
-    next(button for button in table.buttons if button.description == "Edit 1").click()
+    click(table, "Edit 1")
     return table.editor
 
 
 def test_an_empty_table_says_what_it_is_for():
-    assert "No results yet" in ResultsTable(Session(campaign([YIELD]))).table.value
+    assert "No results yet" in ResultsTable(Session(campaign([YIELD]))).table.rows.value
 
 
 def test_calculated_values_are_shortened_but_keep_their_size():
     optimizer = campaign([IMPURITY])
     tell_values(optimizer, {"impurity": 1 / 3000}, {"impurity": 1234567 + 1 / 3})
-    cells = BeautifulSoup(ResultsTable(Session(optimizer)).table.value, "html.parser").select("td")
+    cells = BeautifulSoup(ResultsTable(Session(optimizer)).table.rows.value, "html.parser").select("td")
     assert {"0.000333333", "1234567"} <= {cell.text for cell in cells}
 
 
@@ -50,7 +55,7 @@ def test_results_are_paged_sorted_and_searched():
     table.search.value = "dmf"
     assert listed_runs(table) == results[results["solvent"] == "DMF"].nsmallest(12, "impurity")["id"].tolist()
     table.search.value = "toluene"
-    assert "No result holds" in table.table.value
+    assert "No result holds" in table.table.rows.value
 
 
 def test_a_correction_is_recorded_once_with_its_reason(session, editor):
@@ -63,10 +68,10 @@ def test_a_correction_is_recorded_once_with_its_reason(session, editor):
     assert editor.fields["yield"].value == "85.5"
 
 
-def test_the_same_value_written_another_way_is_not_called_a_correction(session, editor):
+def test_the_same_value_written_another_way_is_not_called_a_correction(table, editor):
     editor.fields["yield"].value = "58,0"
     editor.save.click()
-    assert session.banner.messages == [("info", "Run 1 is recorded as shown.")]
+    assert messages(table, "info") == ["Run 1 is recorded as shown."]
 
 
 def test_a_value_can_be_corrected_back_and_forth_or_blanked(session, editor):
@@ -87,11 +92,10 @@ def test_a_bound_and_an_error_are_shown_as_typed_and_can_be_replaced(session, ed
     assert [editor.fields[name].value for name in ("yield", "impurity")] == ["4", "30"]
 
 
-def test_typing_survives_a_refusal_and_a_change_from_elsewhere(session, editor):
+def test_typing_survives_a_refusal_and_a_change_from_elsewhere(session, table, editor):
     editor.fields["yield"].value = "8o"
     editor.save.click()
-    [(tone, message)] = session.banner.messages
-    assert tone == "error"
+    [message] = messages(table, "error")
     assert "8o" in message
     session.optimizer.correct(1, {"impurity": 21})
     assert [editor.fields[name].value for name in ("yield", "impurity")] == ["8o", "21"]
@@ -129,6 +133,6 @@ def test_a_double_click_undoes_one_event(session):
 
 def test_names_and_notes_stay_text():
     _, table, _, history = results_part(Session(awkward_campaign())).children
-    page = BeautifulSoup(table.table.value + history.table.value, "html.parser")
+    page = BeautifulSoup(table.table.rows.value + history.table.value, "html.parser")
     assert not page.select("script, b, i, u, em")
     assert all(text in page.text for text in AWKWARD)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import ipywidgets as w
 
+from hitlbo.errors import HitlboError
 from hitlbo.panels import controls
 from hitlbo.panels.session import Action, Session
 from hitlbo.report.text import counted, listed, number
@@ -49,26 +49,19 @@ class Offers(w.HBox):
         return button
 
 
-def record(session: Session, offers: Offers, results: Any, names: Sequence[str] = (), **options: Any) -> bool:
-    """Tell the campaign, and show the outcome. `names` says what the page calls each row. True if all went in."""
+def record(session: Session, offers: Offers, results: Any, confirmation: str = "", **options: Any) -> bool:
+    """Tell the campaign, and show the outcome, or the caller's own `confirmation` of it. True if all went in."""
     receipt = None
     session.banner.clear()
     offers.make({})
     with session.banner.catching():
-        receipt = session.optimizer.tell(results, again=True, **options)
-        session.banner.say(_outcome(receipt))
-    if names:
-        session.banner.reword(partial(re.compile(r"\b[Rr]ow (\d+)\b").sub, _namer(names)))
+        receipt = session.optimizer.tell(results, again=True, seen=session.state.version, **options)
+        session.banner.say(confirmation or _outcome(receipt))
     if receipt is None:
         session.banner.add("Nothing was saved. What you entered is still here.", "error")
         return False
     offers.make(_corrections(session, receipt))
     return True
-
-
-def _namer(names: Sequence[str]) -> Callable[[re.Match[str]], str]:
-    by_row = {str(row): name for row, name in enumerate(names, start=1)}
-    return lambda found: by_row.get(found[1], found[0])
 
 
 def _outcome(receipt: Receipt) -> str:
@@ -77,13 +70,16 @@ def _outcome(receipt: Receipt) -> str:
 
 
 def _corrections(session: Session, receipt: Receipt) -> dict[str, Action]:
-    def correct(run_id: int, objective: str, value: float) -> None:
-        session.optimizer.correct(run_id, {objective: value}, reason="typing error", again=True)
-        session.banner.add(f"Corrected {objective} of run {run_id} to {number(value)}.", "done")
+    def correct(run_id: int, objective: str, typed: float, meant: float) -> None:
+        state = session.state
+        if state.value(state.by_id[run_id], objective) != typed:
+            raise HitlboError(f"The {objective} of run {run_id} has been changed since. See it under Results.")
+        session.optimizer.correct(run_id, {objective: meant}, reason="typing error", again=True, seen=state.version)
+        session.banner.add(f"Corrected {objective} of run {run_id} to {number(meant)}.", "done")
 
     return {
         f"Change {doubt.objective} of run {doubt.id} to {number(doubt.likely)}": partial(
-            correct, doubt.id, doubt.objective, doubt.likely
+            correct, doubt.id, doubt.objective, doubt.value, doubt.likely
         )
         for doubt in receipt.surprises[:MOST_NAMED]
         if doubt.likely is not None

@@ -2,129 +2,107 @@
 
 from collections.abc import Callable, Mapping
 from html import escape
-from typing import Any
 
 import ipywidgets as w
 
-from hitlbo.panels import controls
-from hitlbo.panels.bench.drafts import Drafts
-from hitlbo.report.snapshot import Snapshot, reading
-from hitlbo.report.text import cell, heading, titled
-
-Run = Mapping[str, Any]
-
-
-def reported(snapshot: Snapshot, source: str) -> list[str]:
-    """The names of what a source measures."""
-    only = next((known.measures for known in snapshot.sources if known.name == source), None)
-    return [measure.name for measure in snapshot.measures if only is None or measure.name in only]
-
-
-def rows_to_tell(snapshot: Snapshot, run: Run, typed: Mapping[str, str]) -> dict[str, dict[str, Any]]:
-    """What was typed for a run as rows for `tell`, by source. A cheap source's value is a run of its own."""
-    as_run = {p.name: typed[p.name] for p in snapshot.parameters if p.name in typed}
-    note = {"note": typed["note"]} if "note" in typed else {}
-    rows = {}
-    if values := {m.name: typed[m.name] for m in snapshot.measures if m.name in typed}:
-        rows[run["source"]] = {"id": run["id"], **as_run, **values, **note}
-    conditions = {p.name: run[p.name] for p in snapshot.parameters if cell(run[p.name])} | as_run
-    for source, measure in snapshot.cheap_readings:
-        if text := typed.get(_cheap_key(source, measure.name)):
-            rows.setdefault(source, {**conditions, "source": source})[measure.name] = text
-    return rows
-
-
-def field_names(snapshot: Snapshot) -> set[str]:
-    """Everything that can be typed for a run."""
-    cheap = (_cheap_key(source, measure.name) for source, measure in snapshot.cheap_readings)
-    return {"note", *(declared.name for declared in (*snapshot.parameters, *snapshot.measures)), *cheap}
-
-
-def _cheap_key(source: str, objective: str) -> str:
-    return f"{objective} by {source}"
+from hitlbo.panels import controls, recipes
+from hitlbo.panels.bench.typed_runs import cheap_key, cheap_runs_beside
+from hitlbo.panels.drafts import Drafts
+from hitlbo.problem.runs import Run
+from hitlbo.report.snapshot import Snapshot
+from hitlbo.report.text import cell, heading, titled, typed, with_unit
 
 
 class RunRow(w.VBox):
-    """`endings` holds the buttons that end a run without a result, and `advance` moves on from a field."""
+    """`endings` holds the buttons that end a run without a result."""
 
-    def __init__(
-        self,
-        snapshot: Snapshot,
-        run: Run,
-        drafts: Drafts,
-        endings: Mapping[str, Callable[[], None]],
-        advance: Callable[[w.Text], None],
-    ) -> None:
-        self.run, self._snapshot, self._drafts, self._endings, self._advance = run, snapshot, drafts, endings, advance
-        self._context = f"Run {run['id']}"
-        self.fields: dict[str, w.Text] = {}
-        self.recipe = controls.styled(w.HTML(), "hl-recipe")
-        self.readings = {measure.name: self._reading_field(measure.name) for measure in snapshot.measures}
+    def __init__(self, state: Snapshot, run: Run, drafts: Drafts, endings: Mapping[str, Callable[[], None]]) -> None:
+        self.run, self._state, self._drafts, self._endings = run, state, drafts, endings
+        self._fields: dict[str, w.Text] = {}
+        self._recipe = controls.styled(w.HTML(), "hl-recipe")
+        self._readings = {
+            name: controls.styled(self._field(name, name, visible=False), "hl-reading", "hl-entry")
+            for name in recipes.measured(state)
+        }
         self._drawer = controls.column([], "hl-drawer")
-        self.more = controls.disclosure("More", self._drawer)
-        self.more.tooltip = f"Run {run['id']}: failed, as run, note, other sources"
-        self.more.observe(self._fill_drawer, "value")
-        line = controls.row([self.recipe, *self.readings.values(), self.more], "hl-line")
+        self._more = controls.disclosure("More", self._drawer)
+        self._more.tooltip = f"Run {run.id}: failed, as run, note, other sources"
+        self._more.observe(self._fill_drawer, "value")
+        line = controls.row([self._recipe, *self._readings.values(), self._more], "hl-line")
         super().__init__([line, self._drawer])
         self.add_class("hl-run")
-        self.more.value = bool(drafts.of(run["id"]).keys() - self.readings.keys())
 
-    def update(self, run: Run, waiting: bool = True) -> None:
+    @property
+    def entered(self) -> dict[str, str]:
+        return {name: field.value for name, field in self._fields.items() if field.value.strip()}
+
+    def update(self, state: Snapshot, run: Run, waiting: bool) -> None:
         """A value that is recorded shows in its field, which then takes no typing."""
-        self.run = run
-        self.recipe.value = _recipe_html(self._snapshot, run)
-        expected = reported(self._snapshot, run["source"])
-        for measure in self._snapshot.measures:
-            name, field, recorded = measure.name, self.readings[measure.name], reading(run, measure.name)
-            field.disabled = not waiting or name not in expected or bool(recorded and not field.value)
-            unit = self._snapshot.unit(measure, run["source"]) if name in expected else "–"
-            field.placeholder = recorded or unit or ""
+        self._state, self.run = state, run
         controls.show(self, waiting)
+        self._recipe.value = _recipe_html(state, run)
+        expected = state.definition.measured_by(run.source)
+        for name, field in self._readings.items():
+            recorded = typed(run.readings.get(name))
+            field.disabled = not waiting or name not in expected or bool(recorded and name not in self._drafts.typed)
+            unit = state.definition.unit_of(name, run.source) if name in expected else "–"
+            field.placeholder = recorded or unit or ""
+        if self._drafts.typed.keys() - self._readings.keys():
+            self._more.value = True  # what will be saved must be seen
+        if self._drawer.children:
+            self._show_recorded()
 
-    def restore(self) -> None:
-        """Show the draft as it now stands."""
-        typed = self._drafts.of(self.run["id"])
-        for name, field in self.fields.items():
-            field.value = typed.get(name, "")
-
-    def _field(self, key: str, label: str, placeholder: str, *, visible: bool = True) -> w.Text:
-        field = controls.text_field(label, placeholder=placeholder, visible=visible, context=self._context)
-        self.fields[key] = self._drafts.bind(self.run["id"], key, field)
+    def _field(self, key: str, label: str, *, visible: bool = True) -> w.Text:
+        field = controls.text_field(label, visible=visible, context=f"Run {self.run.id}")
+        self._fields[key] = self._drafts.bind(key, field)
         return field
-
-    def _reading_field(self, name: str) -> w.Text:
-        field = self._field(name, name, "", visible=False)
-        controls.on_enter(field, lambda: self._advance(field))
-        return controls.styled(field, "hl-reading")
 
     def _fill_drawer(self, _: object) -> None:
         if self._drawer.children:
             return
-        snapshot, run = self._snapshot, self.run
-        as_run = [self._field(p.name, f"{titled(p)} as run", cell(run[p.name])) for p in snapshot.parameters]
+        state = self._state
+        as_run = [self._field(name, f"{titled(p)} as run") for name, p in state.definition.parameter.items()]
         cheap = [
-            self._field(key := _cheap_key(source, m.name), heading(key, snapshot.unit(m, source)), "")
-            for source, m in snapshot.cheap_readings
-            if source != run["source"]
+            self._field(key := cheap_key(source, m.name), heading(key, state.unit(m, source)))
+            for source, m in state.cheap_readings
+            if source != self.run.source
         ]
-        note = controls.styled(self._field("note", "Note", "saved with the result, or as the reason"), "hl-wide")
+        note = controls.styled(self._field("note", "Note"), "hl-wide")
+        note.placeholder = "saved with the run, or as the reason"
         endings = [controls.button(text, ending) for text, ending in self._endings.items()]
         groups = [[controls.styled(field, "hl-medium") for field in fields] for fields in (as_run, cheap) if fields]
+        self._show_recorded()
         self._drawer.children = [*map(controls.row, groups), controls.row([note, *endings])]
 
+    def _show_recorded(self) -> None:
+        definition, conditions = self._state.definition, self.run.conditions
+        inactive = definition.inactive(conditions)
+        for name in definition.parameter:
+            self._fields[name].placeholder = recipes.NOT_USED if name in inactive else cell(conditions.get(name))
+        beside = cheap_runs_beside(self._state, self.run)
+        for source, measure in self._state.cheap_readings:
+            if field := self._fields.get(cheap_key(source, measure.name)):
+                field.placeholder = typed(beside[source].readings.get(measure.name)) if source in beside else ""
 
-def heading_html(snapshot: Snapshot) -> str:
+
+def heading_html(state: Snapshot) -> str:
     """The names above the fields. Each recipe names its own settings, so that it can wrap."""
-    names = "".join(f'<b class="hl-reading">{escape(measure.name)}</b>' for measure in snapshot.measures)
+    names = "".join(f'<b class="hl-reading">{escape(name)}</b>' for name in recipes.measured(state))
     return f'<div class="hl-columns"><b class="hl-grow">Run and conditions</b>{names}</div>'
 
 
-def _recipe_html(snapshot: Snapshot, run: Run) -> str:
-    pairs = (f"<span>{escape(k)} <b>{escape(v)}</b></span> " for k, v in snapshot.recipe(run).items() if v)
-    source = f'<span class="hl-tag">{escape(run["source"])}</span>' if len(snapshot.sources) > 1 else ""
-    why = cell(run.get("why")) or "Some values are still to come."
-    about = " · ".join(filter(None, [cell(run.get("label")), cell(run.get("batch")), why]))
+def _recipe_html(state: Snapshot, run: Run) -> str:
+    tags = [run.source] if len(state.sources) > 1 else []
+    for source, other in cheap_runs_beside(state, run).items():
+        for name, reading in other.readings.items():
+            if name in state.definition.objective:
+                value = with_unit(typed(reading), state.definition.unit_of(name, source))
+                tags.append(f"{cheap_key(source, name)}: {value}")
+    why = run.why if run.status == "pending" else "Some values are still to come."
+    about = " · ".join(filter(None, [run.label, run.batch, why, run.note and f"Note: {run.note}"]))
+    marks = "".join(f'<span class="hl-tag">{escape(tag)}</span>' for tag in tags)
+    well = f"<small>{escape(recipes.well_of(run))}</small>" if run.well else ""
     return (
-        f'<b class="hl-id">{run["id"]}</b><div><div class="hl-settings">{"".join(pairs)}</div>'
-        f'<div class="hl-hint">{source}{escape(about)}</div></div>'
+        f'<b class="hl-id">{run.id}{well}</b><div>{recipes.settings_html(state, run)}'
+        f'{recipes.calculated_html(state, run.conditions)}<div class="hl-hint">{marks}{escape(about)}</div></div>'
     )

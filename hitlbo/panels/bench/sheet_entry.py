@@ -1,19 +1,29 @@
 """Results from a spreadsheet, pasted or uploaded, and the work sheet to fill in."""
 
-import io
 from typing import Any
 
 import ipywidgets as w
+import pandas as pd
 
+from hitlbo import Receipt
+from hitlbo.errors import Fault, HitlboError
 from hitlbo.panels import controls, files
-from hitlbo.panels.bench.drafts import Drafts
+from hitlbo.panels.bench.inlet import Inlet
 from hitlbo.panels.bench.recording import Offers, record
+from hitlbo.panels.bench.sheet_mends import SheetMends
+from hitlbo.panels.drafts import Drafts
 from hitlbo.panels.session import Session
-from hitlbo.report.tables import paragraph, table_html
-from hitlbo.report.text import counted, listed
+from hitlbo.panels.wording import worded
+from hitlbo.report.markup import paragraph, table_html
+from hitlbo.report.text import cell, counted, listed
 
 MOST_PREVIEWED = 100
 FORMATS = {"Work sheet for Excel": ".xlsx", "Work sheet as CSV": ".csv"}
+TICKS = {
+    "prior": "Done earlier, so they cost no budget",
+    "replicate": "Repeats of recorded runs",
+    "as_run": "Run far from the plan",
+}
 
 
 class SheetEntry(w.VBox):
@@ -21,37 +31,23 @@ class SheetEntry(w.VBox):
 
     def __init__(self, session: Session) -> None:
         self._session, self._optimizer = session, session.optimizer
-        self._uploaded: tuple[str, bytes] | None = None
-        preview = session.guard(lambda *_: self._preview())
-        self.pasted = w.Textarea(rows=4, continuous_update=False, placeholder="id\tyield\n1\t61.5")
-        controls.labelled(self.pasted, "Paste cells from a spreadsheet, with their row of headings")
-        Drafts(session, "sheet").bind("", "pasted", self.pasted).observe(session.guard(self._take_paste), "value")
-        self.tab = controls.styled(controls.text_field("Workbook tab", placeholder="if it has several"), "hl-medium")
-        self.options = {
-            "prior": controls.tick_box("Done earlier, so they cost no budget"),
-            "replicate": controls.tick_box("Repeats of recorded runs"),
-            "as_run": controls.tick_box("Run far from the plan"),
-        }
-        for control in (self.tab, *self.options.values()):
+        self._is_clearing = False
+        preview, self._drafts = session.guard(lambda *_: self._preview()), Drafts(session, "sheet")
+        label = "Paste cells from a spreadsheet, with their row of headings"
+        self._inlet = Inlet(session, self._drafts, label, "Upload a sheet", self._start_over)
+        self._inlet.pasted.placeholder = "id\tyield\n1\t61.5"
+        self._tab = controls.styled(controls.text_field("Workbook tab", placeholder="if it has several"), "hl-medium")
+        self._ticks = {name: self._drafts.bind(name, controls.tick_box(text)) for name, text in TICKS.items()}
+        for control in (self._tab, *self._ticks.values()):
             control.observe(preview, "value")
-        self.upload = files.upload_button("Upload a sheet", session.guard(self._take_upload))
-        self.save = controls.button("Save these rows", session.guard(self._save), primary=True)
-        self.table, self._offers = w.HTML(), Offers(session)
-        super().__init__(
-            [
-                self._downloads(),
-                controls.styled(self.pasted, "hl-paste"),
-                controls.row([self.upload, self.tab, controls.hint(f"{files.UPLOAD_LIMIT}.")]),
-                controls.row(
-                    [controls.button("Preview", self._ask_preview), self.save, *self.options.values()], "hl-centred"
-                ),
-                session.banner,
-                self._offers,
-                self.table,
-            ]
-        )
+        self._inlet.add(self._tab)
+        self._save = controls.button("Save these rows", session.guard(self._record), primary=True)
+        self._mends, self._table, self._offers = SheetMends(session, preview), w.HTML(), Offers(session)
+        actions = [controls.button("Preview", session.guard(self._ask_preview)), self._save, *self._ticks.values()]
+        parts = [self._downloads(), self._inlet, controls.row(actions, "hl-centred"), session.banner, self._offers]
+        super().__init__([*parts, self._mends, self._table])
         self.add_class("hl-column")
-        preview()
+        session.on_change(self._preview)
 
     def _downloads(self) -> w.Widget:
         links, shuffle = w.HTML(), controls.tick_box("In random run order")
@@ -67,46 +63,70 @@ class SheetEntry(w.VBox):
         shuffle.observe(lambda _: rewrite(), "value")
         return controls.row([links, shuffle, controls.hint("Fill it in at the bench, then upload it.")], "hl-centred")
 
-    def _take_paste(self, change: dict[str, str]) -> None:
-        if change["new"].strip():
-            self._uploaded = None
-        self._preview()
-
-    def _take_upload(self, name: str, content: bytes) -> None:
-        self._uploaded = (name, content)
-        self._preview()
-
-    def _results(self) -> io.IOBase | None:
-        if self._uploaded:
-            return io.BytesIO(self._uploaded[1])
-        return io.StringIO(self.pasted.value) if self.pasted.value.strip() else None
-
     def _options(self) -> dict[str, Any]:
-        sheet = self.tab.value.strip() if self._uploaded else ""
-        return {"sheet": sheet or None} | {name: box.value for name, box in self.options.items()}
+        sheet = self._tab.value.strip() if self._inlet.is_upload else ""
+        return {"sheet": sheet or None} | {name: box.value for name, box in self._ticks.items()} | self._mends.options()
+
+    def _start_over(self) -> None:
+        self._mends.start_over()
+        if not self._is_clearing:
+            self._session.banner.clear()
+        self._preview()
 
     def _ask_preview(self) -> None:
         self._session.banner.say("Paste some cells or upload a sheet first.", "info")
-        self._session.guard(self._preview)()
+        self._preview()
 
     def _preview(self) -> None:
-        self.table.value, self.save.disabled = "", True
-        results, banner = self._results(), self._session.banner
-        if results is None:
+        self._table.value, self._save.disabled = "", True
+        controls.show(self._mends, self._inlet.is_filled)
+        if self._is_clearing or not self._inlet.is_filled:
+            return None
+        self._offers.make({})
+        try:
+            receipt = self._optimizer.preview(self._inlet.contents(), again=True, **self._options())
+        except HitlboError as refusal:
+            if self._mends.ask(fault.message for fault in refusal.faults):
+                return self._preview()
+            return self._show_refusal(refusal)
+        if self._mends.ask(receipt.warnings, receipt.ignored):
+            return self._preview()
+        return self._show_receipt(receipt)
+
+    def _show_refusal(self, refusal: HitlboError) -> None:
+        if len(refusal.faults) == 1:
+            self._session.banner.say(refusal, "error")
             return
-        receipt = self._optimizer.preview(results, again=True, **self._options())
-        origin = self._uploaded[0] if self._uploaded else "the pasted cells"
-        banner.say(f"Read {counted(len(receipt.table), 'row')} from {origin}. Check them below, then save.", "info")
+        count = len(refusal.faults)
+        self._session.banner.say(f"{count} entries need mending first. They are listed below.", "error")
+        self._table.value = str(table_html(_fault_table(refusal.faults[:MOST_PREVIEWED])) + _cut_short(count))
+
+    def _show_receipt(self, receipt: Receipt) -> None:
+        banner, table = self._session.banner, receipt.table
+        banner.say(f"Read {counted(len(table), 'row')} from {self._inlet.origin}. Check them below, then save.", "info")
         for warning in receipt.warnings:
             banner.add(warning, "warning")
-        notes = [f"Columns not read: {listed(receipt.ignored)}."] if receipt.ignored else []
-        notes += [f"The first {MOST_PREVIEWED} rows are shown."] if len(receipt.table) > MOST_PREVIEWED else []
-        table = receipt.table.head(MOST_PREVIEWED).rename(columns=lambda name: name.removeprefix("tell: "))
-        self.table.value = "".join(map(paragraph, notes)) + table_html(table)
-        self.save.disabled = False
+        unread = paragraph(f"Columns not read: {listed(receipt.ignored)}." if receipt.ignored else "")
+        shown = table.head(MOST_PREVIEWED).rename(columns=lambda name: name.removeprefix("tell: "))
+        self._table.value, self._save.disabled = str(unread + table_html(shown) + _cut_short(len(table))), False
 
-    def _save(self) -> None:
-        if not self.save.disabled and record(self._session, self._offers, self._results(), **self._options()):
-            if not self._uploaded:
-                self.pasted.value = ""
-            self._uploaded, self.table.value, self.save.disabled = None, "", True
+    def _record(self) -> None:
+        if self._save.disabled or not record(self._session, self._offers, self._inlet.contents(), **self._options()):
+            return
+        self._is_clearing = True
+        try:
+            self._inlet.clear()
+            self._drafts.clear()
+            self._mends.clear()
+            self._tab.value = ""
+        finally:
+            self._is_clearing = False
+
+
+def _fault_table(faults: list[Fault]) -> pd.DataFrame:
+    rows = [(cell(fault.row), fault.column or "", worded(fault.message)) for fault in faults]
+    return pd.DataFrame(rows, columns=["row", "column", "what is wrong"])
+
+
+def _cut_short(count: int) -> str:
+    return paragraph(f"The first {MOST_PREVIEWED} of {count} are shown." if count > MOST_PREVIEWED else "")

@@ -6,9 +6,15 @@ from typing import Any
 import ipywidgets as w
 
 from hitlbo.errors import HitlboError
-from hitlbo.panels import controls, notation
+from hitlbo.panels import controls
+from hitlbo.panels.bench.batch_options import BatchOptions
 from hitlbo.panels.bench.recording import Offers, runs_named
+from hitlbo.panels.drafts import Drafts
 from hitlbo.panels.session import Session, in_background
+from hitlbo.panels.typed import counting_number
+
+LISTED = "Type what you measure, then press Save."
+PLATED = "The map is under Print and plate map. Bring the reader's grid to Plate readings."
 
 
 class Cancelled(Exception):
@@ -23,36 +29,36 @@ class Suggesting(w.HBox):
         self._stop: threading.Event | None = None
         self._latest: tuple[dict[str, Any], list[int]] = ({}, [])
         self.button = controls.button("Suggest", session.guard(self._suggest), primary=True)
-        self.count = controls.styled(controls.text_field("Runs", "4"), "hl-inline", "hl-count")
+        self._drafts = Drafts(session, "suggest")
+        count = controls.styled(controls.text_field("Runs", "4"), "hl-inline", "hl-count")
+        self.count = self._drafts.bind("runs", count)
         self.source = controls.styled(controls.choice("Source", []), "hl-inline")
-        self.batch = controls.text_field("Batch name", placeholder="optional")
-        self.fixed = controls.text_field("Keep fixed", placeholder="e.g. temperature = 60; solvent = THF")
-        self.shared = controls.text_field("One value for the whole batch", placeholder="e.g. temperature")
-        self.options = controls.row(
-            [controls.styled(field, "hl-wide") for field in (self.batch, self.fixed, self.shared)]
-        )
+        self.options = BatchOptions(session, self.count)
+        self._toggle = controls.disclosure("Options", self.options)
         self.progress = w.FloatProgress(max=1)
         self._busy = controls.row([self.progress, controls.button("Cancel", self._cancel)])
         controls.show(self._busy, False)
-        super().__init__(
-            [self.button, self.count, self.source, controls.disclosure("Options", self.options), self._busy]
-        )
+        super().__init__([self.button, self.count, self.source, self._toggle, self._busy])
         controls.styled(self, "hl-row", "hl-grow", "hl-centred")
         session.on_change(self._follow)
+        self._drafts.bind("source", self.source)
+        self._toggle.observe(session.guard(lambda _: self._name_options()), "value")
+        self._toggle.value = bool(self.options.drafts.typed)
+
+    def _name_options(self) -> None:
+        """Options that are folded away still hold, so the button says that there are some."""
+        self.options.make_fields()
+        count = 0 if self._toggle.value else len(self.options.drafts.typed)
+        self._toggle.description = f"Options ({count} set)" if count else "Options"
 
     def _follow(self) -> None:
-        sources = self._session.optimizer.sources
+        sources = self._session.state.sources
         controls.set_options(self.source, [("best value for the cost", ""), *((s.name, s.name) for s in sources)])
         controls.show(self.source, len(sources) > 1)
 
     def _request(self) -> dict[str, Any]:
-        return {
-            "n": notation.counting_number(self.count.value, "The number of runs"),
-            "source": self.source.value or None,
-            "batch": self.batch.value.strip() or None,
-            "fixed": notation.NAMED_TEXTS.read(self.fixed.value) if self.fixed.value.strip() else None,
-            "shared": notation.split(self.shared.value),
-        }
+        n = counting_number(self.count.value, "The number of runs")
+        return {"n": n, "source": self.source.value or None, **self.options.request()}
 
     def _suggest(self) -> None:
         if self._stop is not None:
@@ -96,7 +102,7 @@ class Suggesting(w.HBox):
         if not set(ids) & set(self._session.optimizer.pending["id"]):
             raise HitlboError(f"The batch {request['batch']!r} is finished. Give a new name under Options, or none.")
         self._latest = (request, ids)
-        self._session.banner.say(f"Suggested {runs_named(ids)}. Type what you measure, then press Save.", "info")
+        self._session.banner.say(f"Suggested {runs_named(ids)}. {PLATED if 'plate' in request else LISTED}", "info")
 
     def _cancel(self) -> None:
         if stop := self._stop:

@@ -12,5 +12,5 @@ from hitlbo.panels.session import Session
 
 def results_part(session: Session) -> w.Widget:
     """The results, to search, sort, correct or exclude, above the history of the campaign."""
-    parts = [section_title("Results"), ResultsTable(session), section_title("History"), History(session)]
+    parts = [section_title("Results"), ResultsTable(session), section_title("History"), History(session.branch())]
     return column(parts, "hitlbo-part")

@@ -7,13 +7,19 @@ from typing import Any
 
 import ipywidgets as w
 
-from hitlbo.panels.controls import button, row, section_title, show, styled, text_field
+from hitlbo.panels import recipes
+from hitlbo.panels.controls import button, entry_field, form, hint, row, section_title, show, styled
+from hitlbo.panels.drafts import Drafts
 from hitlbo.panels.session import Session
-from hitlbo.report.snapshot import Snapshot, reading
-from hitlbo.report.text import cell, heading, listed, titled
+from hitlbo.problem.runs import Run
+from hitlbo.report.snapshot import Snapshot
+from hitlbo.report.text import cell, heading, listed, titled, typed
 
 # Ids start at 1.
 NO_RUN = 0
+_FORM = "correction of run "
+# Unlike the other keys of that form, this names no parameter or objective.
+_REASON = "why"
 
 
 class RunEditor(w.VBox):
@@ -24,93 +30,122 @@ class RunEditor(w.VBox):
         self.run_id = NO_RUN
         self.fields: dict[str, w.Text] = {}
         self._recorded: dict[str, tuple[str, str]] = {}
-        self.reason = text_field("Reason", placeholder="kept in the history")
+        self._implied = hint("")
+        self.reason = w.Text()
         self.save = button("Save correction", session.guard(self._correct), primary=True)
         self.exclude = button("Exclude", session.guard(self._exclude), tooltip="Keep it, but do not learn from it")
         self.include = button("Include again", session.guard(self._include))
         self.repeat = button("Run it again", session.guard(self._repeat), tooltip="Queue the same conditions")
         self.reopen = button("It did not fail", session.guard(self._reopen), tooltip="Take the failure back")
-        actions = [self.save, self.exclude, self.include, self.reopen, self.repeat]
-        self._actions = row([self.reason, *actions, button("Close", session.guard(self._close))])
+        close = button("Close", session.guard(self._close))
+        self._actions = [self.save, self.exclude, self.include, self.reopen, self.repeat, close]
         super().__init__()
-        styled(self, "hitlbo-editor", "hl-card", "hl-column")
+        styled(form(self, self.save), "hitlbo-editor", "hl-card")
         session.on_change(self._follow)
+        unfinished = [name for name, held in session.draft_store.forms.items() if held and name.startswith(_FORM)]
+        if unfinished:
+            self.edit(int(unfinished[-1].removeprefix(_FORM)))
 
     def edit(self, run_id: int) -> None:
         """Open the editor on a run, or close it with NO_RUN."""
         self.run_id, self._recorded = run_id, {}
-        self.reason.value, self.repeat.disabled = "", False
+        self.repeat.disabled = False
+        self._session.banner.clear()
         self._follow()
         if self.run_id != NO_RUN:
             next(iter(self.fields.values())).focus()
+            if unsaved := list(self._changes()):
+                self._session.banner.say(
+                    f"A change to {listed(unsaved)} was typed and not saved. Close discards it.", "warning"
+                )
+
+    @property
+    def _drafts(self) -> Drafts:
+        return Drafts(self._session, f"{_FORM}{self.run_id}")
 
     def _follow(self) -> None:
-        snapshot = None if self.run_id == NO_RUN else Snapshot.of(self._optimizer)
-        run = snapshot.run(self.run_id) if snapshot else None
-        if snapshot is None or run is None or run["status"] == "pending":
+        state = self._session.state
+        run = state.by_id.get(self.run_id)
+        if run is None or run.status in ("pending", "cancelled"):
             self.run_id = NO_RUN
         else:
-            self._fill(_labels_and_texts(snapshot, run))
+            self._fill(_labels_and_texts(state, run))
+            unused = sorted(state.definition.inactive(run.conditions))
+            self._implied.value = recipes.calculated_html(state, run.conditions) + recipes.unused_html(unused)
             # Buttons keep their places, so that the second half of a double click cannot land on the opposite action.
-            self.exclude.disabled = run["status"] == "excluded"
-            self.include.disabled = run["status"] != "excluded"
-            show(self.reopen, run["status"] in ("failed", "infeasible"))
+            self.exclude.disabled = run.status == "excluded"
+            self.include.disabled = run.status != "excluded"
+            show(self.reopen, run.status in ("failed", "infeasible"))
         show(self, self.run_id != NO_RUN)
 
     def _fill(self, recorded: dict[str, tuple[str, str]]) -> None:
         """Show the recorded values. What is being typed stays, unless the record of that very field has changed."""
         before, self._recorded = self._recorded, recorded
+        moved = {name: text for name, (_, text) in recorded.items() if name in before and text != before[name][1]}
         if [label for label, _ in before.values()] != [label for label, _ in recorded.values()]:
-            self.fields = {name: text_field(label, text) for name, (label, text) in recorded.items()}
-            self.children = [section_title(f"Run {self.run_id}"), row(self.fields.values()), self._actions]
-            return
-        for name, (_, text) in recorded.items():
-            if text != before[name][1]:
-                self.fields[name].value = text
+            self.fields = {name: self._drafts.bind(name, entry_field(*recorded[name])) for name in recorded}
+            self.reason = self._drafts.bind(_REASON, entry_field("Reason", placeholder="kept in the history"))
+            title = section_title(f"Run {self.run_id}")
+            self.children = [title, row(self.fields.values()), self._implied, row([self.reason, *self._actions])]
+        for name, text in moved.items():
+            if (lost := self._drafts.typed.get(name, text)) != text:
+                change = f"The {name} of run {self.run_id} has just been changed to {text or 'a blank'}."
+                self._session.banner.add(f"{change} You had typed {lost or 'a blank'}.", "warning")
+            self._drafts.rebase(name, self.fields[name], text)
+
+    def _changes(self) -> dict[str, str | None]:
+        texts = {name: field.value.strip() for name, field in self.fields.items()}
+        return {name: text or None for name, text in texts.items() if text != self._recorded[name][1].strip()}
+
+    def _amend(self, amendment: Callable[..., object], *arguments: Any) -> None:
+        """A reason belongs to one amendment."""
+        amendment(self.run_id, *arguments, self.reason.value, again=True, seen=self._session.state.version)
+        self.reason.value = ""
 
     def _correct(self) -> None:
-        typed = {name: field.value.strip() for name, field in self.fields.items()}
-        changes = {name: text or None for name, text in typed.items() if text != self._recorded[name][1].strip()}
+        changes, state = self._changes(), self._session.state
         # A field shows the error bar too, so one that is not typed again is meant to go.
-        errors = {f"{measure.name}_error": None for measure in self._optimizer.objectives if measure.name in changes}
-        before = self._recorded
+        errors = {f"{name}_error": None for name in state.definition.objective if name in changes}
         if changes:
-            self._optimizer.correct(self.run_id, changes | errors, self.reason.value, again=True)
-            self._follow()
-        if corrected := [name for name in changes if self._recorded.get(name) != before[name]]:
-            self._session.banner.say(f"Corrected {listed(corrected)} of run {self.run_id}. The history keeps the old.")
+            self._amend(self._optimizer.correct, changes | errors)
+        now = Snapshot.of(self._optimizer)
+        recorded = _labels_and_texts(now, now.by_id[self.run_id])
+        self._drafts.clear()
+        if corrected := [name for name in changes if recorded.get(name) != self._recorded[name]]:
+            self._session.banner.say(f"Corrected {listed(corrected)} of run {self.run_id}. History keeps the old.")
         else:
             self._session.banner.add(f"Run {self.run_id} is recorded as shown.", "info")
 
     def _exclude(self) -> None:
-        self._optimizer.exclude(self.run_id, self.reason.value, again=True)
+        self._amend(self._optimizer.exclude)
         self._session.banner.say(f"Excluded run {self.run_id}. It stays on record, but the model no longer uses it.")
 
     def _include(self) -> None:
-        self._optimizer.include(self.run_id, self.reason.value, again=True)
+        self._amend(self._optimizer.include)
         self._session.banner.say(f"Run {self.run_id} counts again.")
 
     def _reopen(self) -> None:
         if self.run_id != NO_RUN:
-            self._optimizer.correct(self.run_id, {"status": "pending"}, self.reason.value, again=True)
+            self._amend(self._optimizer.correct, {"status": "pending"})
             self._session.banner.say(f"Run {self.run_id} is no longer marked as failed.")
 
     def _repeat(self) -> None:
         # A double click arrives twice, even once the button is disabled.
         if not self.repeat.disabled:
-            self._optimizer.repeat(self.run_id, again=True)
+            (queued,) = self._optimizer.repeat(self.run_id, again=True)["id"]
             self.repeat.disabled = True
-            self._session.banner.say(f"Queued run {self.run_id} again. It is among the pending runs.")
+            self._session.banner.say(f"Queued run {self.run_id} again, as run {queued}. It waits on the Bench.")
 
     def _close(self) -> None:
+        self._drafts.clear()
         self.edit(NO_RUN)
         self._on_close()
 
 
-def _labels_and_texts(snapshot: Snapshot, run: dict[str, Any]) -> dict[str, tuple[str, str]]:
+def _labels_and_texts(state: Snapshot, run: Run) -> dict[str, tuple[str, str]]:
     """The label and recorded text of each field: the measurements, the conditions as run, and the note."""
-    reported = [m for source, m in snapshot.cheap_readings if source == run["source"]] or snapshot.measures
-    shown = [m for m in snapshot.measures if m in reported or reading(run, m.name)]
-    measured = {m.name: (heading(m.name, snapshot.unit(m, run["source"])), reading(run, m.name)) for m in shown}
-    conditions = {p.name: (titled(p), cell(run[p.name])) for p in snapshot.parameters}
-    return measured | conditions | {"note": ("Note", cell(run["note"]))}
+    definition = state.definition
+    names = [name for name in recipes.measured(state) if name in (*definition.measured_by(run.source), *run.readings)]
+    measured = {n: (heading(n, definition.unit_of(n, run.source)), typed(run.readings.get(n))) for n in names}
+    conditions = {p.name: (titled(p), cell(run.conditions.get(p.name))) for p in definition.parameters}
+    return measured | conditions | {"note": ("Note", run.note)}

@@ -21,12 +21,13 @@ class History(w.VBox):
         self.event = choice("Event to undo", [])
         self.undo = button("Undo", session.guard(self._undo))
         self._undoing = row([self.event, self.undo])
-        super().__init__([self.table, self.pager, self._undoing])
+        super().__init__([self.table, self.pager, self._undoing, session.banner])
         self.add_class("hl-column")
         session.on_change(self._draw)
 
     def _draw(self) -> None:
-        events = self.pager.page(self._session.optimizer.history.iloc[::-1])
+        history = self._session.state.history
+        events = history.iloc[list(self.pager.page(range(len(history))[::-1]))]
         self.table.value = history_html(events)
         # Nothing is chosen at first or after an undo, so that a double click cannot undo two events.
         options = [
@@ -42,6 +43,6 @@ class History(w.VBox):
         if not event:
             self._session.banner.add("To undo an event, choose it beside the button first.", "info")
             return
-        self._session.optimizer.undo(event, again=True)
+        undone = self._session.optimizer.undo(event, again=True, seen=self._session.state.version)
         self.event.index = 0
-        self._session.banner.say(f"Undid event {event}. It stays in the history.")
+        self._session.banner.say(f"{undone} It stays in the history.")

@@ -1,0 +1,90 @@
+"""The answer so far: the best recipes in lab units, each with a button that queues it again."""
+
+from html import escape
+from typing import NamedTuple
+
+import ipywidgets as w
+import pandas as pd
+
+from hitlbo.panels import controls
+from hitlbo.panels.button_table import ButtonTable
+from hitlbo.panels.session import Session
+from hitlbo.problem.runs import Run
+from hitlbo.report.best import best_table, context_note, disbelief, why_no_best
+from hitlbo.report.estimates import best_recipes, suspects_of, unbelievable
+from hitlbo.report.snapshot import Snapshot
+
+CONFIRM = "Run again to confirm"
+SHOWN_AT_FIRST = 3
+
+
+class Answer(NamedTuple):
+    runs: list[Run]
+    table: pd.DataFrame
+    about: str
+    caution: str
+
+
+class BestRecipes(w.VBox):
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._answer = Answer([], pd.DataFrame(), "Working it out…", "")
+        self._shown: list[Run] = []
+        self._title, self._about = controls.section_title(""), controls.styled(w.HTML(), "hl-hint", "hl-grow")
+        self._all = controls.styled(w.ToggleButton(), "hl-quiet")
+        self._all.observe(session.guard(lambda _: self._draw()), "value")
+        self._table = controls.styled(ButtonTable(session.guard(self._confirm)), "hl-confirming")
+        top = controls.row([self._title, self._about, self._all], "hl-centred")
+        super().__init__([top, self._table, session.banner])
+        controls.styled(self, "hl-column", "hl-best")
+        session.on_change(self._draw)
+        session.on_model(self._work_out, self._take)
+
+    def _work_out(self) -> Answer:
+        optimizer = self._session.optimizer
+        state, best = Snapshot.of(optimizer), best_recipes(optimizer)
+        if not best:
+            return Answer([], pd.DataFrame(), why_no_best(state), "")
+        trade = "Each is better than the others in some way." if len(best) > 1 else ""
+        table = best_table(state, best, suspects_of(optimizer))
+        about = " ".join(filter(None, [trade, context_note(state)]))
+        return Answer([recipe.run for recipe in best], table, about, disbelief(unbelievable(optimizer)))
+
+    def _take(self, answer: Answer) -> None:
+        self._answer = answer
+        self._draw()
+
+    def _draw(self) -> None:
+        state, (runs, table, about, caution) = self._session.state, self._answer
+        several = len(state.objectives) > 1
+        self._title.value = controls.section_title(f"Best recipe{'s' if several else ''} so far").value
+        self._about.value = escape(about) + (f' <b class="hl-caution">{escape(caution)}</b>' if caution else "")
+        self._all.description = f"Show only {SHOWN_AT_FIRST}" if self._all.value else f"Show all {len(runs)}"
+        controls.show(self._all, len(runs) > SHOWN_AT_FIRST)
+        places = list(range(len(runs))) if self._all.value else _spread(len(runs))
+        self._shown = [runs[place] for place in places]
+        # The room is kept while the model works, so that the fields below do not move under the pointer.
+        self._table.layout.min_height = f"{30 * (1 + (SHOWN_AT_FIRST if several else 1))}px"
+        controls.show(self._table, bool(state.measured))
+        self._table.draw(table.iloc[places])
+        queued = {run.id: twin.id for run in self._shown if (twin := self._waiting_twin(run))}
+        texts = {run.id: f"Waiting as run {queued[run.id]}" if run.id in queued else CONFIRM for run in self._shown}
+        self._table.name_buttons(texts, disabled=queued)
+
+    def _waiting_twin(self, run: Run) -> Run | None:
+        state = self._session.state
+        for other in state.waiting:
+            alike = all(other.conditions.get(name) == run.conditions.get(name) for name in state.definition.settings)
+            if alike and other.source == run.source:
+                return other
+        return None
+
+    def _confirm(self, run_id: int) -> None:
+        if not self._waiting_twin(self._session.state.by_id[run_id]):
+            (queued,) = self._session.optimizer.repeat(run_id, again=True)["id"]
+            self._session.banner.say(f"Queued the recipe of run {run_id} as run {queued}, under Runs to do.")
+
+
+def _spread(count: int) -> list[int]:
+    """The two ends of a trade-off and its middle say more than its first three."""
+    return sorted({step * (count - 1) // (SHOWN_AT_FIRST - 1) for step in range(SHOWN_AT_FIRST)}) if count else []

@@ -1,0 +1,54 @@
+"""What the forms say of a run's conditions, and of the values that follow from them."""
+
+from collections.abc import Mapping, Sequence
+from html import escape
+
+from hitlbo.problem import Categorical, Context, Parameter
+from hitlbo.problem.names import listing
+from hitlbo.problem.runs import Conditions, Run
+from hitlbo.report.snapshot import Snapshot
+from hitlbo.report.text import cell, listed, number, with_unit
+
+NOT_USED = "not used"
+_DIGITS = 5
+
+
+def measured(state: Snapshot) -> list[str]:
+    """The objectives and limits that need a field, which the known ones do not."""
+    return [name for name in state.definition.objective if name not in state.definition.known]
+
+
+def example(parameter: Parameter) -> str:
+    """What may be typed for a parameter, for its placeholder."""
+    if isinstance(parameter, Context):
+        return "optional"
+    if isinstance(parameter, Categorical):
+        return listing(parameter.levels, most=4)
+    return f"{cell(parameter.low)} to {cell(parameter.high)}"
+
+
+def well_of(run: Run) -> str:
+    return f"{run.well}, plate {run.plate}" if (run.plate or 1) > 1 else run.well or ""
+
+
+def settings_html(state: Snapshot, run: Run) -> str:
+    """What is set by hand. A parameter that the run does not use is left out."""
+    chosen = {*state.labels, *state.definition.parameter}
+    return _pairs_html({name: text for name, text in state.recipe(run).items() if name in chosen}, "hl-settings")
+
+
+def calculated_html(state: Snapshot, conditions: Conditions) -> str:
+    """The derived values, known objectives and volumes, as far as they can be worked out."""
+    units = state.definition.calculated_units
+    values = state.definition.calculated(conditions).items()
+    texts = {name: with_unit(number(value, _DIGITS), units.get(name)) for name, value in values}
+    return _pairs_html(texts, "hl-settings hl-calculated")
+
+
+def unused_html(names: Sequence[str]) -> str:
+    return f"<div>Not used at these conditions, so left blank: {escape(listed(names))}.</div>" if names else ""
+
+
+def _pairs_html(texts: Mapping[str, str], look: str) -> str:
+    pairs = "".join(f"<span>{escape(name)} <b>{escape(text)}</b></span> " for name, text in texts.items() if text)
+    return pairs and f'<div class="{look}">{pairs}</div>'

@@ -1,0 +1,193 @@
+"""Nothing typed is lost, and no window misleads: reloads, restarts and two windows on one file."""
+
+import json
+
+import pytest
+from driving import campaign, click, field, fill, messages, named, open_tab, pulse, report, window, words
+
+import hitlbo as h
+
+SOURCES = [h.Source("flask", primary=True), h.Source("screen", cost=0.1, measures=["yield"])]
+PASTE = "Paste cells from a spreadsheet, with their row of headings"
+EXTRA = "Another run or an estimate"
+
+
+@pytest.fixture
+def opt(tmp_path):
+    optimizer = campaign(path=tmp_path / "c.hitlbo", sources=SOURCES)
+    optimizer.ask(2, source="flask")
+    return optimizer
+
+
+def values(panel, *labels):
+    return [field(panel, label).value for label in labels]
+
+
+def test_a_field_that_was_never_left_is_kept(opt):
+    panel = window(opt)
+    report(panel, field(panel, "Run 1: yield"), "typing", "61.")
+    report(panel, field(panel, "Run 1: yield"), "typing", "61.5")
+    assert values(window(opt), "Run 1: yield") == ["61.5"]
+
+
+def test_two_windows_type_different_fields_of_one_run(opt):
+    first, second = window(opt), window(opt)
+    fill(first, {"Run 1: yield": "61"})
+    fill(second, {"Run 1: impurity": "2"})
+    assert values(window(opt), "Run 1: yield", "Run 1: impurity") == ["61", "2"]
+    pulse(first)
+    assert values(first, "Run 1: yield", "Run 1: impurity") == ["61", "2"]
+
+
+def test_a_window_saves_only_what_it_shows(opt):
+    first, second = window(opt), window(opt)
+    fill(first, {"Run 1: yield": "61"})
+    fill(second, {"Run 2: yield": "7"})
+    click(second, "Save")
+    assert opt.results["yield"].tolist() == [7]
+    assert values(second, "Run 1: yield") == ["61"]
+
+
+@pytest.mark.parametrize("has_pulsed", [False, True])
+@pytest.mark.parametrize("retyped", ["", "16"])
+def test_a_draft_changed_elsewhere_is_not_saved_from_another_page(opt, retyped, has_pulsed):
+    opt.ask(12, source="flask")
+    first = window(opt)
+    fill(first, {"Run 1: yield": "61"})
+    second = window(opt)
+    click(second, "Next")
+    fill(first, {"Run 1: yield": retyped})
+    pulse(*[second] * has_pulsed)
+    fill(second, {"Run 13: yield": "13"})
+    click(second, "Save")
+    assert opt.results["id"].tolist() == [13]
+    assert ("is on another page" in words(second)) == bool(retyped)
+
+
+def test_a_second_window_follows_results_and_revisions(opt):
+    panel = window(opt, None)
+    opt.tell({"id": 1, "yield": 45, "impurity": 1})
+    opt.revise(budget=9)
+    assert named(panel, "Run 1: yield")
+    pulse(panel)
+    assert not named(panel, "Run 1: yield")
+    assert "1 of 9 spent" in words(panel)
+
+
+@pytest.mark.parametrize("button", ["Failed", "Cannot be run", "Drop run"])
+def test_a_run_that_another_window_has_answered_cannot_be_ended(opt, button):
+    panel = window(opt)
+    click(panel, "More")
+    opt.tell({"id": 1, "yield": 45, "impurity": 1})
+    click(panel, button)
+    assert opt.results["status"].tolist() == ["done"]
+    assert messages(panel, "error")
+
+
+def test_a_correction_made_on_an_outdated_view_is_refused_and_kept(opt):
+    opt.tell({"id": 1, "yield": 45, "impurity": 1})
+    panel = window(opt, "results")
+    click(panel, "Edit 1")
+    fill(panel, {"yield (%)": "54"})
+    opt.correct(1, {"yield": 46})
+    click(panel, "Save correction")
+    assert opt.results["yield"].tolist() == [46]
+    assert "changed elsewhere" in words(panel)
+    pulse(panel)
+    assert values(panel, "yield (%)") == ["46"]
+    assert "You had typed 54" in words(panel)
+
+
+def test_an_unsaved_correction_is_there_after_a_reload(opt):
+    opt.tell({"id": 1, "yield": 45, "impurity": 1})
+    panel = window(opt, "results")
+    click(panel, "Edit 1")
+    fill(panel, {"yield (%)": "54", "Reason": "misread"})
+    reloaded = window(opt, "results")
+    assert "was typed and not saved" in words(reloaded)
+    click(reloaded, "Save correction")
+    assert opt.results["yield"].tolist() == [54]
+    assert opt.history["reason"].iloc[-1] == "misread"
+    assert values(reloaded, "Reason") == [""]
+    assert opt.drafts == {}
+
+
+def test_the_chosen_source_is_kept_with_the_conditions(opt):
+    panel = window(opt)
+    open_tab(panel, EXTRA)
+    fill(panel, {"Measured by": "screen", "temperature (°C)": "40", "solvent": "THF", "yield": "8"})
+    reloaded = window(opt)
+    open_tab(reloaded, EXTRA)
+    click(reloaded, "Save run")
+    assert opt.results[["source", "temperature", "yield"]].to_numpy().tolist() == [["screen", 40, 8]]
+
+
+def test_the_options_of_suggest_are_kept_and_in_view(opt):
+    panel = window(opt)
+    click(panel, "Options")
+    fill(panel, {"Runs": "2", "solvent: Only these values": "THF"})
+    click(panel, "Options")
+    assert named(panel, "Options (1 set)")
+    assert values(window(opt), "Runs", "solvent: Only these values") == ["2", "THF"]
+
+
+@pytest.mark.parametrize(("button", "status"), [("Failed", "failed"), ("Cannot be run", "infeasible")])
+def test_the_conditions_as_run_are_the_ones_marked(opt, button, status):
+    panel = window(opt)
+    click(panel, "More")
+    fill(panel, {"Run 1: temperature (°C) as run": "111", "Run 1: Note": "boiled"})
+    click(panel, button)
+    assert opt.results[["temperature", "status", "note"]].to_numpy().tolist() == [[111, status, "boiled"]]
+
+
+def test_a_cheap_reading_shows_on_its_run_and_typing_it_again_corrects_it(opt):
+    panel = window(opt)
+    click(panel, "More")
+    for text in ("70", "72"):
+        fill(panel, {"Run 1: yield by screen": text})
+        click(panel, "Save")
+        assert f"yield by screen: {text}" in words(window(opt))
+    assert opt.results[["source", "yield"]].to_numpy().tolist() == [["screen", 72]]
+
+
+def test_a_note_alone_is_saved_and_shown(opt):
+    panel = window(opt)
+    fill(panel, {"Run 2: yield": "5", "Run 2: impurity": "1"})
+    click(panel, "Save")
+    click(panel, "More")
+    fill(panel, {"Run 1: Note": "cloudy"})
+    click(panel, "Save")
+    assert messages(panel) == ["Saved the note or conditions of run 1, with no result yet."]
+    assert opt.pending["id"].tolist() == [1]
+    assert "Note: cloudy" in words(window(opt))
+
+
+@pytest.mark.parametrize("tick", ["Repeats of recorded runs", "Done earlier, so they cost no budget"])
+def test_a_tick_holds_for_one_sheet(opt, tick):
+    panel, cells = window(opt), "temperature\tsolvent\tyield\n33\tTHF\t5"
+    open_tab(panel, "Spreadsheets")
+    fill(panel, {tick: True})
+    for _ in range(2):
+        fill(panel, {PASTE: cells})
+        click(panel, "Save these rows")
+        assert values(panel, tick, PASTE) == [False, ""]
+    assert len(opt.results) == 1
+
+
+def test_a_tick_holds_for_one_typed_run(opt):
+    panel, tick = window(opt), "Done earlier, so it costs no budget"
+    open_tab(panel, EXTRA)
+    fill(panel, {tick: True})
+    for temperature in ("33", "34"):
+        fill(panel, {"temperature (°C)": temperature, "solvent": "THF", "yield (%)": "8"})
+        click(panel, "Save run")
+    assert (len(opt.results), opt.spent) == (2, 1)
+
+
+def test_drafts_that_the_first_release_kept_are_taken_over(opt):
+    opt.save_draft("run 1", json.dumps({"yield": "61", "note": "cloudy"}))
+    opt.save_draft("my own", "not a form")
+    panel = window(opt)
+    assert values(panel, "Run 1: yield", "Run 1: Note") == ["61", "cloudy"]
+    click(panel, "Save")
+    assert opt.drafts == {"my own": "not a form"}
