@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hitlbo.problem import Categorical, Method
+from hitlbo.report.plates import plates_of
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.text import counted, listed
 
@@ -20,14 +21,13 @@ def methods_text(snapshot: Snapshot, version: str) -> str:
         sentences.append(f"One Gaussian process modelled {names}{' across all sources' if cheap else ''}.")
     sentences += _prior_knowledge(snapshot)
     sentences.append(f"After an opening design, its suggestions were chosen by {_score(snapshot, method)}.")
-    suggested = sum(run.planned is not None for run in snapshot.finished)
-    if suggested < len(snapshot.finished):
-        sentences.append(f"Of {counted(len(snapshot.finished), 'run')}, {suggested or 'none'} came from hitlbo.")
     if snapshot.limits:
         limits = listed([limit.name for limit in snapshot.limits])
         sentences.append(f"The choice took into account the chance of meeting the limits on {limits}.")
     if cheap:
         sentences.append(_cheap_sources(snapshot, method, cheap))
+    if own := sum(run.planned is None for run in snapshot.finished):
+        sentences.append(f"Of the {counted(len(snapshot.finished), 'run')}, {own} did not come from its suggestions.")
     sentences.append("The best recipes are those that the model rates highest, of those tried that are still allowed.")
     sentences.append("Estimates are the model's means, and their ranges are its 90% intervals.")
     return " ".join(sentences)
@@ -58,6 +58,7 @@ def _prior_knowledge(snapshot: Snapshot) -> list[str]:
             p.name for p in snapshot.parameters if isinstance(p, Categorical) and p.smiles
         ],
         "The model allowed for differences by {}.": [context.name for context in snapshot.contexts],
+        "The model allowed for differences between {}.": ["plates"] if len(plates_of(snapshot)) > 1 else [],
         "It also drew on earlier work ({}), as far as that agreed with this campaign's results.": [
             earlier.name for earlier in snapshot.record.earlier
         ],

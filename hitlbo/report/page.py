@@ -19,6 +19,7 @@ from hitlbo.report.charts.parallel import parallel_chart
 from hitlbo.report.charts.regret import regret_chart
 from hitlbo.report.charts.svg import figures_html
 from hitlbo.report.charts.tradeoffs import best_so_far_chart, pareto_chart
+from hitlbo.report.controls import controls_html
 from hitlbo.report.definition import definition_html
 from hitlbo.report.estimates import Estimates, unbelievable
 from hitlbo.report.markup import TEMPLATES, caption, caution, fragment, joined, paragraph, style_sheet, verdict
@@ -130,8 +131,8 @@ class _Report:
                 x, y = settings[:2]
                 charts += filter(None, [map_chart(snapshot, effects(x.name, y.name), x, y, objective)])
             if not objective.known:
-                not_set = [*snapshot.derived, *snapshot.contexts][:EFFECTS_PER_OBJECTIVE]
-                charts += [results_chart(snapshot, against, objective, self.suspects) for against in not_set]
+                unsettable = snapshot.unsettable[:EFFECTS_PER_OBJECTIVE]
+                charts += [results_chart(snapshot, against, objective, self.suspects) for against in unsettable]
             html += fragment("subtitle", objective.name) + answers.importance_html(importance, objective.name)
             html += figures_html(charts)
         return html
@@ -154,7 +155,7 @@ class _Report:
             for measure in self.snapshot.measures
             if any(measure.name in run.readings for run in runs)
         ]
-        return fragment("box", "figures", joined(maps)) if maps else Markup()
+        return (fragment("box", "figures", joined(maps)) if maps else Markup()) + controls_html(self.snapshot)
 
     def _results(self) -> Markup:
         runs = self.snapshot.finished

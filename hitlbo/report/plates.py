@@ -17,7 +17,7 @@ from hitlbo.report.charts.svg import legend_html
 from hitlbo.report.markup import fragment
 from hitlbo.report.snapshot import Measure, Snapshot
 from hitlbo.report.tables import reading_text
-from hitlbo.report.text import number
+from hitlbo.report.text import heading, number
 
 # On a larger plate, a well has no room for its number.
 MOST_WELLS_WITH_TEXT = 96
@@ -25,7 +25,7 @@ MOST_WELLS_WITH_TEXT = 96
 LIGHT_SHADE = 0.55
 _MARKS = {
     "suspect": "? suspect value",
-    "outside": "struck through: outside a limit",
+    "outside": "struck out: outside a limit",
     "control": "ringed: a control or a blank",
     "waiting": "dotted: no reading yet",
     "lost": "× failed or excluded",
@@ -56,12 +56,16 @@ def plates_of(snapshot: Snapshot) -> dict[str, list[Run]]:
 def heat_map_html(
     snapshot: Snapshot, title: str, runs: Sequence[Run], measure: Measure, suspects: Collection[tuple[int, str]]
 ) -> Markup:
-    """One plate, coloured by one measure. Failed and excluded runs take no part in the scale."""
-    values = np.where([run.status in ("done", "partial") for run in runs], snapshot.numbers(runs, measure.name), np.nan)
+    """One plate, coloured by one measure. All plates of a source share a scale, so that a shifted one stands out."""
+    source = runs[0].source
+    read = [run for run in snapshot.runs if run.well and run.source == source and (run.counts or run.status == "blank")]
+    values = snapshot.numbers(read, measure.name)
     shades, bar = values, None
     if np.isfinite(values).any():
-        shades, bar = shaded(snapshot.label(measure), values, log=is_logarithmic(snapshot, measure))
-    wells = {run.well: _well(snapshot, run, measure, shade, suspects) for run, shade in zip(runs, shades, strict=True)}
+        label = heading(snapshot.short(measure.name), snapshot.unit(measure, source))
+        shades, bar = shaded(label, values, log=is_logarithmic(snapshot, measure))
+    shade_of = {run.id: shade for run, shade in zip(read, shades, strict=True)}
+    wells = {run.well: _well(snapshot, run, measure, shade_of.get(run.id, math.nan), suspects) for run in runs}
     height, width = SIZES[runs[0].plate_size or max(SIZES)]
     rows = [(row_name(row), [wells.get(well_name(row, column)) for column in range(width)]) for row in range(height)]
     looks = {look for well in wells.values() for look in well.look.split()}

@@ -50,13 +50,14 @@ class Snapshot:
         self.limits = [measure for measure in self.measures if isinstance(measure, Limit)]
         self.settings: list[Setting] = [p for p in self.parameters if not isinstance(p, Context)]
         self.contexts = [p for p in self.parameters if isinstance(p, Context)]
+        self.unsettable: list[Derived | Context] = [*self.derived, *self.contexts]
 
         self.runs = [run for run in record.runs if run.status != "cancelled"]
         self.by_id = {run.id: run for run in self.runs}
         self.waiting = [run for run in self.runs if run.status == "pending"]
         self.finished = [run for run in self.runs if run.status != "pending"]
         # The model learns from these two: neither failed nor excluded, from the primary source and from the others.
-        counted = [run for run in self.runs if run.status in ("done", "partial") and not run.blank]
+        counted = [run for run in self.runs if run.counts]
         self.measured = [run for run in counted if run.source == self.primary.name]
         self.cheap = [run for run in counted if run.source != self.primary.name]
         self._calculated: dict[int, dict[str, float]] = {}

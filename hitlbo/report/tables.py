@@ -116,8 +116,8 @@ def recipe_html(snapshot: Snapshot, run: Run, suspects: Suspects) -> Markup:
 
 
 def _status(run: Run) -> str:
-    role = "blank" if run.blank else "control" if run.control else ""
-    return f"{run.status}, {role}" if role else run.status
+    role = "blank" if run.blank else f"control (as run {run.control})" if run.control else ""
+    return f"{run.status}, {role}" if role not in ("", run.status) else run.status
 
 
 def _typed(snapshot: Snapshot, run: Run, measure: Measure, digits: int = ALL_DIGITS) -> str:

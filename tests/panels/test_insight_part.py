@@ -13,7 +13,7 @@ from hitlbo.panels.insight.what_if import WhatIf
 from hitlbo.panels.session import Session
 from hitlbo.report.estimates import predicted
 from hitlbo.report.text import likely
-from tests.report.campaigns import IMPURITY, SOURCES, YIELD, awkward_campaign, campaign, simulated
+from tests.report.campaigns import IMPURITY, PARAMETERS, SOURCES, YIELD, awkward_campaign, campaign, simulated
 
 
 def within(widget, kind):
@@ -105,3 +105,36 @@ def test_names_stay_text():
     assert session.banner.messages == []
     assert "&lt;b&gt;x&lt;/b&gt;" in text
     assert not any(tag in text for tag in ("<script", "<em", "<u>", "<b>x"))
+
+
+def test_what_if_warns_outside_the_ranges_and_rules():
+    session = Session(campaign([YIELD], 12, constraints=[h.Forbidden({"solvent": "water", "loading": (9.9, None)})]))
+    part = WhatIf(session)
+    assert "hitlbo-caution" not in part.answer.value
+    part.fields["temperature"].value = "150 °C"
+    assert "temperature is outside its range of 20 to 120 °C" in part.answer.value
+    part.fields["solvent"].value, part.fields["loading"].value = "water", "10"
+    assert "breaks a rule: never solvent water" in part.answer.value
+    part.fields["loading"].value = ""
+    assert "Fill in loading." in part.answer.value
+    assert session.banner.messages == []
+
+
+def test_the_first_card_says_when_the_model_cannot_be_believed(session):
+    noise = campaign([YIELD])
+    noise.tell(
+        simulated(16).drop(columns=["impurity", "pH"]).assign(**{"yield": np.random.default_rng(0).normal(50, 5, 16)})
+    )
+    assert "cannot predict yield" in words(insight_part(Session(noise)).children[0])
+    assert "cannot predict" not in words(go_on_or_stop(session))
+
+
+def test_results_are_charted_against_a_derived_value():
+    optimizer = h.Optimizer([*PARAMETERS, h.Derived("kelvin", "temperature + 273", unit="K")], [YIELD], seed=0)
+    runs = simulated(8).drop(columns=["impurity", "pH"])
+    optimizer.tell(runs)
+    part = Effects(Session(optimizer))
+    part.first.value = "kelvin"
+    dots = part.curve.marks["measured"]
+    assert part.curve.figure.axes[0].label == "kelvin (K)"
+    assert np.array([dots.x, dots.y]) == pytest.approx(np.array([runs["temperature"] + 273, runs["yield"]]))

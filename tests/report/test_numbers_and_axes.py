@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import hitlbo as h
 from hitlbo.report.charts.axes import cell_axis, level_axis, number_axis, parameter_axis
-from hitlbo.report.text import likely, listed, number
+from hitlbo.report.text import likely, listed, number, short_names
 
 
 def spaced(text):
@@ -79,3 +79,27 @@ def test_the_cells_of_a_map_meet_half_way_between_settings():
     _, edges, cells = cell_axis("c", h.Discrete("c", [1, 2, 6]), [6, 1, 2, 1])
     assert edges.tolist() == [0.5, 1.5, 4, 8]
     assert cells.tolist() == [2, 0, 1, 0]
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(
+    st.lists(st.text("ab ", max_size=3), min_size=2, max_size=6, unique=True), st.integers(0, 40), st.integers(0, 40)
+)
+def test_long_names_never_share_a_label(middles, before, after):
+    names = [f"{'x' * before}{middle}{'y' * after}" for middle in middles]
+    labels = short_names(names, 16)
+    assert len(set(labels.values())) == len(names)
+    assert max(map(len, labels.values())) <= 16 + len(" #6")
+
+
+def test_a_label_keeps_the_word_that_tells_two_names_apart():
+    names = [f"concentration of the {which} additive in the aqueous phase" for which in ("first", "second")]
+    first, second = short_names(names, 26).values()
+    assert ("first" in first, "second" in second) == (True, True)
+
+
+def test_zero_has_a_place_at_the_foot_of_a_log_axis():
+    axis = number_axis("IC50", [0, 1, 1e3, 1e6], log=True)
+    places = axis.place([0, 1, 1e6])
+    assert axis.low < places[0] < places[1] < places[2] < axis.high
+    assert min(axis.ticks.items()) == (pytest.approx(places[0]), "0")

@@ -6,20 +6,18 @@ from bs4 import BeautifulSoup
 
 import hitlbo as h
 from hitlbo.report import render
-from tests.report.campaigns import AWKWARD, IMPURITY, PH, SOURCES, YIELD, awkward_campaign, campaign, tell_values
-
-
-def parsed(optimizer):
-    return BeautifulSoup(render(optimizer), "html.parser")
-
-
-def section(page, title):
-    return page.find("h2", string=title).parent
-
-
-def rows(part):
-    headings = [cell.text for cell in part.select("th")]
-    return [dict(zip(headings, (cell.text for cell in row), strict=True)) for row in part.select("tbody tr")]
+from tests.report.campaigns import (
+    AWKWARD,
+    IMPURITY,
+    PH,
+    SOURCES,
+    YIELD,
+    awkward_campaign,
+    campaign,
+    simulated,
+    tell_values,
+)
+from tests.report.pages import figure, parsed, rows, section
 
 
 @pytest.mark.parametrize("results", [0, 1, 12])
@@ -69,7 +67,8 @@ def test_a_wide_table_is_cut_to_fit_the_paper():
     names = [f"x{k}" for k in range(25)]
     optimizer = h.Optimizer([h.Integer(name, 0, 99) for name in names], [YIELD])
     optimizer.tell({"yield": 50} | {name: k for k, name in enumerate(names)})
-    blocks = [rows(table)[0] for table in section(parsed(optimizer), "Results")("table")]
+    blocks = [rows(box)[0] for box in section(parsed(optimizer), "Results").select(".hitlbo-scroll")]
+    assert len(blocks) > 1
     assert all(len(block) < 20 and block["run"] == "1" for block in blocks)
     cells = {name: text for block in blocks for name, text in block.items()}
     assert [cells[name] for name in names] == [str(k) for k in range(25)]
@@ -115,3 +114,19 @@ def test_a_revised_campaign_is_reported_with_its_old_runs():
     parameters = [*optimizer.parameters[:2], h.Categorical("solvent", ["DMF", "water"]), h.Context("lot")]
     optimizer.revise(parameters=parameters, objectives=[YIELD, PH], sources=SOURCES[:1])
     assert len(rows(section(parsed(optimizer), "Results"))) == 12
+
+
+def test_pareto_points_carry_the_numbers_of_the_best_runs():
+    optimizer = campaign([YIELD, IMPURITY], 12)
+    page = parsed(optimizer)
+    numbers = [text.text for text in figure(page, "Pareto front: the best trade-offs").select("text.own")]
+    assert numbers == [row["run"] for row in rows(section(page, "Best runs"))]
+    assert sorted(map(int, numbers)) == sorted(optimizer.best()["id"])
+
+
+def test_the_map_crosses_out_what_would_break_a_limit():
+    page = parsed(campaign([YIELD, h.Limit("impurity", upper=50)], 16))
+    assert len(figure(page, "Predicted yield").select(".tile")) >= 3 * 25
+    assert "Expected to be outside a limit" in figure(page, "Predicted yield").text
+    marked = [row["impurity"] for row in rows(section(page, "Results"))]
+    assert [text.endswith("(outside limit)") for text in marked] == (simulated(16)["impurity"] > 50).tolist()

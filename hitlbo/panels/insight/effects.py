@@ -54,7 +54,7 @@ class Effects(w.VBox):
         optimizer, measure = self._optimizer, self.measure.value
         snapshot, importance = Snapshot.of(optimizer), optimizer.importance()
         words = answers.importance_html(importance, measure.name)
-        for against in (*snapshot.derived, *snapshot.contexts):
+        for against in snapshot.unsettable:
             if against.name == self.first.value:
                 return _Answer(words, results_chart(snapshot, against, measure, suspects_of(optimizer)), None)
         x, *others = self._chosen(snapshot, answers.ranked(importance, measure.name))
@@ -83,7 +83,7 @@ class Effects(w.VBox):
 
 
 def _first_options(snapshot: Snapshot) -> Options:
-    names = [(item.name, item.name) for item in (*snapshot.settings, *snapshot.derived, *snapshot.contexts)]
+    names = [(item.name, item.name) for item in (*snapshot.settings, *snapshot.unsettable)]
     return [("The most important", ""), *(names if len(names) > 1 else [])]
 
 

@@ -57,8 +57,11 @@ def _reason(scatter: Scatter, run: Run, ringed: Run) -> str:
         return "known only as < or >"
     if any(_worse_in(scatter, run, ringed)):
         return "worse in an objective not shown here"
-    if other := [c.name for c in snapshot.contexts if run.conditions.get(c.name) != ringed.conditions.get(c.name)]:
-        return f"no better once {listed([snapshot.short(name) for name in other])} and noise are allowed for"
+    other = [
+        snapshot.short(c.name) for c in snapshot.contexts if run.conditions.get(c.name) != ringed.conditions.get(c.name)
+    ]
+    if other := other + (["the plate"] if run.plate_name != ringed.plate_name else []):
+        return f"no better once {listed([*other, 'noise'])} are allowed for"
     if list(estimates.recipes.values()).count(estimates.recipes.get(run.id, 0)) > 1:
         return "one of several replicates, which count together"
     if any(recipe.run.id == run.id for recipe in scatter.best):

@@ -60,8 +60,8 @@ def _chart(title: str, scatter: Scatter, more: dict[str, Layer]) -> Chart:
         return Chart(title, _axis(snapshot, x, xs), _axis(snapshot, y, ys), layers, _why_empty(snapshot))
     across, up = _axis(snapshot, x, np.append(xs, _target(x))), _axis(snapshot, y, np.append(ys, _target(y)))
     layers = placed(layers, across, up)
-    aim_x, aim_y = across.place([_target(x)] * 2), up.place([_target(y)] * 2)
-    layers["guide"] = lines("Target", [aim_x, [across.low, across.high]], [[up.low, up.high], aim_y])
+    aim_x, aim_y = float(across.place(_target(x))), float(up.place(_target(y)))
+    layers["guide"] = lines("Target", [[aim_x] * 2, [across.low, across.high]], [[up.low, up.high], [aim_y] * 2])
     layers["numbers"] = numbered(layers["best"], across, up) if x else NOTHING
     none_is_best = scatter.estimates.ready and snapshot.measured and not scatter.estimates.best
     caption = why_no_best(snapshot) if none_is_best else passed_over(scatter, across, up)
