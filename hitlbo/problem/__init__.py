@@ -17,7 +17,7 @@ from hitlbo.problem.declarations.parameters import (
 from hitlbo.problem.declarations.sources import Source
 from hitlbo.problem.declarations.stocks import Stocks
 from hitlbo.problem.defining import define
-from hitlbo.problem.definition import Definition
+from hitlbo.problem.definition import Definition, Rule
 from hitlbo.problem.formulas.derived import Derived
 
 __all__ = [
@@ -40,6 +40,7 @@ __all__ = [
     "Numeric",
     "Objective",
     "Parameter",
+    "Rule",
     "Source",
     "Stocks",
     "covers",

@@ -9,7 +9,7 @@ from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
 from hitlbo.problem.candidates.parameters import declared_with
 from hitlbo.problem.candidates.table import Columns, bind_table, columns_of
-from hitlbo.problem.declarations.constraints import Constraint, Forbidden, Linear, bind_constraint
+from hitlbo.problem.declarations.constraints import Constraint, bind_constraint
 from hitlbo.problem.declarations.method import Method
 from hitlbo.problem.declarations.objectives import Limit, Objective
 from hitlbo.problem.declarations.parameters import Context, Parameter
@@ -135,10 +135,7 @@ def _check_names(parameters: list[str], objectives: list[str], labels: Sequence[
 
 def _check_free_of_contexts(definition: Definition) -> None:
     """The search needs these values for every run that it considers, and a context may be blank or text."""
-    needed = list(definition.known)
-    for rule in definition.constraints:
-        needed += rule.weights if isinstance(rule, Linear) else rule.conditions if isinstance(rule, Forbidden) else ()
-    for name in dict.fromkeys(needed):
+    for name in definition.searched:
         for other in reached_from(name, definition.formulas)[1:]:
             if isinstance(definition.parameter.get(other), Context):
                 statement = (

@@ -9,7 +9,7 @@ from typing import Any
 from hitlbo.problem import values as check
 from hitlbo.problem.candidates.table import Columns, RowFinder, rows_in_range
 from hitlbo.problem.declarations.combinations import Combination
-from hitlbo.problem.declarations.constraints import Constraint
+from hitlbo.problem.declarations.constraints import Constraint, Forbidden, Linear
 from hitlbo.problem.declarations.method import Method
 from hitlbo.problem.declarations.objectives import Interval, Limit, Objective
 from hitlbo.problem.declarations.parameters import Context, Parameter
@@ -19,6 +19,8 @@ from hitlbo.problem.formulas.calculator import Calculator
 from hitlbo.problem.formulas.derived import Calculation, Derived
 from hitlbo.problem.optional import inactive_in, requirements_of
 from hitlbo.problem.values import Level
+
+Rule = Constraint | Limit
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,23 @@ class Definition:
         """How each derived value and each known objective is worked out."""
         known = {objective.name: objective.known for objective in self.objectives if objective.known}
         return {item.name: item.formula for item in self.derived} | known
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:
+        """All that a suggestion obeys for certain: the constraints and the known limits."""
+        return (*self.constraints, *(item for item in self.objectives if isinstance(item, Limit) and item.known))
+
+    def needed_by(self, rule: Rule) -> list[str]:
+        """The formulas that a rule names."""
+        if isinstance(rule, Limit):
+            return [rule.name]
+        names = rule.weights if isinstance(rule, Linear) else rule.conditions if isinstance(rule, Forbidden) else ()
+        return [name for name in names if name in self.formulas]
+
+    @cached_property
+    def searched(self) -> list[str]:
+        """The formulas that are needed for every run that the search considers. The others are only shown."""
+        return list(dict.fromkeys([*self.known, *(name for rule in self.rules for name in self.needed_by(rule))]))
 
     @cached_property
     def stocks(self) -> Stocks | None:

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any, NoReturn
 
 from hitlbo.errors import HitlboError, Message
-from hitlbo.problem.declarations.combinations import Combination, matches
+from hitlbo.problem.declarations.combinations import Combination, matches, spans
 from hitlbo.problem.declarations.parameters import Numeric, Parameter, bind_choices
 from hitlbo.problem.names import resolve
 
@@ -46,8 +46,7 @@ def _bind(name: str, condition: Combination, parameters: Mapping[str, Parameter]
     for typed, choices in condition.items():
         parent = parameters[resolve(typed, parameters, f"a parameter, but {owner} names it")]
         bound[parent.name] = bind_choices(parent, choices, owner)
-        spans = [choices] if isinstance(choices, tuple) else [(value, value) for value in choices]
-        if isinstance(parent, Numeric) and all(high < parent.low or low > parent.high for low, high in spans):
+        if isinstance(parent, Numeric) and all(high < parent.low or low > parent.high for low, high in spans(choices)):
             _refuse(name, f"would never apply: {parent.name!r} runs from {parent.low:g} to {parent.high:g}.")
     return bound
 

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from hitlbo.arrays import Floats
-from hitlbo.problem import Categorical, Context, Discrete, Integer, Parameter
+from hitlbo.arrays import Floats, Mask
+from hitlbo.problem import Categorical, Context, Discrete, Integer, Parameter, Stocks
+from hitlbo.problem.declarations.combinations import Choices, is_among, spans
 from hitlbo.problem.values import is_number
+from hitlbo.space.similarity import coordinates
 
-_MOST_DESCRIPTORS = 8
+# Differences below this share of a range or a sum come from rounding.
+SLACK = 1e-10
+_MOST_DRAWN_AS_LIST = 1_000
 # With descriptors, levels keep a little identity of their own, since no list of properties explains everything.
 _IDENTITY_SHARE = 0.3
 
@@ -28,6 +32,8 @@ class NumberAxis:
     step: float | None = None
     values: Floats | None = None
     whole: bool = False
+    drawn_by_scale: bool = False
+    """Whether the `values` stand for a whole range, so that they are not all equally likely."""
 
     @property
     def size(self) -> float:
@@ -41,6 +47,11 @@ class NumberAxis:
         return (self.low, self.high) if self.values is None else (self.values[0], self.values[-1])
 
     @property
+    def blank(self) -> float:
+        """The code of a blank, as when the parameter does not apply: the middle, which is far from no setting."""
+        return float(self.from_unit(np.array(0.5)))
+
+    @property
     def shares(self) -> list[tuple[bool, float]]:
         """For each feature: whether it marks a level, and its share of the parameter's weight."""
         return [(False, 1.0)]
@@ -50,22 +61,30 @@ class NumberAxis:
 
     def among(self, values: Sequence[Any]) -> NumberAxis:
         """The same scale, offering only these values."""
-        return replace(self, values=np.unique(self.code(values)))
+        return replace(self, values=np.unique(self.code(values)), drawn_by_scale=False)
 
     def knows(self, value: Any) -> bool:
         return value is None or is_number(value)
 
     def code(self, values: Sequence[Any]) -> Floats:
-        middle = (self.low + self.high) / 2
-        return np.array([middle if value is None else value for value in values], dtype=float)
+        blank = self.blank
+        return np.array([blank if value is None else value for value in values], dtype=float)
 
     def value(self, code: float) -> float:
         if self.values is not None and code in self.values:
             return int(code) if self.whole else float(code)
-        # Arithmetic leaves 0.30000000000000004 and 1.2e-13 behind; nobody can weigh those.
-        digits = 11 - math.floor(math.log10((abs(code) if self.log else self.high - self.low) or 1))
-        tidy = round(float(code), digits) + 0.0
+        tidy = round(float(code), self._digits(abs(code) if self.log else self.high - self.low)) + 0.0
         return int(tidy) if self.whole and tidy.is_integer() else tidy
+
+    def tidied(self, codes: Floats) -> Floats:
+        """As `value` gives them, so that a formula sees the numbers that a person does."""
+        is_tidy = self.values is not None or self.log
+        return codes if is_tidy else np.round(codes, self._digits(self.high - self.low))
+
+    @staticmethod
+    def _digits(size: float) -> int:
+        # Arithmetic leaves 0.30000000000000004 and 1.2e-13 behind; nobody can weigh those.
+        return 11 - math.floor(math.log10(size or 1))
 
     def features(self, codes: Floats) -> Floats:
         return self.to_unit(codes)[:, None]
@@ -83,7 +102,7 @@ class NumberAxis:
 
     def draw(self, uniform: Floats) -> Floats:
         """Settings from numbers in [0, 1), with the ends of a grid as likely as its middle."""
-        if self.values is not None:
+        if self.values is not None and not self.drawn_by_scale:
             return self.values[(uniform * self.size).astype(int)]
         if self.step and not self.log:
             return self.low + np.floor(uniform * self.size) * self.step
@@ -96,9 +115,33 @@ class NumberAxis:
         if self.step:
             return self.low + np.rint((codes - self.low) / self.step).clip(0, self.size - 1) * self.step
         codes = codes.clip(self.low, self.high)
-        span = np.minimum(10 * codes, self.high - self.low) if self.log else self.high - self.low
-        resolution = 10 ** (np.floor(np.log10(span)) - 3)
+        resolution = self._resolution(codes)
         return (np.rint(codes / resolution) * resolution).clip(self.low, self.high)
+
+    def beside(self, value: float, direction: int) -> float | None:
+        """The nearest setting above `value`, or below it if `direction` is -1. None if there is none."""
+        inside = np.clip([value], self.low, self.high)
+        if self.values is not None:
+            near = self.values
+        else:
+            near = self.snap(inside + (self.step or self._resolution(inside)) * np.array([-1.0, 0, 1]))
+        past = near[direction * (near - value) > SLACK * (self.high - self.low)]
+        return float(past[0 if direction > 0 else -1]) if len(past) else None
+
+    def matches(self, codes: Floats, choices: Choices) -> Mask:
+        slack, matches = SLACK * (self.high - self.low), np.zeros(len(codes), dtype=bool)
+        for low, high in spans(choices):
+            matches |= (codes >= low - slack) & (codes <= high + slack)
+        return matches
+
+    def looked_up(self, codes: Floats, table: Mapping[Any, float]) -> Floats:
+        """The table's number for each value, or NaN."""
+        distinct, place = np.unique(codes, return_inverse=True)
+        return np.array([table.get(self.value(code), np.nan) for code in distinct])[place]
+
+    def _resolution(self, codes: Floats) -> Floats:
+        span = np.minimum(10 * codes, self.high - self.low) if self.log else self.high - self.low
+        return np.asarray(10 ** (np.floor(np.log10(span)) - 3))
 
     @cached_property
     def _midpoints(self) -> Floats:
@@ -118,6 +161,11 @@ class LevelAxis:
     @property
     def size(self) -> int:
         return len(self.offered)
+
+    @property
+    def blank(self) -> float:
+        """The code of a parameter that does not apply: a level of its own."""
+        return self._index[None]
 
     @property
     def shares(self) -> list[tuple[bool, float]]:
@@ -152,6 +200,12 @@ class LevelAxis:
     def snap(self, codes: Floats) -> Floats:
         return codes
 
+    def matches(self, codes: Floats, choices: Choices) -> Mask:
+        return np.array([is_among(level, choices) for level in self.levels])[codes.astype(int)]
+
+    def looked_up(self, codes: Floats, table: Mapping[Any, float]) -> Floats:
+        return np.array([table.get(level, np.nan) for level in self.levels])[codes.astype(int)]
+
     @cached_property
     def _index(self) -> dict[Any, int]:
         return {level: index for index, level in enumerate(self.levels)}
@@ -160,7 +214,7 @@ class LevelAxis:
 Axis = NumberAxis | LevelAxis
 
 
-def axis_for(parameter: Parameter, seen: Sequence[Any]) -> Axis:
+def axis_for(parameter: Parameter, seen: Sequence[Any], stocks: Stocks | None = None) -> Axis:
     """`seen` holds the parameter's values in the runs, which is all that is known of a context."""
     name = parameter.name
     if isinstance(parameter, Context):
@@ -171,25 +225,16 @@ def axis_for(parameter: Parameter, seen: Sequence[Any]) -> Axis:
         levels = tuple(dict.fromkeys([*known, None]))
         return LevelAxis(name, levels, np.arange(float(len(levels))), np.empty((len(levels), 0)))
     if isinstance(parameter, Categorical):
-        levels = tuple(dict.fromkeys([*parameter.levels, *seen]))
-        return LevelAxis(name, levels, np.arange(float(len(parameter.levels))), _descriptors(parameter, len(levels)))
+        levels = tuple(dict.fromkeys([*parameter.levels, *([None] if parameter.only_if else []), *seen]))
+        return LevelAxis(name, levels, np.arange(float(len(parameter.levels))), coordinates(parameter, len(levels)))
     if isinstance(parameter, Discrete):
         values, whole = np.array(parameter.values, dtype=float), isinstance(parameter.low, int)
-        return NumberAxis(name, parameter.low, parameter.high, parameter.log, values=values, whole=whole)
-    whole = isinstance(parameter, Integer)
-    return NumberAxis(name, parameter.low, parameter.high, parameter.log, parameter.step, whole=whole)
-
-
-def _descriptors(parameter: Categorical, levels: int) -> Floats:
-    """Scaled to [0, 1], and reduced to their principal components when there are many. Old levels sit in the middle."""
-    table = np.array(list((parameter.descriptor_rows or {}).values()) or [()], dtype=float)
-    table = table[:, np.ptp(table, axis=0) > 0]
-    if not table.size:
-        return np.empty((levels, 0))
-    if table.shape[1] > _MOST_DESCRIPTORS:
-        left, strength, _ = np.linalg.svd((table - table.mean(axis=0)) / table.std(axis=0), full_matrices=False)
-        components = (left * strength)[:, :_MOST_DESCRIPTORS]
-        scaled = 0.5 + components / np.ptp(components, axis=0).max()
+        axis = NumberAxis(name, parameter.low, parameter.high, parameter.log, values=values, whole=whole)
     else:
-        scaled = (table - table.min(axis=0)) / np.ptp(table, axis=0)
-    return np.vstack([scaled, np.tile(scaled.mean(axis=0), (levels - len(scaled), 1))])
+        whole = isinstance(parameter, Integer)
+        axis = NumberAxis(name, parameter.low, parameter.high, parameter.log, parameter.step, whole=whole)
+    if stocks is None or (in_drops := stocks.settings(parameter)) is None:
+        return axis
+    by_scale = axis.values is None and (axis.log or len(in_drops) > _MOST_DRAWN_AS_LIST)
+    whole = axis.whole and all(value.is_integer() for value in in_drops)
+    return replace(axis, step=None, values=np.array(in_drops), whole=whole, drawn_by_scale=by_scale)

@@ -1,4 +1,4 @@
-"""The points that may be suggested: in range, on their steps, within the constraints, with some settings pinned."""
+"""The points that may be suggested: in range, on their steps, within the rules, with some settings pinned."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -9,33 +9,53 @@ from typing import Any
 import numpy as np
 
 from hitlbo.arrays import Floats, Mask
-from hitlbo.problem import Constraint
+from hitlbo.problem import Numeric, Rule
+from hitlbo.problem.candidates.table import SLIP
 from hitlbo.space.axes import LevelAxis
-from hitlbo.space.rules import Rules
+from hitlbo.space.rules.repair import Rules
+from hitlbo.space.rules.settling import snapped
 from hitlbo.space.space import Space
 
 # A grid this small is listed, so that its last free point is found and its end is certain. Larger ones are sampled.
 _LARGEST_LISTED_GRID = 6_000
-# A run that misses a range or a sum by this share of it, such as 121 °C for 120, is still the run that was meant.
-_SLIP = 0.02
+# When fewer random points than this share can be repaired, some of the others walk downhill on their breach.
+_SCARCE = 0.1
+_WALKERS = 512
+_WALK = np.geomspace(0.5, 0.002, 150)
 
 
 class Region:
-    """`pins` maps names to values, and includes every context. `among` maps names to the only values allowed."""
+    """`pins` maps names to values, and includes every context. `among` maps names to the only values allowed.
+
+    Both hold only where their parameter applies. Pinning an optional setting to None asks for runs where it does not.
+    `rules` are by default the constraints and the known limits.
+    """
 
     def __init__(
         self,
         space: Space,
         pins: Mapping[str, Any],
-        constraints: Sequence[Constraint] | None = None,
+        rules: Sequence[Rule] | None = None,
         among: Mapping[str, Sequence[Any]] | None = None,
     ) -> None:
-        self.space, self.pins, self.among = space, pins, among or {}
-        self._axes = [axis.among(self.among[axis.name]) if axis.name in self.among else axis for axis in space.axes]
-        self._pinned = {space.column[name]: space.axes[space.column[name]].code([v])[0] for name, v in pins.items()}
-        constraints = space.definition.constraints if constraints is None else constraints
-        self._rules = Rules(space, self._axes, constraints, self._pinned)
-        self._free = [column for column in range(len(space.axes)) if column not in self._pinned]
+        self.space = space
+        self.pins = {name: self._dispensed(name, value) for name, value in pins.items()}
+        self.among = {name: [self._dispensed(name, v) for v in values] for name, values in (among or {}).items()}
+        self._axes, self._narrowed, self._never_active = list(space.axes), [], []
+        for name, values in (self.among | {name: [value] for name, value in self.pins.items()}).items():
+            column = space.column[name]
+            if space.is_setting[column] and name in space.definition.requirements:
+                values = [value for value in values if value is not None]
+                self._never_active += [] if values else [column]
+            self._axes[column] = space.axes[column].among(values or [None])
+            self._narrowed.append(column)
+        self._rules = Rules(space, self._axes, space.definition.rules if rules is None else rules)
+        self._free = [column for column, axis in enumerate(space.axes) if axis.name not in pins]
+        self._origin = np.array([axis.settings()[0] if axis.name in pins else 0 for axis in self._axes], dtype=float)
+
+    def conditions(self, point: Floats) -> dict[str, Any]:
+        """A point of the region in lab units, with the pins as given, and None for a parameter that does not apply."""
+        return self.space.definition.blanked(self.space.conditions(point) | self.pins)
 
     @cached_property
     def listing(self) -> Floats | None:
@@ -43,57 +63,45 @@ class Region:
         axes = self._axes
         if self.space.candidate_points is not None:
             points = self._in_context(self.space.candidate_points)
-            wanted = {self.space.column[name]: axes[self.space.column[name]].settings() for name in self.among}
-            for column, codes in (wanted | {c: np.array([code]) for c, code in self._pinned.items()}).items():
-                points = points[np.isclose(points[:, [column]], codes, rtol=1e-9, atol=0).any(axis=1)]
-        elif (
-            math.prod(float(axes[column].size) for column in self._free) <= _LARGEST_LISTED_GRID
-            and not self._rules.leaves_grid
-        ):
-            points = self._blank(1)
+            for column in self._narrowed:
+                wanted = np.isclose(points[:, [column]], axes[column].settings(), rtol=1e-9, atol=0).any(axis=1)
+                points = points[wanted | self.space.inactive(points)[:, column]]
+        elif math.prod(float(axis.size) for axis in axes) <= _LARGEST_LISTED_GRID and not self._rules.leaves_grid:
+            points = self._origin[None]
             for column in self._free:
                 settings = axes[column].settings()
                 points = np.repeat(points, len(settings), axis=0)
                 points[:, column] = np.resize(settings, len(points))
+            if self.space.definition.requirements:
+                points = points[np.sort(np.unique(self.space.keys(points), return_index=True)[1])]
         else:
             return None
-        return points[self._rules.obeyed(points)]
+        return self._kept(points)
 
     def sample(self, count: int, rng: np.random.Generator) -> Floats:
         """Up to `count` random points."""
         if self.listing is not None:
             return self.listing[rng.choice(len(self.listing), min(count, len(self.listing)), replace=False)]
-        points = self._blank(count)
+        points = np.tile(self._origin, (count, 1))
         for column in self._free:
             points[:, column] = self._axes[column].draw(rng.random(count))
-        self._rules.spread_mixtures(points, rng)
-        return self._rules.repaired(points)
+        self._rules.spread(points, rng)
+        points = self._rules.repaired(points, rng, anywhere=True)
+        found = self._kept(points)
+        if len(found) < _SCARCE * count:
+            found = np.vstack([found, self._walked(points[:_WALKERS], rng)])[:count]
+        return found
 
     def around(self, centres: Floats, radii: Floats, rng: np.random.Generator) -> Floats:
         """A neighbour of each centre: some of its parameters move by about its radius, a share of their ranges."""
-        points = centres.copy()
-        # From one parameter to all, so that both ridges and single settings get explored.
-        chances = rng.random((len(points), len(self._free)))
-        moves = (chances < rng.random((len(points), 1))) | (chances == chances.min(axis=1, keepdims=True, initial=1))
-        steps = rng.standard_normal(moves.shape)
-        for column, moving, step in zip(self._free, moves.T, steps.T, strict=True):
-            axis, codes = self._axes[column], points[:, column]
-            if isinstance(axis, LevelAxis):
-                redrawn = moving & (np.abs(step) < 1) | ~np.isin(codes, axis.offered)
-                points[:, column] = np.where(redrawn, axis.draw(rng.random(len(points))), codes)
-            else:
-                shift = step * np.maximum(radii, 0.7 / axis.size)
-                points[:, column] = axis.from_unit((axis.to_unit(codes) + moving * shift).clip(0, 1))
-        return self._rules.repaired(points)
+        return self._kept(self._rules.repaired(self._moved(centres, radii, rng), rng))
 
     def admitted(self, points: Floats) -> Floats:
         """Points from elsewhere, such as old runs, moved into the region; or dropped, where it is a list."""
         if self.listing is not None:
             return self.listing[np.isin(self.space.keys(self.listing), self.space.keys(points))]
-        for column, axis in enumerate(self._axes):
-            if isinstance(axis, LevelAxis) and self.space.is_setting[column]:
-                points = points[np.isin(points[:, column], axis.offered)]
-        return self._rules.repaired(points)
+        pinned = np.array([axis.name in self.pins for axis in self._axes])
+        return self._kept(self._rules.repaired(np.where(pinned, self._origin, points)))
 
     def allows(self, points: Floats) -> Mask:
         """Whether runs already done could be run again, in the present context. Pinned settings do not come into it.
@@ -101,21 +109,60 @@ class Region:
         Values between steps count, and so does a small slip past a range or a sum.
         """
         space, points = self.space, self._in_context(points)
-        allowed = self._rules.obeyed(points, _SLIP)
+        allowed, inactive = self._rules.obeyed(points, SLIP), space.inactive(points)
         for column in np.flatnonzero(space.is_setting):
             axis, codes = space.axes[column], points[:, column]
             if isinstance(axis, LevelAxis):
-                allowed &= np.isin(codes, axis.offered)
+                allowed &= np.isin(codes, axis.offered) | inactive[:, column]
             else:
-                allowed &= np.abs(axis.to_unit(codes) - axis.to_unit(codes.clip(axis.low, axis.high))) <= _SLIP
+                beyond = np.abs(axis.to_unit(codes) - axis.to_unit(codes.clip(axis.low, axis.high)))
+                allowed &= (beyond <= SLIP) | inactive[:, column]
                 if space.candidate_points is not None:
                     points[:, column] = replace(axis, values=np.unique(space.candidate_points[:, column])).snap(codes)
         return allowed if space.candidate_points is None else allowed & (space.candidate_rows(points) >= 0)
 
-    def _in_context(self, points: Floats) -> Floats:
-        return np.where(self.space.is_setting, points, self._blank(1))
+    def _kept(self, points: Floats) -> Floats:
+        """Those that obey the rules, and have a level on offer wherever one is needed."""
+        inactive = self.space.inactive(points)
+        kept = self._rules.obeyed(points) & inactive[:, self._never_active].all(axis=1)
+        for column, axis in enumerate(self._axes):
+            if isinstance(axis, LevelAxis) and axis.size < len(axis.levels):
+                kept &= np.isin(points[:, column], axis.offered) | inactive[:, column]
+        return self.space.canonical(points[kept])
 
-    def _blank(self, count: int) -> Floats:
-        points = np.zeros((count, len(self.space.axes)))
-        points[:, list(self._pinned)] = list(self._pinned.values())
+    def _moved(self, centres: Floats, radii: Floats, rng: np.random.Generator) -> Floats:
+        points = np.tile(self._origin, (len(centres), 1))
+        # From one parameter to all, so that both ridges and single settings get explored.
+        chances = rng.random((len(points), len(self._free)))
+        moves = (chances < rng.random((len(points), 1))) | (chances == chances.min(axis=1, keepdims=True, initial=1))
+        steps = rng.standard_normal(moves.shape)
+        for column, moving, step in zip(self._free, moves.T, steps.T, strict=True):
+            axis, codes = self._axes[column], centres[:, column]
+            if isinstance(axis, LevelAxis):
+                redrawn = moving & (np.abs(step) < 1) | ~np.isin(codes, axis.offered)
+                points[:, column] = np.where(redrawn, axis.draw(rng.random(len(points))), codes)
+            else:
+                shift = step * np.maximum(radii, 0.7 / axis.size)
+                points[:, column] = axis.from_unit((axis.to_unit(codes) + moving * shift).clip(0, 1))
         return points
+
+    def _walked(self, points: Floats, rng: np.random.Generator) -> Floats:
+        """Finds what repair cannot steer to, such as the few combinations of levels that are cheap enough."""
+        points, breach = points.copy(), self._rules.breach(points)
+        for radius in _WALK:
+            if not len(rows := np.flatnonzero(breach)):
+                break
+            trial = snapped(self._moved(points[rows], np.full(len(rows), radius), rng), self._axes)
+            tried = self._rules.breach(trial)
+            better = tried <= breach[rows]
+            points[rows[better]], breach[rows[better]] = trial[better], tried[better]
+        return self._kept(self._rules.repaired(points, rng))
+
+    def _in_context(self, points: Floats) -> Floats:
+        return np.where(self.space.is_setting, points, self._origin)
+
+    def _dispensed(self, name: str, value: Any) -> Any:
+        stocks, parameter = self.space.definition.stocks, self.space.definition.parameter[name]
+        if stocks and isinstance(parameter, Numeric) and value is not None:
+            return stocks.dispensed(parameter, value)
+        return value

@@ -33,7 +33,12 @@ def matches(combination: Combination, conditions: Mapping[str, Any]) -> bool:
     return all(is_among(conditions.get(name), choices) for name, choices in combination.items())
 
 
+def spans(choices: Choices) -> list[tuple[float, float]]:
+    """The numbers among the choices, as ranges in ascending order."""
+    return [choices] if isinstance(choices, tuple) else sorted((v, v) for v in choices if check.is_number(v))
+
+
 def is_among(value: Any, choices: Choices) -> bool:
     if isinstance(choices, tuple):
         return check.is_number(value) and choices[0] <= value <= choices[1]
-    return check.plain(value) in choices
+    return value in choices

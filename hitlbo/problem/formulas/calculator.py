@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from hitlbo.problem.formulas.derived import Calculation, names_in
-from hitlbo.problem.formulas.syntax import parse
+from hitlbo.problem.formulas.syntax import Watch, parse
 from hitlbo.problem.values import Level
 
 # Takes the name of a parameter or a column, and a number for each of its levels if it is to be looked up.
@@ -18,12 +18,15 @@ class Calculator:
         self._formulas, self._inputs = formulas, inputs
         self._values: dict[str, Any] = {}
 
-    def value(self, name: str, watch: Callable[[str, list[Any]], None] | None = None) -> Any:
+    def value(self, name: str, watch: Watch | None = None) -> Any:
+        """Of a formula, a parameter or a column."""
+        if name not in self._formulas:
+            return self._inputs(name, None)
         if name in self._values and not watch:
             return self._values[name]
 
         def value_of(other: str) -> Any:
-            return self.value(other) if other in self._formulas and other != name else self._inputs(other, None)
+            return self._inputs(other, None) if other == name else self.value(other)
 
         formula = self._formulas[name]
         if isinstance(formula, str):

@@ -38,6 +38,9 @@ _TYPESET = {"−": "-", "×": "*", "÷": "/"}
 _MOST_NESTED = 50
 _ALLOWED = f"A formula holds only numbers, names, + - * / **, round brackets and {', '.join(_FUNCTIONS)}."
 
+# Is shown the symbol, operands and result of each operation.
+Watch = Callable[[str, list[Any], Any], None]
+
 
 class Operation(NamedTuple):
     symbol: str
@@ -59,8 +62,8 @@ class Expression:
     def names(self) -> list[str]:
         return list(dict.fromkeys(step for step in self.steps if isinstance(step, str)))
 
-    def evaluate(self, value_of: Callable[[str], Any], watch: Callable[[str, list[Any]], None] | None = None) -> Any:
-        """NaN or infinite where the arithmetic fails. `watch` is shown each operation's symbol and operands."""
+    def evaluate(self, value_of: Callable[[str], Any], watch: Watch | None = None) -> Any:
+        """NaN or infinite where the arithmetic fails."""
         stack: list[Any] = []
         with np.errstate(all="ignore"):
             for step in self.steps:
@@ -68,7 +71,7 @@ class Expression:
                     operands = stack[-step.operands :]
                     stack[-step.operands :] = [_OPERATIONS[step.symbol](*operands)]
                     if watch:
-                        watch(step.symbol, operands)
+                        watch(step.symbol, operands, stack[-1])
                 else:
                     stack.append(value_of(step) if isinstance(step, str) else step)
         return stack[0]

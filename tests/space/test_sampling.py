@@ -83,7 +83,7 @@ def test_a_contradiction_names_its_culprits_only():
     rules = [h.Linear({"c": 1}, upper=0.9), h.Mixture(["a", "b"]), h.Linear({"a": 1, "b": 1}, upper=0.5)]
     with pytest.raises(h.HitlboError, match="contradict") as refusal:
         check_feasible(define(parameters, YIELD, constraints=rules))
-    assert "Mixture" in str(refusal.value)
+    assert "a + b is 1" in str(refusal.value)
     assert "0.9" not in str(refusal.value)
 
 
