@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
@@ -114,8 +114,6 @@ class Snapshot:
 
     def recipe(self, run: Run) -> dict[str, str]:
         """The conditions of a run with their units, between the labels of its candidate and what is derived."""
-        if not isinstance(run, Run):
-            run = self.by_id[run["id"]]
         return (
             {label: cell(self.value(run, label)) for label in self.labels}
             | {p.name: with_unit(cell(run.conditions.get(p.name)), unit_of(p)) for p in self.parameters}
@@ -140,20 +138,6 @@ class Snapshot:
         declared = (*self.parameters, *self.derived, *self.measures, *self.sources)
         return short_names([declaration.name for declaration in declared], NAME_LENGTH)
 
-    @cached_property
-    def results(self) -> pd.DataFrame:
-        return self.record.results.sort_values("id", ignore_index=True)
-
-    @property
-    def pending(self) -> pd.DataFrame:
-        return self.record.pending
-
-    def run(self, run_id: int | None) -> dict[str, Any] | None:
-        for frame in (self.results, self.pending):
-            for row in frame[frame["id"] == run_id].to_dict("records"):
-                return {"status": "pending", **row}
-        return None
-
 
 def _breaks(reading: Reading | None, limit: Limit) -> bool:
     """'<50' may yet meet an upper limit of 40, and '>40' does not."""
@@ -163,14 +147,3 @@ def _breaks(reading: Reading | None, limit: Limit) -> bool:
     low = limit.lower is not None and bound != ">" and (value <= limit.lower if bound else value < limit.lower)
     high = limit.upper is not None and bound != "<" and (value >= limit.upper if bound else value > limit.upper)
     return low or high
-
-
-def numbers(frame: pd.DataFrame, column: str) -> Floats:
-    if column not in frame:
-        return np.full(len(frame), np.nan)
-    return frame[column].to_numpy(dtype=float, na_value=np.nan)
-
-
-def reading(row: Mapping[str, Any], name: str) -> str:
-    value, error = cell(row.get(name)), cell(row.get(f"{name}_error"))
-    return cell(row.get(f"{name}_bound")) + value + (f" ± {error}" if value and error else "")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 from markupsafe import Markup
@@ -29,8 +29,6 @@ def runs_table(
 
     A value that breaks a limit says so, as does one whose run and name are among the `suspects`.
     """
-    if isinstance(runs, pd.DataFrame):
-        return runs_table(snapshot, [snapshot.by_id[run_id] for run_id in runs["id"]], digits=6).set_axis(runs.index)
     outcome = [
         *_if_any(("source", [run.source if len(snapshot.sources) > 1 else "" for run in runs])),
         *((titled(m), [reading_text(snapshot, run, m, digits, suspects) for run in runs]) for m in snapshot.measures),
@@ -138,11 +136,3 @@ def _volumes(snapshot: Snapshot) -> dict[str, str | None]:
 
 def _if_any(*columns: Column) -> list[Column]:
     return [(name, texts) for name, texts in columns if any(texts)]
-
-
-def table_html(frame: pd.DataFrame, classes: Iterable[str] | None = None) -> str:
-    return str(markup.table_html(frame, classes))
-
-
-def paragraph(text: str, look: str = "hitlbo-text") -> str:
-    return str(markup.paragraph(text, look))

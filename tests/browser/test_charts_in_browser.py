@@ -22,7 +22,7 @@ def test_click_a_point_for_its_recipe_then_correct_it_from_the_table(open_app, t
     editor.get_by_label("yield (%)").fill("85,5")
     editor.get_by_label("Reason").fill("digits swapped")
     editor.get_by_role("button", name="Save correction").click()
-    expect(page.locator(".hitlbo-grid").get_by_role("cell", name="85.5")).to_be_visible()
+    expect(page.locator(".hl-grid").get_by_role("cell", name="85.5")).to_be_visible()
     expect(page.get_by_role("cell", name="digits swapped")).to_be_visible()
     assert optimizer.results["yield"].tolist() == [85.5]
 
