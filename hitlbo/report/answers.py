@@ -24,6 +24,7 @@ CARRIED_OVER = "Do earlier campaigns carry over?"
 
 USUAL_BATCH = 4
 MOST_BARS = 12
+NEGLIGIBLE = 1e-4
 
 
 def outlook_html(snapshot: Snapshot, outlook: pd.DataFrame, runs: int, unbelievable: Sequence[str]) -> Markup:
@@ -35,8 +36,8 @@ def outlook_html(snapshot: Snapshot, outlook: pd.DataFrame, runs: int, unbelieva
         {
             "objective": row["objective"],
             "best now (likely value)": with_unit(number(row["best"], 3), units[row["objective"]]) or "none yet",
-            f"gain to expect from {counted(runs, 'more run')}": difference(row["gain"], units[row["objective"]]),
-            "with luck": difference(row["gain_high"], units[row["objective"]]),
+            f"gain to expect from {counted(runs, 'more run')}": _gain(snapshot, row, "gain"),
+            "with luck": _gain(snapshot, row, "gain_high"),
             "chance of a gain": percent(row["chance"]),
         }
         for row in outlook.to_dict("records")
@@ -50,6 +51,19 @@ def outlook_html(snapshot: Snapshot, outlook: pd.DataFrame, runs: int, unbelieva
         + caution(disbelief(unbelievable))
         + table_html(pd.DataFrame(rows))
         + caption(note if len(rows) > 1 else "")
+    )
+
+
+def _gain(snapshot: Snapshot, row: Mapping[str, Any], column: str) -> str:
+    name = row["objective"]
+    values = pd.Series(snapshot.numbers(snapshot.measured, name))
+    span = values.max() - values.min()
+    # Over decades, a gain that is tiny beside the span may still be large beside the best.
+    negligible = NEGLIGIBLE * max(min(span, abs(row["best"])), NEGLIGIBLE * span)
+    return (
+        "next to none"
+        if row[column] <= negligible
+        else difference(row[column], snapshot.definition.objective[name].unit)
     )
 
 

@@ -50,7 +50,7 @@ def why_no_best(snapshot: Snapshot) -> str:
     if all(broken):
         never_met = [limit.name for limit in snapshot.limits if all(limit.name in names for names in broken)]
         limits = f"the limit on {listed(never_met)}" if never_met else "all the limits at once"
-        return f"No run has met {limits} yet, so none can be called the best."
+        return f"No run meets {limits} yet, so none can be called the best."
     limits = " is within the limits and" if snapshot.limits else " is"
     return f"No run so far{limits} allowed by the present ranges and rules, so none can be called the best."
 
