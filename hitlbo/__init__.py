@@ -6,6 +6,7 @@ from typing import Any
 
 from hitlbo.errors import HitlboError, HitlboWarning
 from hitlbo.optimizer import Optimizer
+from hitlbo.plates import read_plate
 from hitlbo.problem import (
     Categorical,
     Context,
@@ -48,6 +49,7 @@ __all__ = [
     "Stocks",
     "labs",
     "propose",
+    "read_plate",
     "setup",
 ]
 

@@ -23,7 +23,6 @@ from hitlbo.record.journal import FileJournal, Journal
 from hitlbo.record.record import Record
 from hitlbo.record.snapshot import RecordSnapshot
 from hitlbo.record.state import State
-from hitlbo.sheets import replace_file
 from hitlbo.space import check_feasible
 from hitlbo.telling import calls
 from hitlbo.telling.placing import Options
@@ -420,12 +419,21 @@ class Optimizer:
         """Can the model be believed? Per objective: the share explained, how often its intervals hold, a verdict."""
         return insight.reliability(self._model)
 
-    def export(self, path: FilePath, *, ids: Iterable[int] | None = None, shuffle: bool = False) -> None:
+    def export(
+        self,
+        path: FilePath,
+        *,
+        ids: Iterable[int] | None = None,
+        shuffle: bool = False,
+        excess: float = 0.1,
+        pick_list: bool = False,
+    ) -> None:
         """Write the results and pending runs as a .csv or .xlsx work sheet, or a self-contained report as .html.
 
         A work sheet can be filled in and told back. `ids` limits it to those runs, and `shuffle=True` lists its pending
-        runs in random order. If it replaces a sheet with entries that have not been told, that one is kept under
-        another name, with a warning.
+        runs in random order. A workbook also has the plate maps, the volumes, and each stock's total with an `excess`.
+        `pick_list=True` writes the transfers for a liquid handler instead, as .csv. A file of the same name that is
+        not exactly as this campaign wrote it is kept under another name, with a warning.
         """
         target = Path(path).expanduser() if isinstance(path, str | os.PathLike) else None
         if target is None or target.suffix.lower() not in (".csv", ".xlsx", ".html"):
@@ -435,9 +443,9 @@ class Optimizer:
         if target.suffix.lower() == ".html":
             from hitlbo.report import render
 
-            replace_file(target, render(self).encode("utf-8", errors="replace"))
+            exporting.write_export(self._record, target, render(self).encode("utf-8", errors="replace"))
         else:
-            exporting.export_sheet(self._record, target, ids, shuffle)
+            exporting.export_runs(self._record, target, ids, shuffle, excess, check.flag(pick_list, "pick_list="))
 
     def backup(self, path: FilePath) -> None:
         """Write a consistent copy of the campaign, which `Optimizer.open` resumes. It also saves one from memory.
@@ -473,7 +481,7 @@ class Optimizer:
     @property
     def drafts(self) -> dict[str, str]:
         """Typing that has not been saved as a result yet, by key. It is kept in the file, outside the history."""
-        return self._record.journal.drafts()
+        return {key: text for key, text in self._record.journal.drafts().items() if not key.startswith("hitlbo:")}
 
     def save_draft(self, key: str, text: str | None) -> None:
         """Keep unsaved typing under a key, so that it survives a reload. Blank text removes it."""

@@ -1,50 +1,96 @@
-"""The runs as a work sheet."""
+"""The runs as a work sheet or a pick list, written without losing what was there."""
 
 import random
-import zlib
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from hitlbo.errors import HitlboError, warn
+from hitlbo import plates
+from hitlbo.errors import HitlboError, Message, warn
+from hitlbo.problem import Definition
+from hitlbo.problem.runs import Run
 from hitlbo.problem.values import items
 from hitlbo.record import tables
 from hitlbo.record.record import Record
-from hitlbo.sheets import NoTableError, replace_file, write_sheet
+from hitlbo.sheets import NoTableError, checksum_of, plain_csv, replace_file, sheet_bytes
 from hitlbo.telling.calls import preview
 from hitlbo.telling.placing import Options
 
+# Files of one name may lie in several folders.
+_CHECKSUMS_KEPT = 8
 
-def export_sheet(record: Record, path: Path, ids: Any, shuffle: bool) -> None:
-    """The results, then the pending runs. The same campaign is always shuffled the same way."""
+
+def export_runs(record: Record, path: Path, ids: Any, shuffle: bool, excess: Any, pick_list: bool) -> None:
     with record.reading() as state:
-        chosen = list(state.runs.values()) if ids is None else [state.run(id) for id in items(ids, "ids=")]
-        definition, issued = state.definition, state.issued
-    waiting = [run for run in chosen if run.status == "pending"]
+        every, definition = list(state.runs.values()), state.definition
+        chosen = None if ids is None else [state.run(id) for id in dict.fromkeys(items(ids, "ids="))]
+    if not pick_list:
+        content = work_sheet(every, definition, path.suffix, chosen=chosen, shuffle=shuffle, excess=excess)
+    elif path.suffix.lower() == ".csv":
+        transfers = plates.pick_list(_to_make(every, chosen), definition)
+        content = plain_csv(transfers)
+        if transfers.empty:
+            warn(Message("No run is waiting, so the pick list is empty.", "nothing-waiting"))
+    else:
+        raise HitlboError(Message("A pick list is a plain CSV file. End its name in .csv.", "cannot-write"))
+    write_export(record, path, content)
+
+
+def work_sheet(
+    every: Sequence[Run],
+    definition: Definition,
+    suffix: str,
+    *,
+    chosen: Sequence[Run] | None = None,
+    shuffle: bool = False,
+    excess: float = plates.USUAL_EXCESS,
+) -> bytes:
+    """The results, then the pending runs. The same campaign is always shuffled the same way."""
+    excess, listed = plates.check_excess(excess), every if chosen is None else chosen
+    waiting = [run for run in listed if run.status == "pending"]
     if shuffle:
-        random.Random(f"{definition.seed} {issued}").shuffle(waiting)
-    runs = [run for run in chosen if run.has_result] + waiting
-    kept = _keep_untold(record, path)
-    write_sheet(tables.results(runs, definition).assign(why=[run.why for run in runs]), path, definition)
+        random.Random(f"{definition.seed} {max((run.id for run in every), default=0)}").shuffle(waiting)
+    runs = [run for run in listed if run.has_result] + waiting
+    tabs = plates.bench_tabs(_to_make(every, chosen), every, definition, excess) if suffix.lower() == ".xlsx" else []
+    frame = tables.results(runs, definition).assign(why=[run.why for run in runs])
+    return sheet_bytes(frame, suffix, definition, tabs)
+
+
+def write_export(record: Record, path: Path, content: bytes) -> None:
+    """Replace only what this campaign wrote. A cell that exports may run again after the sheet was filled in."""
+    key, checksum = f"hitlbo:exported:{path.name.casefold()}", checksum_of(content)
+    written = record.journal.drafts().get(key, "").split()
+    kept = _keep_edited(record, path, [*written, checksum])
+    replace_file(path, content)
+    if checksum not in written:
+        # A campaign that is read-only can still be exported. Its exports are then kept as if edited.
+        with suppress(HitlboError):
+            record.journal.save_drafts({key: " ".join([*written, checksum][-_CHECKSUMS_KEPT:])})
     if kept:
-        warn(f"The {path.name} that was there held entries that have not been told. It is kept as {kept}.")
+        warn(kept)
 
 
-def _keep_untold(record: Record, path: Path) -> Path | None:
-    """A cell that exports may run again after the sheet was filled in, and must not wipe the only copy."""
-    if not path.is_file() or not _holds_untold(record, path):
-        return None
+def _to_make(every: Sequence[Run], chosen: Sequence[Run] | None) -> Sequence[Run]:
+    return [run for run in every if run.status == "pending"] if chosen is None else chosen
+
+
+def _keep_edited(record: Record, path: Path, ours: Sequence[str]) -> Message | None:
     try:
-        content = path.read_bytes()
+        content = path.read_bytes() if path.is_file() else b""
     except OSError:
         return None  # Then it cannot be overwritten either, and the writer says why.
-    kept = path.with_stem(f"{path.stem} (not told {zlib.crc32(content):08x})")
+    if not content or (checksum := checksum_of(content)) in ours:
+        return None
+    is_untold = path.suffix.lower() != ".html" and _holds_untold(record, path)
+    kept = path.with_stem(f"{path.stem} ({'not told' if is_untold else 'kept'} {checksum[:8]})")
     replace_file(kept, content)
-    return kept
+    how = "held entries that have not been told" if is_untold else "was not as this campaign wrote it"
+    return Message(f"The {path.name} that was there {how}. It is kept as {kept}.", "export-kept", path=kept)
 
 
 def _holds_untold(record: Record, path: Path) -> bool:
     try:
         return bool(preview(record, path, Options()).recorded)
     except HitlboError as error:
-        # One mistyped cell makes a sheet no less precious.
         return not isinstance(error, NoTableError)

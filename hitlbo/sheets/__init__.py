@@ -12,7 +12,8 @@ from hitlbo.sheets.read.runs.headings import Headings
 from hitlbo.sheets.read.runs.reading import read_rows
 from hitlbo.sheets.read.runs.table import NamedRows, Row, Table
 from hitlbo.sheets.refusals import bad_rows, fault_at, located
-from hitlbo.sheets.write.files import check_sheet_path, replace_file, write_sheet
+from hitlbo.sheets.write.files import check_sheet_path, checksum_of, plain_csv, replace_file, sheet_bytes
+from hitlbo.sheets.write.tab import Tab
 
 __all__ = [
     "SIZES",
@@ -20,22 +21,25 @@ __all__ = [
     "NamedRows",
     "NoTableError",
     "Row",
+    "Tab",
     "Table",
     "bad_rows",
     "check_sheet_path",
+    "checksum_of",
     "fault_at",
     "is_blank",
     "is_file",
     "located",
     "parse_number",
     "parse_well",
+    "plain_csv",
     "propose",
     "read_content",
     "read_rows",
     "replace_file",
     "row_name",
     "same_unit",
+    "sheet_bytes",
     "unescape",
     "well_name",
-    "write_sheet",
 ]

@@ -12,11 +12,15 @@ from sheet_samples import CAMPAIGN, HEADER, PARAMETERS, RUNS, YIELD, read
 from hitlbo.errors import HitlboError
 from hitlbo.problem import Categorical, Continuous, Objective, Source, define
 from hitlbo.sheets.cells.numbers import Cell
-from hitlbo.sheets.write.files import write_sheet
+from hitlbo.sheets.write.files import check_sheet_path, replace_file, sheet_bytes
 
 TEXTS = ["=1+1", "-OMe", "(+)-sparteine", "+", "@x", "'=1", "'quoted'", "-5", "#N/A", "<b>x</b>", "$ per $", 'a,"b";c']
 FRAME = pd.DataFrame(RUNS, columns=HEADER)
 both_formats = pytest.mark.parametrize("name", ["runs.csv", "runs.XLSX"])
+
+
+def write_sheet(frame, path, definition):
+    replace_file(check_sheet_path(path), sheet_bytes(frame, path.suffix, definition))
 
 
 def write_awkward(path):

@@ -1,46 +1,78 @@
 """Runs to a CSV or xlsx file that can be filled in and told back."""
 
 import csv
+import hashlib
 import io
 import os
+import re
 import secrets
+import zipfile
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
 
-from hitlbo.errors import HitlboError
+from hitlbo.limits import MAX_UNPACKED_BYTES
 from hitlbo.problem import Definition
 from hitlbo.problem.values import plain
 from hitlbo.sheets.cells.escaping import escape
+from hitlbo.sheets.refusals import refusal
+from hitlbo.sheets.write.tab import Tab
 
 SHEET_SUFFIXES = (".csv", ".xlsx")
+_TIME = re.compile(rb"\d{4}-\d\d-\d\dT[\d:.]+Z")
 
 
-def write_sheet(frame: pd.DataFrame, path: str | os.PathLike[str], definition: Definition) -> None:
-    """Write the rows as the path's extension says. Text stays text, and `read_rows` gives it back unchanged."""
-    target = check_sheet_path(path)
+def sheet_bytes(frame: pd.DataFrame, suffix: str, definition: Definition, tabs: Sequence[Tab] = ()) -> bytes:
+    """The rows as a .csv file, or as an .xlsx one with further `tabs`. `read_rows` gives any text back unchanged."""
     rows = [[plain(cell) for cell in row] for row in frame.to_numpy(dtype=object)]
     names = [str(name) for name in frame.columns]
     try:
-        if target.suffix.lower() == ".csv":
-            content = _csv_bytes(names, rows)
-        else:
-            from hitlbo.sheets.write.worksheet import workbook_bytes
+        if suffix.lower() == ".csv":
+            # Without the byte-order mark, Excel reads °C as Â°C.
+            return _csv_text(names, rows).encode("utf-8-sig")
+        from hitlbo.sheets.write.worksheet import workbook_bytes
 
-            content = workbook_bytes(names, rows, definition)
+        return workbook_bytes(names, rows, definition, tabs)
     except (UnicodeError, csv.Error) as error:
-        raise HitlboError(f"A name or a note holds a character that no sheet can ({error}). Correct it.") from None
-    replace_file(target, content)
+        statement = f"A name or a note holds a character that no sheet can ({error}). Correct it."
+        raise refusal(statement, "bad-character") from None
+    except OSError as error:
+        # openpyxl builds each tab in a temporary file.
+        statement = f"Cannot write the workbook ({error.strerror or error}). Check that the disk has room."
+        raise refusal(statement, "cannot-write") from None
+
+
+def plain_csv(frame: pd.DataFrame) -> bytes:
+    """A table for an instrument, whose software would take a byte-order mark for part of the first heading."""
+    rows = [[plain(cell) for cell in row] for row in frame.to_numpy(dtype=object)]
+    return _csv_text([str(name) for name in frame.columns], rows).encode("utf-8", errors="replace")
+
+
+def checksum_of(content: bytes) -> str:
+    """The same for two files exactly if they hold the same, apart from the times at which a workbook was written."""
+    digest = hashlib.sha256()
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise zipfile.BadZipFile
+            for name in archive.namelist():
+                part = archive.read(name)
+                digest.update(name.encode() + (_TIME.sub(b"", part) if name == "docProps/core.xml" else part))
+    except Exception:  # Text, or a workbook so damaged that zipfile may raise anything.
+        digest = hashlib.sha256(content)
+    return digest.hexdigest()[:16]
 
 
 def check_sheet_path(path: str | os.PathLike[str]) -> Path:
     """The path of a sheet to write. Refuses another extension, or a folder that does not exist."""
     target = Path(path).expanduser()
     if target.suffix.lower() not in SHEET_SUFFIXES:
-        raise HitlboError(f"Cannot write a sheet called {target.name!r}. End the name in .xlsx or .csv.")
+        raise refusal(f"Cannot write a sheet called {target.name!r}. End the name in .xlsx or .csv.", "cannot-write")
     if not target.parent.is_dir():
-        raise HitlboError(f"Cannot write {target}: there is no folder {target.parent}. Create it, or choose another.")
+        statement = f"Cannot write {target}: there is no folder {target.parent}. Create it, or choose another."
+        raise refusal(statement, "cannot-write")
     return target
 
 
@@ -54,22 +86,22 @@ def replace_file(path: Path, content: bytes) -> None:
         draft.write_bytes(content)
         draft.replace(path)
     except OSError as error:
-        raise HitlboError(
+        raise refusal(
             f"Cannot write {path} ({error.strerror}). If it is open in Excel, close it. Otherwise choose another "
-            "name or folder."
+            "name or folder.",
+            "cannot-write",
         ) from None
     finally:
         with suppress(OSError):
             draft.unlink()
 
 
-def _csv_bytes(names: list[str], rows: list[list[object]]) -> bytes:
+def _csv_text(names: list[str], rows: list[list[object]]) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(map(escape, names))
     writer.writerows(map(_csv_cell, row) for row in rows)
-    # Without the byte-order mark, Excel reads °C as Â°C.
-    return text.getvalue().encode("utf-8-sig")
+    return text.getvalue()
 
 
 def _csv_cell(cell: object) -> object:

@@ -30,10 +30,10 @@ def find_results(file: Any, sheet: str | int | None, headings: Headings, needed:
     def score(titles: Sequence[object]) -> int:
         return len(_fields(titles, headings))
 
-    grids = read_grids(file, sheet, lambda grid: find_block(grid, score).score)
+    grids = read_grids(file, sheet, lambda grid: find_block(grid, score).score or len(find_plates(grid)[:1]))
     blocks = [find_block(grid, score) for grid in grids]
     fitting = [block for block in blocks if _fits(block, headings, needed)]
-    if not fitting:
+    if not fitting and not any(ID in _fields(block.titles, headings) for block in blocks):
         check_no_plate(grids, headings)
     block = choose_block(fitting, blocks)
     if not block.score:

@@ -35,7 +35,7 @@ def find_plates(grid: Grid) -> list[LetteredBlock]:
     for index, line in enumerate(grid.lines[:-1]):
         below = grid.lines[index + 1]
         letters = [at for at, cell in enumerate(below.cells) if isinstance(cell, str) and len(cell) < 5 and _row(cell)]
-        for columns in _runs_of_numbers(line) if letters else ():
+        for columns in runs_of_numbers(line) if letters else ():
             left = max((at for at in letters if at < min(columns)), default=None)
             # In a table of runs, a 1 and a 2 may well stand above a row that starts with a catalyst called A.
             if left is None or min(columns) - left > 2 or parse_row(line.at(left)) is not None:
@@ -60,7 +60,7 @@ def _row(cell: object) -> bool:
     return parse_row(cell) is not None
 
 
-def _runs_of_numbers(line: Line) -> Iterator[dict[int, int]]:
+def runs_of_numbers(line: Line) -> Iterator[dict[int, int]]:
     """Neighbouring cells that count up by one, as the columns of a plate do."""
     run: dict[int, int] = {}
     for position, cell in enumerate([*line.cells, None]):
@@ -96,6 +96,6 @@ def _continues(line: Line, rows: list[tuple[int, list[Line]]], letters: int, col
     """Whether the line is a further one of the last row. Its letter is blank, or merged with the one above."""
     row, lines = rows[-1]
     is_unlettered = is_blank(line.at(letters)) or parse_row(line.at(letters)) == row
-    is_header = columns in _runs_of_numbers(line)
+    is_header = columns in runs_of_numbers(line)
     has_values = not all(is_blank(line.at(position)) for position in columns)
     return is_unlettered and has_values and line.number == lines[-1].number + 1 and not is_header

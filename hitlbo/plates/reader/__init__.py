@@ -1,0 +1,1 @@
+"""A plate reader's export to a value for each well."""
