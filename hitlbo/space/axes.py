@@ -125,14 +125,17 @@ class NumberAxis:
             near = self.values
         else:
             near = self.snap(inside + (self.step or self._resolution(inside)) * np.array([-1.0, 0, 1]))
-        past = near[direction * (near - value) > SLACK * (self.high - self.low)]
+        past = near[direction * (near - value) > 0]
         return float(past[0 if direction > 0 else -1]) if len(past) else None
 
     def matches(self, codes: Floats, choices: Choices) -> Mask:
-        slack, matches = SLACK * (self.high - self.low), np.zeros(len(codes), dtype=bool)
-        for low, high in spans(choices):
-            matches |= (codes >= low - slack) & (codes <= high + slack)
+        matches = np.zeros(len(codes), dtype=bool)
+        for low, high in self.spans(choices):
+            matches |= (codes >= low) & (codes <= high)
         return matches
+
+    def spans(self, choices: Choices) -> list[tuple[float, float]]:
+        return spans(choices, SLACK * (self.low if self.log else self.high - self.low))
 
     def looked_up(self, codes: Floats, table: Mapping[Any, float]) -> Floats:
         """The table's number for each value, or NaN."""

@@ -175,3 +175,12 @@ def test_a_formula_that_only_comes_near_a_fault_is_accepted(formula):
 def test_a_formula_in_a_rule_needs_a_value_where_its_parameter_is_blank():
     with pytest.raises(h.HitlboError, match="x blank: it divides"):
         formula_check("a / x", [h.Linear({"d": 1}, upper=3)])
+
+
+@pytest.mark.parametrize(("edge", "allowed"), [(0, [0]), (0.3, [0, 0.1, 0.2, 0.3])])
+@pytest.mark.parametrize("name", ["x", "copy"])
+def test_a_ban_above_a_number_leaves_that_number(name, edge, allowed):
+    rule = h.Forbidden({name: (np.nextafter(edge, 1), None)})
+    definition = define([T, h.Continuous("x", 0, 1, step=0.1), h.Derived("copy", "x")], [Y], constraints=[rule])
+    assert sorted(set(runs(definition)["x"])) == allowed
+    assert rule.in_words() == f"never {name} above {edge}"

@@ -1,5 +1,6 @@
 """A combination of settings, as a ban or as the condition of an optional parameter."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -33,9 +34,18 @@ def matches(combination: Combination, conditions: Mapping[str, Any]) -> bool:
     return all(is_among(conditions.get(name), choices) for name, choices in combination.items())
 
 
-def spans(choices: Choices) -> list[tuple[float, float]]:
-    """The numbers among the choices, as ranges in ascending order."""
-    return [choices] if isinstance(choices, tuple) else sorted((v, v) for v in choices if check.is_number(v))
+def spans(choices: Choices, slack: float = 0) -> list[tuple[float, float]]:
+    """The numbers among the choices as ascending ranges, whose ends forgive a rounding error of `slack`."""
+    if not isinstance(choices, tuple):
+        return sorted((value - slack, value + slack) for value in choices if check.is_number(value))
+    low, high = choices
+    return [(low + (slack if is_strict(low, 1) else -slack), high + (-slack if is_strict(high, -1) else slack))]
+
+
+def is_strict(end: float, inward: int) -> bool:
+    """Whether an end leaves out a round number: "above 8" is the range that starts at the next float after 8."""
+    outside = math.nextafter(end, -inward * math.inf)
+    return float(f"{outside:.12g}") == outside and len(repr(outside)) < len(repr(end))
 
 
 def is_among(value: Any, choices: Choices) -> bool:

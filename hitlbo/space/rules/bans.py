@@ -8,7 +8,7 @@ import numpy as np
 
 from hitlbo.arrays import Floats, Indices, Mask
 from hitlbo.problem import Forbidden
-from hitlbo.problem.declarations.combinations import Choices, spans
+from hitlbo.problem.declarations.combinations import FAR, Choices, spans
 from hitlbo.space.axes import SLACK, Axis, LevelAxis, NumberAxis
 from hitlbo.space.space import Space
 
@@ -86,7 +86,7 @@ class Ban:
 
 
 def _stretches_outside(axis: NumberAxis, choices: Choices) -> Iterator[Floats]:
-    edges = [-np.inf, *(end for span in spans(choices) for end in span), np.inf]
+    edges = [-np.inf, *(end for span in axis.spans(choices) for end in span), np.inf]
     for after, before in zip(edges[::2], edges[1::2], strict=True):
         low, high = axis.beside(after, 1), axis.beside(before, -1)
         if low is not None and high is not None and low <= high:
@@ -97,8 +97,8 @@ def _stretches_outside(axis: NumberAxis, choices: Choices) -> Iterator[Floats]:
 
 def _depth_of(values: Floats, choices: Choices) -> Floats:
     depth = np.zeros(np.shape(values))
-    for low, high in spans(choices):
-        inside = np.minimum(values - low, high - values) + SLACK * np.abs(values)
-        size = min(abs(low), abs(high)) or 1
+    size = max((abs(end) for span in spans(choices) for end in span if 1 / FAR < abs(end) < FAR), default=1)
+    for low, high in spans(choices, SLACK * size):
+        inside = np.minimum(values - low, high - values)
         depth = np.where(inside >= 0, SLACK + np.abs(inside) / (np.abs(inside) + size), depth)
     return depth
