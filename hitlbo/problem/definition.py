@@ -18,7 +18,6 @@ from hitlbo.problem.declarations.stocks import Stocks
 from hitlbo.problem.formulas.calculator import Calculator
 from hitlbo.problem.formulas.derived import Calculation, Derived
 from hitlbo.problem.optional import inactive_in, requirements_of
-from hitlbo.problem.values import Level
 
 Rule = Constraint | Limit
 
@@ -185,7 +184,7 @@ class Definition:
             return {}
         inactive, conditions = self.inactive(conditions), self.blanked(conditions)
 
-        def inputs(name: str, values: Mapping[Level, float] | None) -> float:
+        def inputs(name: str, values: Mapping[Any, float] | None) -> float:
             if name in inactive:
                 return 0.0
             value = conditions.get(name) if name in self.parameter else self.cell_near(conditions, name)

@@ -34,6 +34,7 @@ _ARGUMENTS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "upper": ("upper limit", show),
     "primary": ("role", lambda primary: "the one that counts" if primary else "cheap stand-in"),
     "units": ("units", lambda units: pairs(units.items())),
+    "labels": ("labels", lambda labels: listing(labels) or "none"),
     "measures": ("what it reports", listing),
 }
 
@@ -51,9 +52,9 @@ def differences(old: Definition, new: Definition) -> list[str]:
         changes.append("the rules are in another order")
     if old.table != new.table:
         changes.append(f"candidates changed from {_size(old.table)} to {_size(new.table)}")
-    for name, write in {"labels": listing, "budget": _value, "seed": show}.items():
+    for name in ("labels", "budget", "seed"):
         if getattr(old, name) != getattr(new, name):
-            before, after = (write(getattr(definition, name)) or "none" for definition in (old, new))
+            before, after = (_value(getattr(definition, name), name) for definition in (old, new))
             changes.append(f"{name} changed from {before} to {after}")
     return changes + [f"method: {change}" for change in _changes(old.method, new.method)]
 

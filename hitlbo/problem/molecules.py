@@ -31,8 +31,11 @@ def drawing(smiles: str, width: int = 220, height: int = 160) -> str | None:
     molecule = None if _rdkit() is None else _read(smiles)
     if molecule is None:
         return None
+    from rdkit.Chem import rdCoordGen
     from rdkit.Chem.Draw import rdMolDraw2D
 
+    # The default layout lays the rings of bulky ligands over each other.
+    rdCoordGen.AddCoords(molecule)
     canvas = rdMolDraw2D.MolDraw2DSVG(width, height)
     canvas.DrawMolecule(molecule)
     canvas.FinishDrawing()

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hitlbo.errors import HitlboError
+from hitlbo.errors import HitlboError, Message
 
 Level = str | int | float | bool
 
@@ -77,8 +77,10 @@ def flag(value: Any, what: str) -> bool:
 
 
 def text(value: Any, what: str) -> str:
-    if not isinstance(value, str) or not value.strip():
-        raise HitlboError(f"{what} must be text in quotes, and not blank. It is {value!r}.")
+    if value is None or (isinstance(value, str) and not value.strip()):
+        raise HitlboError(f"{what} is blank. Fill it in.")
+    if not isinstance(value, str):
+        raise HitlboError(Message(f"{what} must be text, not {literal(value)}.", "not-text", "Put it in quotes."))
     return str(value).strip()
 
 
@@ -93,8 +95,10 @@ def level(value: Any, what: str) -> Level:
         return value.strip()
     if isinstance(value, bool) or (isinstance(value, int | float) and is_number(value)):
         return value
-    advice = ' For "nothing added", write "None" in quotes.' if value is None else ""
-    raise HitlboError(f"{what} must be text or a finite number, not {literal(value)}.{advice}")
+    if value is None:
+        advice = 'For "nothing added", write "None" in quotes.'
+        raise HitlboError(Message(f"{what} is blank. Give it a name.", "blank-level", advice))
+    raise HitlboError(f"{what} must be text or a finite number, not {literal(value)}.")
 
 
 def items(values: Any, what: str, most: int | None = None) -> tuple[Any, ...]:

@@ -13,6 +13,7 @@ import numpy as np
 from hitlbo.arrays import Floats, Mask
 from hitlbo.problem import Categorical, Context, Discrete, Integer, Parameter, Stocks
 from hitlbo.problem.declarations.combinations import Choices, is_among, spans
+from hitlbo.problem.drops import settings_in_drops
 from hitlbo.problem.values import is_number
 from hitlbo.space.similarity import coordinates
 
@@ -236,7 +237,7 @@ def axis_for(parameter: Parameter, seen: Sequence[Any], stocks: Stocks | None = 
     else:
         whole = isinstance(parameter, Integer)
         axis = NumberAxis(name, parameter.low, parameter.high, parameter.log, parameter.step, whole=whole)
-    if stocks is None or (in_drops := stocks.settings(parameter)) is None:
+    if stocks is None or (in_drops := settings_in_drops(stocks, parameter)) is None:
         return axis
     by_scale = axis.values is None and (axis.log or len(in_drops) > _MOST_DRAWN_AS_LIST)
     whole = axis.whole and all(value.is_integer() for value in in_drops)

@@ -11,6 +11,7 @@ import numpy as np
 from hitlbo.arrays import Floats, Mask
 from hitlbo.problem import Numeric, Rule
 from hitlbo.problem.candidates.table import SLIP
+from hitlbo.problem.drops import dispensed
 from hitlbo.space.axes import LevelAxis
 from hitlbo.space.rules.repair import Rules
 from hitlbo.space.rules.settling import snapped
@@ -164,5 +165,5 @@ class Region:
     def _dispensed(self, name: str, value: Any) -> Any:
         stocks, parameter = self.space.definition.stocks, self.space.definition.parameter[name]
         if stocks and isinstance(parameter, Numeric) and value is not None:
-            return stocks.dispensed(parameter, value)
+            return dispensed(stocks, parameter, value)
         return value

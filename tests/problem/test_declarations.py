@@ -1,6 +1,7 @@
 """Each declaration checks its own arguments, and prints as the Python that makes it."""
 
 import math
+import re
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,11 @@ EXAMPLES = [
     "Mixture(['a', 'b', 'c'], total=100, at_most=2)",
     "Linear({'a': 1, 'b': -2.5}, upper=0)",
     "Forbidden({'s': ['THF'], 't': (70, 120)})",
+    "Continuous('eq', 0.5, 2, only_if={'additive': ['LiCl'], 't': (20, 50)})",
+    "Categorical('s', ['water', 'neat'], smiles={'water': 'O'})",
+    "Derived('price', {'s': {'DMF': 1.5, 'THF': 2}}, unit='€')",
+    "Objective('cost', 'min', known='2 * `Pd loading`')",
+    "Stocks({'Mg': 500}, volume=20, top_up='water', drop=0.025)",
     "Method(gate='off', epsilon=0.2, q=0.9)",
 ]
 
@@ -67,6 +73,10 @@ def test_repr_is_the_python_that_makes_it(code):
         ("Mixture(['a'])", "two"),
         ("Linear({'a': 1})", "upper="),
         ("Linear({'a': 1}, lower=2, upper=1)", "Swap"),
+        ("Stocks({'a': 0}, volume=20)", "above zero"),
+        ("Stocks({'a': 1}, volume=20, top_up='A')", "both a stock and the top-up"),
+        ("Stocks({'a': 1}, volume=20, top_up='water', drop=0.3)", "whole number of drops"),
+        ("Categorical('s', ['a'], smiles=['C'])", "name of each level"),
         ("Forbidden({})", "empty"),
         ("Method(gate='probbing')", "'probing'"),
         ("Method(epsilon=0.1)", "both"),
@@ -74,8 +84,9 @@ def test_repr_is_the_python_that_makes_it(code):
     ],
 )
 def test_a_bad_argument_is_refused_with_its_cause(code, words):
-    with pytest.raises(h.HitlboError, match=words):
+    with pytest.raises(h.HitlboError, match=words) as refusal:
         eval(code, vars(h))
+    assert not re.search(r"\w=|[A-Za-z]\(", refusal.value.message.statement)
 
 
 def test_numpy_and_pandas_arguments_become_plain_python():

@@ -36,6 +36,13 @@ TABLE = pd.DataFrame({"name": ["p", "q", "r"], "s": ["DMF", "THF", "DMF"], "t": 
         ({"constraints": [h.Mixture(["t", "s"])]}, "not a number"),
         ({"constraints": [h.Forbidden({"s": "TFH"})]}, "Did you mean 'THF'"),
         ({"constraints": [h.Linear({"z": 1}, upper=1)]}, "'z' is not a parameter"),
+        ({"constraints": [h.Stocks({"t": 1e5}, volume=20, drop=1)]}, "gives 5000, .* Dilute"),
+        ({"constraints": [h.Stocks({"t": 300}, volume=20, drop=1)], "candidates": TABLE}, "cannot give the 10"),
+        ({"constraints": [h.Stocks({"t": 300}, volume=20)] * 2}, "one rule"),
+        ({"parameters": [S, h.Context("lot", only_if={"s": "DMG"})]}, "Did you mean 'DMF'"),
+        ({"parameters": [T, h.Integer("n", 1, 3, only_if={"t": (200, None)})]}, "never apply"),
+        ({"parameters": [h.Integer(a, 1, 3, only_if={b: 1}) for a, b in ("mn", "nm")]}, "depends on itself"),
+        ({"objectives": [h.Objective("cost", "min", known="t")]}, "nothing to measure"),
         ({"budget": -1}, "above zero"),
         ({"seed": 1.5}, "whole"),
         ({"method": "exact"}, "hitlbo.Method"),
@@ -102,3 +109,13 @@ def test_a_forbidden_range_in_square_brackets_is_not_taken_for_two_numbers():
         h.Optimizer(
             [h.Continuous("t", 20, 120)], [h.Objective("y", "max")], constraints=[h.Forbidden({"t": [66, 120]})]
         )
+
+
+def test_volumes_give_way_to_the_campaigns_own_names_and_an_overfilled_run_has_no_top_up():
+    parameters = [S, h.Continuous("Mg", 0, 50), h.Continuous("K", 0, 50, only_if={"s": "DMF"}), h.Context("K_volume")]
+    definition = define(parameters, [Y], constraints=[h.Stocks({"Mg": 100, "K": 50}, volume=20, top_up="water")])
+    run = {"s": "DMF", "Mg": 10, "K": 25}
+    assert definition.calculated(run) == {"Mg_volume": 2, "K_stock_volume": 10, "water_volume": 8}
+    assert definition.calculated(run | {"s": "THF"}) == {"Mg_volume": 2, "K_stock_volume": 0, "water_volume": 18}
+    assert pd.isna(definition.calculated(run | {"K": 50})["water_volume"])
+    assert [how for _, how in definition.breaches(run | {"K": 50})] == ["the stocks take 22 µL"]

@@ -121,3 +121,11 @@ def test_a_label_and_its_columns_are_one_parameter():
 def test_a_column_that_varies_within_a_label_cannot_describe_it():
     with pytest.raises(h.HitlboError, match="for 'A' it is 1, but 2 in row 4"):
         define([h.Categorical("ligand", descriptors=["angle", "t"])], [Y], candidates=TABLE)
+
+
+def test_levels_that_are_left_out_come_from_the_candidates_or_the_structures():
+    solvent = h.Categorical("solvent", smiles=SOLVENTS)
+    assert define([solvent], [Y]).parameters[0].levels == tuple(SOLVENTS)
+    definition = define([solvent], [Y], candidates=pd.DataFrame({"t": [1, 2], "solvent": ["DMF", "EtOH"]}))
+    assert definition.settings == ("t", "solvent")
+    assert definition.parameters[1].smiles == {"DMF": "CN(C)C=O", "EtOH": "CCO"}

@@ -8,7 +8,14 @@ from hitlbo import limits
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
 from hitlbo.problem.candidates.table import Columns, bound_cells, columns_of, setting_cells
-from hitlbo.problem.declarations.parameters import Categorical, Context, Discrete, Parameter
+from hitlbo.problem.declarations.parameters import (
+    Categorical,
+    Context,
+    Discrete,
+    Parameter,
+    awaits_table,
+    columns_named,
+)
 from hitlbo.problem.formulas.derived import Derived
 from hitlbo.problem.names import find, resolve
 
@@ -20,17 +27,14 @@ def declared_with(table: Columns | None, declared: Declared, others: Collection[
 
     Those are all but `others`, and the columns that describe a label. Numbers are Discrete, and text is Categorical.
     """
-    groups = {item.name: item for item in declared if isinstance(item, Categorical) and item.columns}
+    groups = {item.name: item for item in declared if isinstance(item, Categorical) and awaits_table(item)}
     if table is None:
-        if groups:
-            statement = f"{next(iter(groups))!r} names columns of the candidates, and there are no candidates."
-            raise HitlboError(Message(statement, "no-candidates", "Give descriptors= or smiles= as a dict by level."))
-        return declared
+        return tuple(_with_described_levels(groups[item.name]) if item.name in groups else item for item in declared)
     read = {name: _described_label(item, table) for name, item in groups.items()}
     rest = tuple(item for item in declared if item.name not in groups)
     if not all(isinstance(item, Context | Derived) for item in rest):
         return tuple(read.get(item.name, item) for item in declared)
-    describing = [column for item in groups.values() for column in item.columns]
+    describing = [column for item in groups.values() for column in columns_named(item)]
     skipped = {find(name, table) for name in (*others, *describing, *(item.name for item in rest))}
     labels = {find(name, table): item for name, item in read.items()}
     return (
@@ -46,16 +50,35 @@ def as_first_declared(declared: Declared, table: Columns, candidates: Any) -> De
     def unread(item: Parameter | Derived) -> Parameter | Derived | None:
         if isinstance(item, Context | Derived):
             return item
-        if isinstance(item, Categorical) and item.descriptors:
-            properties = list(next(iter(item.descriptors.values())))
+        if isinstance(item, Categorical) and (item.descriptors or item.smiles):
+            properties = list(next(iter((item.descriptors or {None: {}}).values())))
             if all(find(name, columns) for name in properties):
-                return replace(item, levels=(), descriptors=properties)
+                smiles = _column_of_smiles(item, columns) or item.smiles
+                return replace(item, levels=(), descriptors=properties or None, smiles=smiles)
         return None if item.only_if is None and item == _derive(item.name, table[item.name]) else item
 
     items = [unread(item) for item in declared]
     if all(new is not old or isinstance(old, Context | Derived) for new, old in zip(items, declared, strict=True)):
         return tuple(item for item in items if item)
     return declared
+
+
+def _column_of_smiles(parameter: Categorical, table: Columns) -> str | None:
+    known = set((parameter.smiles or {}).items())
+    levels = table.get(find(parameter.name, table) or "", ())
+    holding = (
+        name for name, cells in table.items() if cells is not levels and known & set(zip(levels, cells, strict=False))
+    )
+    return next(holding, None)
+
+
+def _with_described_levels(parameter: Categorical) -> Categorical:
+    if columns_named(parameter):
+        statement = f"{parameter.name!r} names columns of the candidates, and there are no candidates."
+        raise HitlboError(Message(statement, "no-candidates", "Give descriptors= or smiles= as a dict by level."))
+    described = check.mapping(parameter.descriptors or parameter.smiles, f"The description of {parameter.name!r}")
+    check.distinct(described.keys(), f"The levels of {parameter.name!r}")
+    return replace(parameter, levels=tuple(described))
 
 
 def _derive(name: str, cells: tuple[Any, ...]) -> Parameter:

@@ -127,9 +127,7 @@ def bind_constraint(rule: Constraint, declared: Mapping[str, Parameter | Derived
     if isinstance(rule, Linear):
         return replace(rule, weights={numeric(name): weight for name, weight in rule.weights.items()})
     if isinstance(rule, Stocks):
-        stocks = replace(rule, concentrations={numeric(name): value for name, value in rule.concentrations.items()})
-        stocks.check_against([item for item in declared.values() if isinstance(item, Numeric)])
-        return stocks
+        return replace(rule, concentrations={numeric(name): value for name, value in rule.concentrations.items()})
     return Forbidden({named(name).name: _banned(named(name), c, owner) for name, c in rule.conditions.items()})
 
 

@@ -13,13 +13,21 @@ from hitlbo.problem.names import find
 from hitlbo.problem.values import Level
 
 
+def as_plain(given: Any, what: str) -> Any:
+    """A table as a dict by level, and the names of columns as a list."""
+    if isinstance(given, pd.DataFrame | pd.Series):
+        check.distinct(list(given.index), f"{what} (their index)")
+    if isinstance(given, pd.DataFrame):
+        check.distinct(list(given.columns), f"{what} (their columns)")
+        return given.to_dict("index")
+    if isinstance(given, list | tuple | pd.Index):
+        return [check.text(column, f"{what}: the name of a column") for column in given]
+    return given.to_dict() if isinstance(given, pd.Series) else given
+
+
 def checked_descriptors(name: str, levels: Sequence[Level], table: Any) -> dict[Level, dict[str, float]]:
     """The descriptors of exactly these levels, with the same properties in the same order."""
     what = f"The descriptors of {name!r}"
-    if isinstance(table, pd.DataFrame):
-        check.distinct(list(table.index), f"{what} (their index)")
-        check.distinct(list(table.columns), f"{what} (their columns)")
-        table = table.to_dict("index")
     rows = {check.level(key, f"{what}: an index entry"): row for key, row in check.mapping(table, what).items()}
     if missing := [level for level in levels if level not in rows]:
         statement, advice = f"{what} have no row for {missing[0]!r}.", "Index the table by level, with a row for each."
@@ -36,11 +44,12 @@ def checked_descriptors(name: str, levels: Sequence[Level], table: Any) -> dict[
 def checked_smiles(name: str, levels: Sequence[Level], given: Any) -> dict[Level, str]:
     """The SMILES of those levels that have one. The table may be a library that holds other molecules too."""
     what = f"The SMILES of {name!r}"
-    if isinstance(given, pd.Series):
-        check.distinct(list(given.index), what)
+    if isinstance(given, list):
+        statement, advice = f"{what} need the name of each level.", "Write smiles=dict(zip(levels, smiles))."
+        raise HitlboError(Message(statement, "bad-smiles", advice, name=name))
     table = {check.level(key, f"{what}: a name"): check.plain(text) for key, text in check.mapping(given, what).items()}
-    keys = {level: level if level in table else find(level, table) for level in levels}
-    keys = {level: key for level, key in keys.items() if key == level or key not in (None, *levels)}
+    found = {level: level if level in table else find(level, table) for level in levels}
+    keys = {level: key for level, key in found.items() if key is not None and (key == level or key not in found)}
     spare = [str(key) for key in table.keys() - keys.values()]
     for level in levels:
         near = [] if level in keys else difflib.get_close_matches(str(level), spare, n=1, cutoff=0.75)

@@ -39,7 +39,7 @@ class Method(Declaration):
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
-            self._set(**{name: resolve(getattr(self, name), choices, f"a choice for {name}=")})
+            self._set(**{name: resolve(getattr(self, name), choices, f"a choice for the method's {name}")})
         for name in ("c1", "c2"):
             value = check.number(getattr(self, name), name)
             if value < 0:

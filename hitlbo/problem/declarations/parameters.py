@@ -7,14 +7,12 @@ from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Any
 
-import pandas as pd
-
 from hitlbo import limits
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
 from hitlbo.problem.declarations.combinations import Choices, Combination, checked_combination
 from hitlbo.problem.declarations.declaration import Declaration
-from hitlbo.problem.declarations.descriptors import checked_descriptors, checked_smiles, computed_from
+from hitlbo.problem.declarations.descriptors import as_plain, checked_descriptors, checked_smiles, computed_from
 from hitlbo.problem.molecules import Description
 from hitlbo.problem.names import resolve
 from hitlbo.problem.values import Level
@@ -106,7 +104,7 @@ class Categorical(Declaration):
 
     `descriptors` is a DataFrame of numbers indexed by level, or a dict `{level: {property: number}}`. `smiles` is a
     dict `{level: SMILES}`. Both tell the model which levels are alike. Beside a table of candidates they may instead
-    name its columns, and the levels may be left out.
+    name its columns. Levels that are left out are read from the candidates, or else are those described.
     """
 
     name: str
@@ -123,11 +121,9 @@ class Categorical(Declaration):
         given = check.items(self.levels, what, limits.MAX_LEVELS)
         self._set(name=name, levels=tuple(check.level(level, f"A level of {name!r}") for level in given))
         _check_only_if(self)
-        if isinstance(self.descriptors, list | tuple | pd.Index):
-            self._set(
-                descriptors=[check.text(column, f"A column that describes {name!r}") for column in self.descriptors]
-            )
-        if self.columns:
+        self._set(descriptors=as_plain(self.descriptors, f"The descriptors of {name!r}"))
+        self._set(smiles=as_plain(self.smiles, f"The SMILES of {name!r}"))
+        if awaits_table(self):
             return
         check.distinct(self.levels, what)
         check.distinct([str(level) for level in self.levels], what)
@@ -135,12 +131,6 @@ class Categorical(Declaration):
             self._set(descriptors=checked_descriptors(name, self.levels, self.descriptors))
         smiles = {} if self.smiles is None else checked_smiles(name, self.levels, self.smiles)
         self._set(smiles=smiles or None, computed=computed_from(name, smiles, self.computed) or None)
-
-    @property
-    def columns(self) -> list[str]:
-        """The columns of the candidates that `define` has yet to read its descriptors and structures from."""
-        described = self.descriptors if isinstance(self.descriptors, list) else []
-        return [*described, self.smiles] if isinstance(self.smiles, str) else described
 
     @cached_property
     def descriptor_rows(self) -> dict[Level, tuple[float, ...]] | None:
@@ -172,6 +162,18 @@ class Context(Declaration):
 
 Numeric = Continuous | Integer | Discrete
 Parameter = Continuous | Integer | Discrete | Categorical | Context
+
+
+def columns_named(parameter: Categorical) -> list[str]:
+    """The columns of the candidates that `define` has yet to read descriptors and structures from."""
+    described = parameter.descriptors if isinstance(parameter.descriptors, list) else []
+    return [*described, parameter.smiles] if isinstance(parameter.smiles, str) else described
+
+
+def awaits_table(parameter: Categorical) -> bool:
+    """Whether it is described, but leaves its levels or their descriptions to the candidates."""
+    is_described = parameter.smiles is not None or parameter.descriptors is not None
+    return bool(columns_named(parameter)) or (is_described and not parameter.levels)
 
 
 def covers(parameter: Parameter, value: Any) -> bool:

@@ -59,7 +59,7 @@ class Ban:
             (codes[0] <= box.high[rows, column]) & (codes[-1] >= box.low[rows, column])
             for column, codes in self._ways_out
         ]
-        ready = readiness[np.ix_(rows, [column for column, _ in self._ways_out])].T
+        ready = readiness[rows][:, [column for column, _ in self._ways_out]].T
         chosen = np.where(is_open, ready + rng.random(ready.shape) / 2, -1).argmax(axis=0)
         for way, (column, codes) in enumerate(self._ways_out):
             axis, moved = self._axes[column], rows[(chosen == way) & is_open[way]]
