@@ -13,6 +13,7 @@ from hitlbo.amending import amendments, revising, undoing
 from hitlbo.asking import exporting, issuing
 from hitlbo.asking.order import Order, batch_name, batch_size
 from hitlbo.errors import HitlboError
+from hitlbo.learning import copying
 from hitlbo.model import Model
 from hitlbo.problem import Constraint, Definition, Derived, Limit, Method, Objective, Parameter, Source, define
 from hitlbo.problem import values as check
@@ -25,7 +26,7 @@ from hitlbo.record.snapshot import RecordSnapshot
 from hitlbo.record.state import State
 from hitlbo.space import check_feasible
 from hitlbo.telling import calls
-from hitlbo.telling.placing import Options
+from hitlbo.telling.options import Options
 from hitlbo.telling.reading import read_conditions
 from hitlbo.telling.receipt import Receipt
 
@@ -124,17 +125,24 @@ class Optimizer:
         as_run: bool = False,
         sheet: str | int | None = None,
         columns: Mapping[str, str | None] | None = None,
+        levels: Mapping[str, Mapping[Any, Any]] | None = None,
+        fill: Mapping[str, Any] | None = None,
+        decimal: str | None = None,
         again: bool = False,
         seen: int | None = None,
     ) -> Receipt:
         """Record a dict, a Series, a list of dicts, a DataFrame, or a CSV, TSV or xlsx file: all of it, or none.
 
-        A row with an issued `id` answers that run; any other gives its own conditions. Telling the same thing twice
-        changes nothing. `replicate=True` keeps another measurement of a recorded run. `prior=True` takes nothing from
-        the budget. `as_run=True` accepts conditions far from the plan. `sheet` picks a workbook's sheet, and
-        `columns={"Yield /%": "yield"}` renames. `again=True` records what was told and undone before.
+        A row with an issued `id` or a `well` answers that run; any other gives its own conditions. Telling the same
+        thing twice changes nothing, unless `again=True`. `replicate=True` keeps another measurement of a recorded run.
+        `prior=True` takes nothing from the budget. `as_run=True` accepts conditions far from the plan.
+
+        `sheet` picks a workbook's sheet, and `columns={"Yield /%": "yield"}` renames.
+        `levels={"solvent": {"DMSO (4)": "DMSO"}}` maps spellings, `fill={"lot": "B"}` supplies a column that the table
+        lacks, and `decimal=","` says which mark is the decimal one.
         """
-        return calls.tell(self._record, results, Options(replicate, prior, as_run, sheet, columns, again, seen))
+        options = Options(replicate, prior, as_run, sheet, columns, levels, fill, decimal, again, seen)
+        return calls.tell(self._record, results, options)
 
     def preview(
         self,
@@ -145,11 +153,38 @@ class Optimizer:
         as_run: bool = False,
         sheet: str | int | None = None,
         columns: Mapping[str, str | None] | None = None,
+        levels: Mapping[str, Mapping[Any, Any]] | None = None,
+        fill: Mapping[str, Any] | None = None,
+        decimal: str | None = None,
         again: bool = False,
         seen: int | None = None,
     ) -> Receipt:
         """The receipt that `tell` would give, or its refusal. Nothing is recorded."""
-        return calls.preview(self._record, results, Options(replicate, prior, as_run, sheet, columns, again, seen))
+        options = Options(replicate, prior, as_run, sheet, columns, levels, fill, decimal, again, seen)
+        return calls.preview(self._record, results, options)
+
+    def learn_from(
+        self,
+        earlier: Any,
+        *,
+        name: str | None = None,
+        sheet: str | int | None = None,
+        columns: Mapping[str, str | None] | None = None,
+        levels: Mapping[str, Mapping[Any, Any]] | None = None,
+        fill: Mapping[str, Any] | None = None,
+        decimal: str | None = None,
+        again: bool = False,
+    ) -> str:
+        """Copy in the results of an earlier campaign: its file, an Optimizer, or anything that `tell` reads.
+
+        They guide the search as far as they prove right, which `trust` shows. They cost nothing, and are never among
+        the `results`. Columns match by name, and a parameter that is lacking comes from `fill` or is unknown. The same
+        `name` again replaces what was copied. It returns a sentence that says what was learned.
+        """
+        options = Options(sheet=sheet, columns=columns, levels=levels, fill=fill, decimal=decimal, again=again)
+        return copying.learn(
+            self._record, earlier._record if isinstance(earlier, Optimizer) else earlier, name, options
+        )
 
     def correct(
         self,

@@ -1,12 +1,12 @@
 """Changes to one run. Each function gives the event to record, or None if the run is that way already."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
 from hitlbo.problem.names import find, resolve
+from hitlbo.problem.runs import missing_settings
 from hitlbo.record.entries import Entry, changed, encode_reading
 from hitlbo.record.events import Change, Draft
 from hitlbo.record.record import Record
@@ -18,6 +18,7 @@ from hitlbo.telling.additions import check_measured, with_note
 from hitlbo.telling.checks.cautions import outside_the_space
 from hitlbo.telling.matching import readings_of
 from hitlbo.telling.reading import read_table
+from hitlbo.telling.refusals import refusal
 
 _TEXTS = ("label", "batch", "note")
 
@@ -96,11 +97,15 @@ def correct(state: State, id: Any, values: Any, reason: str) -> Draft | None:
 
 def _named(values: Any, state: State) -> dict[str, Any]:
     definition = state.definition
-    qualifiers = [name + suffix for name in definition.objective for suffix in ("_error", "_bound")]
-    known = [*definition.parameter, *definition.objective, *qualifiers, *_TEXTS, "source", "status"]
+    measured = [name for name in definition.objective if name not in definition.known]
+    qualifiers = [name + suffix for name in measured for suffix in ("_error", "_bound")]
+    known = [*definition.parameter, *measured, *qualifiers, *_TEXTS, "source", "status"]
     given = check.mapping(values, "The values to correct")
     if not given:
-        raise HitlboError(f"There is nothing to correct. Give the right values, as in {{{known[0]!r}: ...}}.")
+        advice = f"Give the right values, as in {{{known[0]!r}: ...}}."
+        raise HitlboError(Message("There is nothing to correct.", "no-correction", advice))
+    if calculated := [name for name in given if name in definition.calculated_units]:
+        raise HitlboError(f"{calculated[0]} is worked out from the conditions. Correct those, and it follows.")
     return {
         find(name, known)
         or resolve(state.former.aliases.get(name) or name, known, "a name that can be corrected"): value
@@ -114,10 +119,7 @@ def _read(given: dict[str, Any], run: Entry, state: State) -> Row:
     for name, reading in run.readings.items():
         if name not in given and (f"{name}_error" in given or f"{name}_bound" in given):
             cells[name] = reading.value
-    try:
-        return replace(read_table([cells], state).rows[0], where=f"id {run.id}")
-    except HitlboError as error:
-        raise HitlboError(str(error).replace("Row 1", f"Id {run.id}")) from None
+    return read_table([cells], state, called=f"id {run.id}").rows[0]
 
 
 def _status(row: Row, run: Entry) -> Change:
@@ -125,14 +127,22 @@ def _status(row: Row, run: Entry) -> Change:
         raise _has_result(run, f"The status of run {run.id} cannot be corrected to {row.status!r}.")
     if row.status in ("failed", "infeasible", "cancelled"):
         return {"outcome": row.status}
-    return {"outcome": None} if row.status and run.outcome != "attempted" else {}
+    if row.status is None:
+        return {}
+    # A blank well that is taken back from having failed is a blank still.
+    blank = {} if run.outcome and run.blank else {"blank": row.status == "blank"}
+    return blank | ({} if run.outcome == "attempted" else {"outcome": None})
 
 
 def _conditions(given: dict[str, Any], row: Row, run: Entry, state: State) -> dict[str, Any]:
     told = {name: row.conditions.get(name) for name in state.definition.parameter if name in given}
-    if blank := [name for name in state.definition.settings if name in told and told[name] is None]:
-        raise HitlboError(f"Id {run.id}: {blank[0]} cannot be blank. Give the value at which it was run.")
-    return {name: value for name, value in told.items() if value != run.conditions.get(name)}
+    held = run.conditions | run.dormant
+    is_blank_well = _status(row, run).get("blank", run.blank)
+    if not is_blank_well and (missing := missing_settings(held | told, state.definition)):
+        raise refusal(row, f"{missing[0]} cannot be blank. Give the value at which it was run.", missing[0])
+    if idle := [name for name in state.definition.inactive(held | told) if told.get(name) not in (None, held[name])]:
+        raise refusal(row, f"{idle[0]} does not apply under these conditions, so it stays blank.", idle[0])
+    return {name: value for name, value in told.items() if value != held.get(name)}
 
 
 def _readings(given: dict[str, Any], row: Row, run: Entry, state: State) -> dict[str, Any]:

@@ -1,10 +1,11 @@
 """A new definition for a running campaign, checked against the results that it must keep."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from difflib import get_close_matches
 from typing import Any
 
 from hitlbo.errors import HitlboError, Message
-from hitlbo.problem import Definition, Numeric
+from hitlbo.problem import Categorical, Definition, Numeric
 from hitlbo.problem.encoding import encode
 from hitlbo.problem.names import listing
 from hitlbo.problem.renaming import Renaming
@@ -19,6 +20,8 @@ from hitlbo.record.staleness import check_definition_seen
 from hitlbo.record.state import State
 from hitlbo.sheets import same_unit
 from hitlbo.telling.reading import read_settings
+
+_ALIKE = 0.75
 
 Column = tuple[str, str | None]
 """A name and a source. A parameter has no source."""
@@ -76,7 +79,7 @@ def _draft(state: State, new: Definition, renaming: Renaming, fill: Any) -> Draf
     _check_conditions([run for run in runs if not run.blank], new)
     _check_units(state, renaming, new)
     payload = {"definition": encode(new), **encode_renaming(renaming), "fill": values}
-    return Draft("revised", payload, _outside_valid(runs, new))
+    return Draft("revised", payload, [*_outside_valid(runs, new), *_respelt(runs, state.definition, renaming, new)])
 
 
 def _check_conditions(runs: list[Entry], new: Definition) -> None:
@@ -94,6 +97,21 @@ def _check_conditions(runs: list[Entry], new: Definition) -> None:
                     f"{name!r} cannot become a number, because id {run.id} has {value!r}. "
                     "Add a parameter of another name."
                 )
+
+
+def _respelt(runs: list[Entry], old: Definition, renaming: Renaming, new: Definition) -> Iterator[str]:
+    """Mending a level's spelling in the list leaves its results behind, under the old one."""
+    for name, before in renaming.definition(old).parameter.items():
+        after = new.parameter.get(name)
+        if not isinstance(before, Categorical) or not isinstance(after, Categorical):
+            continue
+        added = {show(level).casefold(): level for level in after.levels if level not in before.levels}
+        used = {run.conditions.get(name) for run in runs}
+        for level in (level for level in before.levels if level in used and level not in after.levels):
+            for alike in get_close_matches(show(level).casefold(), added, n=1, cutoff=_ALIKE):
+                statement = f"{name} {level!r} has been dropped, and {added[alike]!r} counts as untried."
+                advice = f"If they are the same, call revise(rename={{({name!r}, {level!r}): {added[alike]!r}}})."
+                yield Message(statement, "respelt-level", advice, name=name, old=level, new=added[alike])
 
 
 def _outside_valid(runs: list[Entry], new: Definition) -> list[str]:
@@ -116,7 +134,8 @@ def _check_units(state: State, renaming: Renaming, new: Definition) -> None:
             held = _moved(held, state.events[number - 1].renaming) | _units(definition)
     runs = state.runs.values()
     with_data: set[Column] = {(name, run.source) for run in runs for name in run.readings}
-    with_data |= {(name, None) for run in runs for name, value in run.conditions.items() if value is not None}
+    everything = [*runs, *(run for lesson in state.lessons.values() for run in lesson.runs)]
+    with_data |= {(name, None) for run in everything for name, value in run.conditions.items() if value is not None}
     held = _moved({column: unit for column, unit in held.items() if column in with_data}, renaming)
     for column, unit in _units(new).items():
         if column[0] not in new.known and not same_unit(held.get(column, unit), unit):

@@ -15,7 +15,7 @@ from hitlbo.record import tables
 from hitlbo.record.record import Record
 from hitlbo.sheets import NoTableError, checksum_of, plain_csv, replace_file, sheet_bytes
 from hitlbo.telling.calls import preview
-from hitlbo.telling.placing import Options
+from hitlbo.telling.options import Options
 
 # Files of one name may lie in several folders.
 _CHECKSUMS_KEPT = 8

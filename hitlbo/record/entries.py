@@ -59,7 +59,7 @@ def revised(entry: Entry, renaming: Renaming, fill: Conditions, definition: Defi
         "predicted": renaming.keys(entry.predicted),
     }
     if entry.has_result:
-        owed = {*fields["readings"], *map(renaming.name, entry.awaited)}
+        owed = {*renaming.keys(entry.readings), *map(renaming.name, entry.awaited)}
         fields["waived"] = frozenset(definition.measured_by(source)) - owed
     if not entry.has_result and source in definition.source:
         fields["price"] = definition.source[source].cost

@@ -48,6 +48,8 @@ def in_words(event: Event, timeline: Timeline) -> str:
         return f"Set up to vary {listing(first.settings)}, for {listing(first.objective)}."
     if event.kind == "revised":
         return f"Changed the set-up: {_revision(event, timeline)}."
+    if event.kind == "learned":
+        return f"Learned from {payload['name']}: {len(payload['results'])} results."
     if event.kind == "undone":
         reversed_event = timeline.events[payload["event"] - 1]
         if reversed_event.kind == "undone":
@@ -95,6 +97,8 @@ def _fields(change: Change) -> dict[str, str]:
     fields: dict[str, Any] = dict(change.get("conditions", {}))
     fields |= {name: data and Reading(**data) for name, data in change.get("readings", {}).items()}
     fields |= {name: change[name] for name in ("well", "source", "label", "batch", "note") if name in change}
+    if "blank" in change:
+        fields["marked"] = "as a blank" if change["blank"] else "as no blank"
     if "outcome" in change:
         fields["marked"] = change["outcome"] or "nothing"
     return {name: "blank" if value in (None, "") else show(value) for name, value in fields.items()}

@@ -9,6 +9,8 @@ from hitlbo.record.equality import key_of
 
 Ids = dict[int, None]
 """A set that keeps its order."""
+Plate = tuple[str | None, int | None]
+"""A batch, and the number of a plate in it."""
 
 
 class Index:
@@ -17,8 +19,8 @@ class Index:
         self._by_settings: dict[Hashable, Ids] = defaultdict(dict)
         self._by_label: dict[str | None, Ids] = defaultdict(dict)
         self._ranked: dict[tuple[str, str], list[tuple[float, int]]] = defaultdict(list)
-        self.plates: dict[tuple[str | None, int | None], dict[str, int]] = defaultdict(dict)
-        """By batch and plate number, the id of the run in each well."""
+        self.plates: dict[Plate, dict[str, int]] = defaultdict(dict)
+        """For each plate, the id of the run in each well."""
 
     def replace(self, before: Run | None, run: Run) -> None:
         if before is None or before.conditions != run.conditions:

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Callable
 from dataclasses import replace
 
-from hitlbo.errors import HitlboError, warn
+from hitlbo.errors import HitlboError, Message, warn
 from hitlbo.problem import Definition
 from hitlbo.problem.differences import differences
 from hitlbo.problem.encoding import encode
@@ -31,11 +31,15 @@ def start(journal: Journal, definition: Definition, has_seed: bool, check: Calla
 
     matches = [number for number, stored in held.items() if as_if(stored) == stored]
     if not matches:
-        raise HitlboError(
+        statement = (
             f"{journal.path} holds a campaign that is defined differently. Compared with the file: "
-            f"{'; '.join(differences(held[latest], as_if(held[latest])))}. To change that campaign, open it with "
-            "Optimizer.open(path) and call revise(...). To start a new one, give another path."
+            f"{'; '.join(differences(held[latest], as_if(held[latest])))}."
         )
+        advice = (
+            "To change that campaign, open it with Optimizer.open(path) and call revise(...). "
+            "To start a new one, give another path."
+        )
+        raise HitlboError(Message(statement, "defined-differently", advice))
     if latest not in matches:
         record.reruns.revision = matches[0]
         changes = "; ".join(differences(held[matches[0]], held[latest]))

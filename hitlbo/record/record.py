@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any
 
 from hitlbo.errors import HitlboError, Message, warn
 from hitlbo.record.backup import back_up, rescue
@@ -136,7 +137,7 @@ def already_recorded(event: Event) -> Message:
 
 
 def _completed(draft: Draft, call: str | None, state: State) -> Draft:
-    payload = draft.payload | ({"call": call} if call else {})
+    payload: dict[str, Any] = draft.payload | ({"call": call} if call else {})
     if state.issued > len(state.made_by) and any(run["id"] > state.issued for run in payload.get("runs", ())):
         payload["skips_ids"] = True
     return Draft(draft.kind, payload)

@@ -13,6 +13,7 @@ from hitlbo.problem.encoding import decode
 from hitlbo.problem.renaming import Renaming
 from hitlbo.problem.runs import Conditions
 from hitlbo.problem.values import is_number, literal, plain
+from hitlbo.record import lessons
 from hitlbo.record.entries import Entry, changed, revised
 from hitlbo.record.events import Change, Event, undone
 from hitlbo.record.former_names import FormerNames
@@ -34,7 +35,9 @@ class State:
         self.has_asked = False
         self.issued = 0
         """The highest id so far. Those of undone runs count, since an id is never used again."""
-        self.earlier: tuple[Earlier, ...] = ()
+        self.lessons: dict[str, Earlier] = {}
+        """All that has been copied from each earlier campaign, under today's names."""
+        self._earlier: tuple[Earlier, ...] | None = None
         self.runs: dict[int, Entry] = {}
         self.versions: dict[int, list[Entry]] = defaultdict(list)
         """All that each run has been, so that a value corrected since is still recognised."""
@@ -51,6 +54,13 @@ class State:
     @property
     def definition(self) -> Definition:
         return self.definitions[self.revision]
+
+    @property
+    def earlier(self) -> tuple[Earlier, ...]:
+        """The same objects until something changes them, so that what was fitted to them can be kept."""
+        if self._earlier is None:
+            self._earlier = tuple(lessons.as_seen_by(lesson, self.definition) for lesson in self.lessons.values())
+        return self._earlier
 
     @property
     def version(self) -> int:
@@ -88,9 +98,6 @@ class State:
         """As it is now: later events do not reach it."""
         return Timeline(tuple(self.events), self.undone, dict(self.definitions))
 
-    def source_of(self, id: int) -> str | None:
-        return self.runs[id].source if id in self.runs else None
-
     def check_room(self, more: int) -> None:
         if len(self.runs) + more > limits.MAX_RESULTS:
             raise HitlboError(
@@ -110,6 +117,8 @@ class State:
                 self._revise(event)
         elif event.kind in ("suggested", "repeated"):
             self._issue(event, in_force)
+        elif event.kind == "learned" and in_force:
+            self.lessons[payload["name"]], self._earlier = lessons.learned(event), None
         elif in_force:
             for change in event.changes:
                 self._change(change)
@@ -135,6 +144,9 @@ class State:
         old, self.revision, renaming, fill = self.definition, event.number, event.renaming, event.payload["fill"]
         self.former = self.former.after(old, renaming, self.definition)
         self.fills = renaming.conditions(self.fills) | fill
+        self._earlier = None
+        if renaming:
+            self.lessons = {name: lessons.renamed(lesson, renaming) for name, lesson in self.lessons.items()}
         if renaming or _layout(old) != _layout(self.definition):
             self._rewrite_runs(renaming, fill)
 

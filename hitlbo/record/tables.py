@@ -37,6 +37,11 @@ def results(runs: Sequence[Run], definition: Definition, *, among: Sequence[Run]
     ).pipe(_typed_if_empty, definition)
 
 
+def outcomes(runs: Sequence[Run], definition: Definition) -> pd.DataFrame:
+    """Only what was set and what came of it, with each cell as it is."""
+    return pd.DataFrame(_recipes_and_readings(runs, definition), dtype=object).drop(columns="source")
+
+
 def labels_of(conditions: Conditions, definition: Definition) -> dict[str, Any]:
     """The labels of the first candidate with these conditions. They are blank for a run that is no candidate."""
     if definition.table is None or not definition.labels:

@@ -3,15 +3,17 @@
 from collections.abc import Iterable
 from typing import Any
 
-from hitlbo.errors import HitlboError
+from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import Definition, Numeric
 from hitlbo.problem.names import listing
+from hitlbo.problem.runs import missing_settings
 from hitlbo.problem.values import is_number, same, show
 from hitlbo.record.entries import Entry, encode_reading
 from hitlbo.record.equality import adds_error_bar
 from hitlbo.record.events import Change
 from hitlbo.sheets import Row, unescape
 from hitlbo.telling.matching import Matcher, readings_of
+from hitlbo.telling.refusals import refusal
 
 # Shares of a parameter's range: the most that rounding may move a value, and the most that a dial may be off.
 _ROUNDING = 0.01
@@ -19,15 +21,18 @@ _DRIFT = 0.05
 _THREE_DIGITS = 0.005
 
 
-def refusal(row: Row, cause: str) -> HitlboError:
-    return HitlboError(f"{row.where.capitalize()}: {cause}")
+def check_same_well(row: Row, run: Entry) -> None:
+    """The two part company when only some columns of a sheet are sorted."""
+    if row.well and run.well and row.well != run.well:
+        raise refusal(row, f"id {run.id} is in well {run.well}, not {row.well}. Check both, or give only one.", "well")
 
 
 def check_same_run(row: Row, run: Entry, matcher: Matcher) -> None:
     """Refuse a row whose conditions say that its id is a slip."""
-    settings = matcher.definition.settings
-    if not all(name in row.conditions for name in settings):
+    if run.blank or missing_settings(row.conditions, matcher.definition):
         return
+    inactive = matcher.definition.inactive(row.conditions)
+    settings = [name for name in matcher.definition.settings if name not in inactive]
 
     def differing(version: Entry) -> list[str]:
         return [
@@ -40,14 +45,12 @@ def check_same_run(row: Row, run: Entry, matcher: Matcher) -> None:
         detail = listing(
             f"{name} {show(row.conditions[name])}, not {show(run.conditions[name])}" for name in differing(run)
         )
-        way_out = (
-            "If it was run this way, pass as_run=True." if run.status == "pending" else "To amend it, use correct."
-        )
-        raise refusal(
-            row,
-            f"most conditions differ from those of id {run.id} ({detail}), so this is probably another run. Check the "
-            f"id. {way_out} If the ids are your own numbering, pass columns={{'id': 'label'}}.",
-        )
+        key = "well" if row.well else "id"
+        statement = f"most conditions differ from those of id {run.id} ({detail}), so this is probably another run."
+        waits = run.status == "pending"
+        way_out = "If it was run this way, pass as_run=True." if waits else "To amend it, use correct."
+        advice = f"{way_out} If the {key}s are your own, pass columns={{{key!r}: 'label'}}."
+        raise refusal(row, Message(f"{statement} Check the {key}.", "other-run", advice, id=run.id, waits=waits), key)
 
 
 def _is_as_planned(told: Any, planned: Any, name: str, definition: Definition) -> bool:
@@ -62,11 +65,9 @@ def _is_as_planned(told: Any, planned: Any, name: str, definition: Definition) -
 
 def check_measured(row: Row, source: str, names: Iterable[str], definition: Definition) -> None:
     if extra := [name for name in names if name not in definition.measured_by(source)]:
-        raise refusal(
-            row,
-            f"{source} does not report {extra[0]}, but the row gives {show(row.readings[extra[0]].value)}. "
-            "Check the source, or add the objective to its measures= with revise.",
-        )
+        name, advice = extra[0], "Or add the objective to its measures= with revise."
+        statement = f"{source} does not report {name}, but the row gives {show(row.readings[name].value)}."
+        raise refusal(row, Message(f"{statement} Check the source.", "not-reported", advice, source=source), name)
 
 
 def additions(row: Row, run: Entry, matcher: Matcher) -> Change:
@@ -84,7 +85,8 @@ def additions(row: Row, run: Entry, matcher: Matcher) -> Change:
     change |= {name: getattr(row, name) for name in ("label", "batch") if getattr(row, name) and not getattr(run, name)}
     if row.note and not any(unescape(row.note).strip() in version.note for version in matcher.versions(run)):
         change["note"] = with_note(run.note, row.note)
-    if all(version.status != row.status for version in matcher.versions(run)):
+    is_marked = row.status == "blank" and run.blank
+    if not is_marked and all(version.status != row.status for version in matcher.versions(run)):
         change |= marks(row, run.has_result)
     return change
 
@@ -93,7 +95,11 @@ def marks(row: Row, has_result: bool = False) -> Change:
     """What a status typed in a sheet does to a run."""
     has_result = has_result or bool(row.readings)
     if row.status == "cancelled" and has_result:
-        raise refusal(row, "the status is 'cancelled', but the run has a result. Write 'excluded' or 'failed' instead.")
+        raise refusal(
+            row, "the status is 'cancelled', but the run has a result. Write 'excluded' or 'failed'.", "status"
+        )
+    if row.status == "blank":
+        return {"blank": True}
     if row.status == "excluded":
         return {"excluded": True} if has_result else {"excluded": True, "outcome": "attempted"}
     return {"outcome": row.status} if row.status in ("failed", "infeasible", "cancelled") else {}
@@ -104,13 +110,19 @@ def with_note(note: str, addition: str) -> str:
 
 
 def _conditions(row: Row, run: Entry, matcher: Matcher) -> dict[str, Any]:
-    new = {}
+    new: dict[str, Any] = {}
+    if run.blank:
+        return new
+    as_run = run.conditions | run.dormant | row.conditions
+    inactive = matcher.definition.inactive(as_run)
     for name, value in row.conditions.items():
-        if any(same(value, version.conditions.get(name)) for version in matcher.versions(run)):
+        if name in inactive or any(same(value, version.conditions.get(name)) for version in matcher.versions(run)):
             continue
         if run.has_result and run.conditions.get(name) is not None:
             raise _conflict(row, run, name, show(run.conditions[name]), show(value))
         new[name] = value
+    if new and (missing := missing_settings(run.conditions | run.dormant | new, matcher.definition)):
+        raise refusal(row, f"with these conditions {missing[0]} applies to id {run.id}. Give its value.", missing[0])
     return new
 
 
@@ -122,18 +134,17 @@ def _readings(row: Row, run: Entry, matcher: Matcher) -> dict[str, Any]:
         if name in run.readings and not adds_error_bar(told, run.readings[name]):
             raise _conflict(row, run, name, run.readings[name], told)
         if run.outcome in ("failed", "infeasible", "cancelled") and row.status != run.outcome:
-            raise refusal(
-                row,
-                f"id {run.id} is marked {run.outcome}, but the row gives {name} {told}. Check the id. If the mark is "
-                f"wrong, first call correct({run.id}, {{'status': 'pending'}}). For a new run, pass replicate=True.",
+            statement = f"id {run.id} is marked {run.outcome}, but the row gives {name} {told}. Check the id."
+            advice = (
+                f"If the mark is wrong, first call correct({run.id}, {{'status': 'pending'}}). "
+                "For a new run, pass replicate=True."
             )
+            raise refusal(row, Message(statement, "given-up", advice, id=run.id), name)
         new[name] = encode_reading(told)
     return new
 
 
 def _conflict(row: Row, run: Entry, name: str, recorded: object, told: object) -> HitlboError:
-    return refusal(
-        row,
-        f"id {run.id} already has {name} {recorded}, and the row gives {told}. To replace it, call "
-        f"correct({run.id}, {{{name!r}: ...}}). To keep both as separate runs, pass replicate=True.",
-    )
+    statement = f"id {run.id} already has {name} {recorded}, and the row gives {told}."
+    advice = f"To replace it, call correct({run.id}, {{{name!r}: ...}}). To keep both, pass replicate=True."
+    return refusal(row, Message(statement, "already-has", advice, id=run.id, name=name), name)

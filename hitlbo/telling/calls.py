@@ -1,24 +1,28 @@
 """A call of `tell`, from what was given to the receipt."""
 
-import io
-from collections.abc import Iterator, Sized
-from itertools import islice
+from contextlib import suppress
 from typing import Any
 
-from hitlbo import limits
-from hitlbo.errors import HitlboError
+from hitlbo.errors import HitlboError, Message
 from hitlbo.problem.names import listing
+from hitlbo.problem.runs import missing_settings
 from hitlbo.record.events import Draft, Event
 from hitlbo.record.record import Record, already_recorded
-from hitlbo.record.reruns import fingerprint
+from hitlbo.record.reruns import Reruns, fingerprint
 from hitlbo.record.staleness import check_runs_seen
 from hitlbo.record.state import State
-from hitlbo.sheets import Headings, Table, is_file, read_content
+from hitlbo.sheets import Headings, Table
 from hitlbo.telling.checks.cautions import outside_the_space, repeated_values
+from hitlbo.telling.checks.controls import moved_controls
+from hitlbo.telling.checks.disagreement import disagreements
+from hitlbo.telling.checks.lookalikes import is_one_of_a_series, skipped_lookalikes, waiting_twins
+from hitlbo.telling.checks.reused_names import ahead_of_renaming, check_not_old_values
 from hitlbo.telling.checks.surprises import find_surprises
-from hitlbo.telling.placing import Options, Telling
-from hitlbo.telling.reading import read_table
-from hitlbo.telling.receipt import ALREADY, Line, Receipt
+from hitlbo.telling.matching import Matcher
+from hitlbo.telling.options import Options
+from hitlbo.telling.placing import Telling
+from hitlbo.telling.reading import read_table, take
+from hitlbo.telling.receipt import ALREADY, STILL_TO_DO, Line, Receipt
 
 _OVERWRITING = {"conditions", "source", "outcome", "excluded", "blank"}
 
@@ -26,11 +30,9 @@ _OVERWRITING = {"conditions", "source", "outcome", "excluded", "blank"}
 def tell(record: Record, results: Any, options: Options) -> Receipt:
     results, call = _take(results, options)
     with record.writing(call) as write:
-        earlier = None if options.again or options.seen else record.reruns.recognise(call, write.state)
-        if earlier and not _has_more_to_give(call, record, write.state, options):
-            receipt = _nothing_new(earlier, write.state)
-        else:
-            receipt, write.draft = _decide(results, write.state, options)
+        receipt, write.draft = _outcome(results, call, write.state, record.reruns, options)
+        if not options.is_meant:
+            record.reruns.recognise(call, write.state)
         write.warnings = receipt.warnings
     return receipt
 
@@ -38,76 +40,88 @@ def tell(record: Record, results: Any, options: Options) -> Receipt:
 def preview(record: Record, results: Any, options: Options) -> Receipt:
     results, call = _take(results, options)
     with record.reading() as state:
-        earlier = None if options.again or options.seen else record.reruns.earlier(call, state)
-        if earlier and not _has_more_to_give(call, record, state, options):
-            return _nothing_new(earlier, state)
-        return _decide(results, state, options)[0]
+        return _outcome(results, call, state, record.reruns, options)[0]
 
 
 def _take(results: Any, options: Options) -> tuple[Any, str]:
-    """The results in a form that can be read twice, and the call's fingerprint. A file counts by its content."""
-    content: Any
-    if is_file(results):
-        content = read_content(results)
-        results = io.StringIO(content) if isinstance(content, str) else io.BytesIO(content)
-    else:
-        results = list(islice(results, limits.MAX_RESULTS + 1)) if isinstance(results, Iterator) else results
-        # The reader refuses a table that is too long, and need not wait for its fingerprint.
-        content = None if isinstance(results, Sized) and len(results) > limits.MAX_RESULTS else results
-    return results, fingerprint("tell", content, options.replicate, options.prior, options.sheet, options.columns)
+    """The results in a form that can be read twice, and the call's fingerprint."""
+    results, content = take(results)
+    # Format 1 files hold fingerprints without these.
+    more = [options.levels, options.fill, options.decimal]
+    more = more if any(option is not None for option in more) else []
+    return results, fingerprint(
+        "tell", content, options.replicate, options.prior, options.sheet, options.columns, *more
+    )
 
 
-def _has_more_to_give(call: str, record: Record, state: State, options: Options) -> bool:
+def _outcome(results: Any, call: str, state: State, reruns: Reruns, options: Options) -> tuple[Receipt, Draft | None]:
+    earlier = None if options.is_meant else reruns.earlier(call, state)
+    if earlier is None or _has_more_to_give(call, reruns, state, options):
+        return _decide(results, state, reruns, options)
+    runs = [(where, state.runs[id]) for where, id in earlier.payload["rows"] if id in state.runs]
+    lines = [Line(where, STILL_TO_DO if run.status == "pending" else ALREADY, run) for where, run in runs]
+    warnings: list[str] = [already_recorded(earlier)] if earlier.number in state.undone else []
+    # After a revision the table may no longer be readable, and is then surely an old one.
+    with suppress(HitlboError):
+        warnings = warnings or _doubts_about_rerun(read_table(results, state, options), earlier, state, reruns, options)
+    return Receipt(lines, earlier.payload["ignored"], warnings), None
+
+
+def _doubts_about_rerun(table: Table, earlier: Event, state: State, reruns: Reruns, options: Options) -> list[str]:
+    """A loop makes the same call twice just as a cell that is run again does, so only the person can tell."""
+    matcher, first = Matcher(state), state.runs[earlier.ids[0]]
+    is_suspect = reruns.has_passed(earlier) and (options.replicate or is_one_of_a_series(table.rows, first, matcher))
+    return list(skipped_lookalikes(earlier.ids, waiting_twins(table.rows, matcher), is_suspect=is_suspect))
+
+
+def _has_more_to_give(call: str, reruns: Reruns, state: State, options: Options) -> bool:
     """Whether a column that was ignored when this table was last told has since become an objective."""
     last = state.calls[call][-1]
-    if options.replicate or last.number in state.undone or record.reruns.is_behind:
+    if options.replicate or last.number in state.undone or reruns.is_behind:
         return False
     headings = Headings(state.definition, None, state.former.aliases)
     understood = map(headings.understand, last.payload["ignored"])
     return state.revision > last.number and any(heading and heading.field.role == "reading" for heading in understood)
 
 
-def _nothing_new(earlier: Event, state: State) -> Receipt:
-    rows = earlier.payload["rows"]
-    lines = [Line(where, ALREADY, state.runs[id]) for where, id in rows if id in state.runs]
-    warnings = [already_recorded(earlier)] if earlier.number in state.undone else []
-    return Receipt(lines, earlier.payload["ignored"], warnings)
-
-
 def _check_settings_found(table: Table, state: State) -> None:
     """One refusal for a parameter under a heading such as "T /°C", and not one for each row."""
-    if not table.rows or not table.ignored or any(row.own_name or row.labels for row in table.rows):
+    if not table.rows or not table.ignored or any(row.own_name or row.labels or row.well for row in table.rows):
         return
     given = {name for row in table.rows for name in row.conditions} | state.fills.keys()
-    if missing := [name for name in state.definition.settings if name not in given]:
+    if missing := [name for name in missing_settings(table.rows[0].conditions, state.definition) if name not in given]:
         raise _not_understood(f"No row has an id, or a value for {listing(missing)}", missing[0], table, "add it")
 
 
 def _not_understood(cause: str, name: str, table: Table, otherwise: str) -> HitlboError:
-    return HitlboError(
-        f"{cause}, and these columns were not understood: {listing(map(repr, table.ignored))}. "
-        f"If one holds {name}, pass columns={{its heading: {name!r}}}. If none does, {otherwise}."
-    )
+    statement = f"{cause}, and these columns were not understood: {listing(map(repr, table.ignored))}."
+    advice = f"If one holds {name}, pass columns={{its heading: {name!r}}}. If none does, {otherwise}."
+    return HitlboError(Message(statement, "columns-not-understood", advice, name=name, headings=table.ignored))
 
 
-def _decide(results: Any, state: State, options: Options) -> tuple[Receipt, Draft | None]:
-    table = read_table(results, state, options.sheet, options.columns)
+def _decide(results: Any, state: State, reruns: Reruns, options: Options) -> tuple[Receipt, Draft | None]:
+    table = read_table(results, state, options)
     _check_settings_found(table, state)
     telling = Telling(table.rows, state, options)
-    lines, changes, runs = telling.lines, telling.changes, telling.matcher.runs
-    if table.ignored and len(runs) > len(state.runs) and not any(line.run.has_result for line in lines):
-        raise _not_understood("No row has a result", next(iter(state.definition.objective)), table, "remove them")
+    lines, changes, matcher = telling.lines, telling.changes, telling.matcher
+    if table.ignored and matcher.issued > state.issued and not any(line.run.has_result for line in lines):
+        raise _not_understood("No row has a result", state.definition.objectives[0].name, table, "remove them")
     # Values only ever fill blanks, so two windows may each give their own for one run.
     check_runs_seen(state, options.seen, [change["id"] for change in changes if change.keys() & _OVERWRITING])
     told = [(change["id"], name) for change in changes for name in change.get("readings", ())]
+    if not options.insists:
+        check_not_old_values(told, table.rows, matcher)
     moved = {change["id"] for change in changes if "conditions" in change}
-    surprises = find_surprises(told, runs, state.definition)
+    surprises = find_surprises(told, matcher.runs, state.definition, matcher.values)
     warnings = [
         *table.warnings,
         *telling.warnings,
         *outside_the_space([(line.where, line.run) for line in lines if line.run.id in moved], state.definition),
-        *map(str, surprises),
-        *repeated_values(told, runs, state),
+        *(surprise.message for surprise in surprises),
+        *repeated_values(told, matcher.runs, state),
+        *moved_controls(told, matcher),
+        *disagreements(told, telling.ignored_cells, matcher),
+        *(ahead_of_renaming(table.rows, state, reruns.revision) if told else ()),
     ]
     payload = {
         "runs": changes,

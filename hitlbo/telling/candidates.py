@@ -1,8 +1,9 @@
 """Between a candidate's labels and its conditions."""
 
-from hitlbo.errors import HitlboError
+from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import Definition
 from hitlbo.problem.names import offer
+from hitlbo.problem.runs import missing_settings
 from hitlbo.problem.values import show
 from hitlbo.record.tables import labels_of
 from hitlbo.sheets import Row
@@ -10,13 +11,14 @@ from hitlbo.sheets import Row
 
 def identify(row: Row, definition: Definition) -> None:
     """Give a row that names a candidate the conditions that it leaves out."""
-    if not row.labels or all(name in row.conditions for name in definition.settings):
+    if not row.labels or not missing_settings(row.conditions, definition):
         return
     positions: set[int] | None = None
     for label, value in row.labels.items():
         named = definition.rows_labelled[label]
         if show(value).strip() not in named:
-            raise HitlboError(f"{row.where.capitalize()}, {label}: no candidate is {value!r}. {offer(value, named)}")
+            fault = row.fault(label, f"no candidate is {value!r}. {offer(value, named)}")
+            raise HitlboError(fault.message, [fault])
         rows = set(named[show(value).strip()])
         positions = rows if positions is None else positions & rows
     recipes = {definition.recipes[position] for position in positions or ()}
@@ -27,12 +29,13 @@ def identify(row: Row, definition: Definition) -> None:
 def mislabelled(row: Row, definition: Definition) -> list[str]:
     """A warning for each label that belongs to another candidate than the one at the row's conditions."""
     recipe = tuple(row.conditions.get(name) for name in definition.settings)
-    warnings = []
+    warnings: list[str] = []
     for label, value in row.labels.items() if recipe in definition.row_at else ():
         named = definition.rows_labelled[label].get(show(value).strip(), ())
         if named and not any(definition.recipes[position] == recipe for position in named):
-            warnings.append(
+            statement = (
                 f"{row.where.capitalize()} has {label} {value!r}, but the conditions of "
-                f"{labels_of(row.conditions, definition)[label]!r}, which count. If they are wrong, use correct."
+                f"{labels_of(row.conditions, definition)[label]!r}, which count."
             )
+            warnings.append(Message(statement, "mislabelled", "If they are wrong, use correct."))
     return warnings

@@ -1,9 +1,9 @@
 """Which recorded run a told row is about."""
 
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Hashable, Iterable
 
-from hitlbo.problem.runs import Conditions, Reading
+from hitlbo.problem.runs import Conditions, Reading, Run
 from hitlbo.problem.values import same
 from hitlbo.record.entries import Entry, changed
 from hitlbo.record.equality import adds_error_bar, key_of, repeats, rounded
@@ -42,18 +42,42 @@ class Matcher:
     def __init__(self, state: State) -> None:
         self.state = state
         self.definition = state.definition
-        self.runs = dict(state.runs)
+        self._changed: dict[int, Entry] = {}
+        self.runs = ChainMap(self._changed, state.runs)
         self.issued = state.issued
         self._claims: dict[int, set[str]] = {}
         self._sites: dict[Hashable, _Site] = {}
+        self._changed_at: dict[Hashable, dict[int, None]] = defaultdict(dict)
+        self._values: dict[tuple[str, str], list[float]] = {}
 
     def apply(self, change: Change) -> Entry:
         is_new = change["id"] not in self.runs
         run = self.runs[change["id"]] = changed(self.runs.get(change["id"]), change, self.definition)
         self.issued = max(self.issued, run.id)
+        self._changed_at[key_of(run.conditions, self.definition.settings)][run.id] = None
+        self._values.clear()
         if is_new and run.status == "partial":
             self._site(run.conditions).unfinished.append(run.id)
         return run
+
+    def twins(self, run: Run) -> list[Entry]:
+        """The runs with this one's settings and source, itself among them, by id."""
+        settings = self.definition.settings
+        key = key_of(run.conditions, settings)
+        runs = map(self.runs.__getitem__, sorted({*self.state.index.at(key), *self._changed_at.get(key, ())}))
+        return [twin for twin in runs if twin.source == run.source and key_of(twin.conditions, settings) == key]
+
+    def values(self, source: str, name: str) -> list[float]:
+        """The counted readings in rising order. Of very many older ones, a sample that has the lowest and highest."""
+        if (source, name) not in self._values:
+            told = [
+                run.readings[name].value
+                for run in self._changed.values()
+                if run.source == source and run.counts and name in run.readings
+                if run.id not in self.state.runs or name not in self.state.runs[run.id].readings
+            ]
+            self._values[source, name] = sorted([*self.state.index.values(source, name), *told])
+        return self._values[source, name]
 
     def claim(self, run: Entry, row: Row) -> None:
         self._claims.setdefault(run.id, set()).update(row.readings or self.definition.objective)
@@ -105,12 +129,13 @@ class Matcher:
 
     def pending(self, row: Row) -> Entry | None:
         """A run that waits for a result at the row's settings. Its context was only assumed, so it need not agree."""
-        settings = {name: row.conditions[name] for name in self.definition.settings}
+        settings = {name: row.conditions.get(name) for name in self.definition.settings}
         waiting = [
             run
             for run in map(self.runs.__getitem__, self._site(settings).unfinished)
             if run.status == "pending"
             and run.id not in self._claims
+            and not run.blank
             and self.is_at(run, settings, row.source or self.definition.primary.name)
         ]
         return max(waiting, key=lambda run: (run.batch == row.batch, self.is_at(run, row.conditions)), default=None)
@@ -118,7 +143,7 @@ class Matcher:
     def _site(self, conditions: Conditions) -> _Site:
         """A sheet from before a parameter was added matches the runs that were filled in for it."""
         filled = self.state.fills | conditions
-        key = key_of(filled, self.definition.settings)
+        key = key_of(self.definition.blanked(filled), self.definition.settings)
         if key not in self._sites:
             self._sites[key] = _Site(self.state.index.at(key), self.state)
         return self._sites[key]

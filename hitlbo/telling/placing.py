@@ -1,38 +1,23 @@
 """The rules of `tell`: what becomes of each row of a table."""
 
-from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
-from hitlbo.errors import Fault, HitlboError
+from hitlbo.errors import Fault, HitlboError, Message
 from hitlbo.problem.names import listing
-from hitlbo.problem.values import flag
+from hitlbo.problem.runs import Conditions, missing_settings
 from hitlbo.record.entries import Entry, encode_reading
 from hitlbo.record.events import Change
 from hitlbo.record.state import State
 from hitlbo.sheets import Row, bad_rows
-from hitlbo.telling.additions import additions, check_measured, check_same_run, marks, refusal
+from hitlbo.telling.additions import additions, check_measured, check_same_run, check_same_well, marks
 from hitlbo.telling.candidates import identify, mislabelled
+from hitlbo.telling.checks.lookalikes import is_anonymous, is_one_of_a_series, skipped_lookalikes, waiting_twins
 from hitlbo.telling.matching import Matcher, readings_of
-from hitlbo.telling.receipt import ALREADY, BLANK, Line
-
-
-@dataclass(frozen=True)
-class Options:
-    """The keyword arguments of `tell`."""
-
-    replicate: bool = False
-    prior: bool = False
-    as_run: bool = False
-    sheet: Any = None
-    columns: Any = None
-    again: bool = False
-    seen: int | None = None
-
-    def __post_init__(self) -> None:
-        for name in ("replicate", "prior", "as_run", "again"):
-            flag(getattr(self, name), f"{name}=")
+from hitlbo.telling.options import Options
+from hitlbo.telling.receipt import ALREADY, STILL_TO_DO, Line
+from hitlbo.telling.refusals import refusal
+from hitlbo.telling.wells import address
 
 
 class Telling:
@@ -43,31 +28,34 @@ class Telling:
         self.options = options
         self.matcher = Matcher(state)
         self.changes: list[Change] = []
-        self.warnings: list[str] = []
+        self._rows, self.warnings = address(rows, state)
         self._lines: dict[int, Line] = {}
-        self._problems: dict[int, Fault] = {}
-        self._waiting = dict(enumerate(rows))
-        self._ids_labelled: dict[str | None, list[int]] = defaultdict(list)
-        for run in state.runs.values():
-            self._ids_labelled[run.label].append(run.id)
+        self._faults: dict[int, Fault] = {}
+        self._waiting = dict(enumerate(self._rows))
         # Every row looks for its equal before any row takes a run that merely has room for it.
         self._offer(self._by_id)
         self._offer(self._by_equality, first=lambda row: -len(row.readings))
         self._offer(self._by_conditions)
-        if self._problems:
-            raise bad_rows([self._problems[position] for position in sorted(self._problems)])
-        state.check_room(len(self.matcher.runs) - len(state.runs))
+        if self._faults:
+            raise bad_rows([self._faults[position] for position in sorted(self._faults)])
+        state.check_room(self.matcher.issued - state.issued)
+        self._question_skips()
 
     @property
     def lines(self) -> list[Line]:
         return [line._replace(run=self.matcher.runs[line.run.id]) for _, line in sorted(self._lines.items())]
+
+    @property
+    def ignored_cells(self) -> dict[int, dict[str, object]]:
+        """By run, what its row holds in the columns that were not read."""
+        return {line.run.id: self._rows[position].others for position, line in self._lines.items()}
 
     def _offer(self, rule: Callable[[Row], Line | None], first: Callable[[Row], int] = lambda row: 0) -> None:
         for position, row in sorted(self._waiting.items(), key=lambda pair: first(pair[1])):
             try:
                 line = rule(row)
             except HitlboError as error:
-                self._problems[position] = Fault(row.number, None, error.message)
+                self._faults[position] = replace(error.faults[0], row=row.number)
             else:
                 if line is None:
                     continue
@@ -79,10 +67,13 @@ class Telling:
         identify(row, self.state.definition)
         run = self._issued(row) or self._labelled(row)
         if run is None:
-            row.label = row.own_name
+            row.label, row.conditions = row.own_name, _applying(row.conditions, self.state)
             return None
+        check_same_well(row, run)
         if not self.options.as_run:
             check_same_run(row, run, self.matcher)
+        if row.replicate:
+            return self._beside(row, run)
         elsewhere = row.source not in (None, run.source)
         occupied = run.outcome not in (None, "attempted") or row.readings.keys() & run.readings.keys()
         if self.options.replicate and row.readings and (occupied or (elsewhere and run.has_result)):
@@ -94,37 +85,55 @@ class Telling:
         if not isinstance(row.id, int) or row.id not in self.state.runs:
             return None
         run = self.matcher.runs[row.id]
-        namesakes = [self.matcher.runs[id] for id in self._ids_labelled[str(row.id)] if id != run.id]
+        namesakes = [self.matcher.runs[id] for id in self.state.index.labelled(str(row.id)) if id != run.id]
         if not self.matcher.is_at(run, row.conditions) and self._names_settings(row):
             return None if any(self.matcher.is_at(other, row.conditions) for other in namesakes) else run
         fitting = [other.id for other in namesakes if row.readings.keys() - other.readings.keys()]
         if fitting and not self._names_settings(row) and row.readings.keys() - run.readings.keys():
-            self.warnings.append(
+            statement = (
                 f"{row.where.capitalize()} was taken for id {run.id}, but {run.id} is also your own number for id "
-                f"{fitting[0]}. If you meant that run, call undo() and give label {run.id} in place of the id."
+                f"{fitting[0]}. If you meant that run, undo this and give label {run.id} in place of the id."
             )
+            self.warnings.append(Message(statement, "own-number", id=run.id))
         return run
 
     def _labelled(self, row: Row) -> Entry | None:
         """The one run with the row's label, for a row that gives no settings."""
         if row.own_name is None or self._names_settings(row):
             return None
-        ids = self._ids_labelled[row.own_name]
+        ids = self.state.index.labelled(row.own_name)
         return self.matcher.runs[ids[0]] if len(ids) == 1 else None
 
     def _names_settings(self, row: Row) -> bool:
         return not row.conditions.keys().isdisjoint(self.state.definition.settings)
 
     def _by_equality(self, row: Row) -> Line | None:
-        run = self.matcher.equal(row, replicates_only=self.options.replicate)
+        run = None if self._is_surely_new(row) else self.matcher.equal(row, replicates_only=self.options.replicate)
         return None if run is None else self._update(row, run)
+
+    def _is_surely_new(self, row: Row) -> bool:
+        """Insisting on a whole sheet does not make its old rows new, unless they are called replicates."""
+        if not self.options.insists or not row.readings:
+            return False
+        is_lone = len(self._rows) == 1 and is_anonymous(row)
+        return self.options.replicate or is_lone or bool(waiting_twins([row], self.matcher))
+
+    def _question_skips(self) -> None:
+        skipped = [(self._rows[at], line.run) for at, line in self._lines.items() if line.outcome == ALREADY]
+        if not skipped:
+            return
+        waiting = {run.id: waiting_twins([row], self.matcher) for row, run in skipped if is_anonymous(row)}
+        is_series = is_one_of_a_series(self._rows, skipped[0][1], self.matcher)
+        is_suspect = is_series or (self.options.replicate and not self.changes)
+        ids = [run.id for _, run in skipped if is_suspect or waiting.get(run.id)]
+        self.warnings += skipped_lookalikes(ids, [id for ids in waiting.values() for id in ids], is_suspect=is_suspect)
 
     def _by_conditions(self, row: Row) -> Line:
         matcher = self.matcher
         if not self.options.replicate and (run := matcher.with_blanks(row) or matcher.same_label(row)):
             return self._update(row, run)
         self._check_complete(row)
-        run = matcher.pending(row)
+        run = None if row.status == "blank" else matcher.pending(row)
         if run is None:
             return self._create(row, "new run")
         if row.id is not None and run.label != row.label:
@@ -132,12 +141,13 @@ class Telling:
                 row,
                 f"id {row.id!r} was never issued, and the conditions are those of pending id {run.id}. "
                 f"If that is the run, write {run.id}. Your own name for it goes in a column called label.",
+                "id",
             )
         return self._update(row, run)
 
     def _check_complete(self, row: Row) -> None:
-        missing = [name for name in self.state.definition.settings if name not in row.conditions]
-        if not missing:
+        missing = missing_settings(row.conditions, self.state.definition)
+        if not missing or row.status == "blank":
             return
         pending = listing(run.id for run in self.state.runs.values() if run.status == "pending") or "none"
         cause = "there is no id" if row.id is None else f"id {row.id!r} was never issued"
@@ -145,18 +155,36 @@ class Telling:
             row,
             f"{cause}, and no value for {listing(missing)}. "
             f"Give the id of a pending run ({pending}), or every parameter of a run of your own.",
+            missing[0] if row.id is None else "id",
         )
 
     def _replicate(self, row: Row, original: Entry) -> Line:
-        conditions = {name: value for name, value in original.conditions.items() if value is not None}
-        copy = replace(row, conditions=conditions | row.conditions, source=row.source or original.source)
-        if run := self.matcher.equal(copy, replicates_only=True):
+        copy = self._copy(row, original)
+        if not self.options.insists and (run := self.matcher.equal(copy, replicates_only=True)):
             return self._update(copy, run)
-        if readings_of(row).items() <= original.readings.items():
-            self.warnings.append(
-                f"The replicate in {row.where} equals id {original.id}. If that is a slip, call undo()."
-            )
+        if not self.options.insists and readings_of(row).items() <= original.readings.items():
+            statement = f"The replicate in {row.where} equals id {original.id}."
+            self.warnings.append(Message(statement, "equal-replicate", "If that is a slip, call undo()."))
         return self._create(copy, "replicate")
+
+    def _beside(self, row: Row, first: Entry) -> Line | None:
+        """A further value in a run's row. It may answer a waiting replicate, unless that has a well of its own."""
+        copy = self._copy(row, first)
+        if first.well is None:
+            row.id, row.conditions, row.source, row.batch = None, copy.conditions, copy.source, copy.batch
+            return None
+        run = self.matcher.equal(copy, replicates_only=False)
+        return self._update(copy, run) if run and not run.well else self._create(copy, "replicate")
+
+    def _copy(self, row: Row, original: Entry) -> Row:
+        conditions = {name: value for name, value in original.conditions.items() if value is not None}
+        return replace(
+            row,
+            conditions=_applying(conditions | row.conditions, self.state),
+            source=row.source or original.source,
+            batch=row.batch or (original.batch if row.replicate else None),
+            status="blank" if original.blank else row.status,
+        )
 
     def _update(self, row: Row, run: Entry) -> Line:
         change = additions(row, run, self.matcher)
@@ -164,7 +192,7 @@ class Telling:
         if row.label and run.label not in (None, row.label) and change:
             self.warnings.append(f"Id {run.id} keeps its label {run.label!r}, though {row.where} gives {row.label!r}.")
         if not change:
-            return Line(row.where, BLANK if run.status == "pending" else ALREADY, run)
+            return Line(row.where, STILL_TO_DO if run.status == "pending" else ALREADY, run)
         if "source" in change:
             self.warnings.append(f"Id {run.id} was planned on {run.source}, and is recorded on {row.source} as told.")
         if self.options.prior and not run.has_result:
@@ -195,3 +223,9 @@ class Telling:
     def _record(self, change: Change) -> Entry:
         self.changes.append(change)
         return self.matcher.apply(change)
+
+
+def _applying(conditions: Conditions, state: State) -> Conditions:
+    """A value for a parameter that does not apply has no part in telling runs apart."""
+    inactive = state.definition.inactive(state.fills | conditions)
+    return {name: value for name, value in conditions.items() if name not in inactive}

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from hitlbo.problem.names import listing
+from hitlbo.problem.runs import Run
 from hitlbo.record.entries import Entry
 from hitlbo.telling.checks.surprises import Surprise
 
 ALREADY = "already recorded"
-BLANK = "still blank"
+STILL_TO_DO = "still to do"
 
 
 class Line(NamedTuple):
@@ -23,7 +24,7 @@ class Line(NamedTuple):
 
     @property
     def is_skipped(self) -> bool:
-        return self.outcome in (ALREADY, BLANK)
+        return self.outcome in (ALREADY, STILL_TO_DO)
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,10 +51,22 @@ class Receipt:
         return [line.run.id for line in self._lines if line.is_skipped]
 
     @property
+    def still_to_do(self) -> list[int]:
+        """Those of `skipped` whose row was left blank, and which still wait."""
+        return [line.run.id for line in self._lines if line.outcome == STILL_TO_DO]
+
+    @property
+    def runs(self) -> list[Run]:
+        """The run that each row is about, as it stands afterwards."""
+        return [line.run for line in self._lines]
+
+    @property
     def table(self) -> pd.DataFrame:
         """Each row as it was understood. The columns `tell: row` and `tell: outcome` say what became of it."""
         rows = [
-            {"tell: row": where, "tell: outcome": outcome, "id": run.id, **run.conditions, "source": run.source}
+            {"tell: row": where, "tell: outcome": outcome, "id": run.id}
+            | ({"tell: well": run.well} if run.well else {})
+            | {**run.conditions, "source": run.source}
             | {name: str(reading) for name, reading in run.readings.items()}
             | {"status": run.status}
             for where, outcome, run in self._lines

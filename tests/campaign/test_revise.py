@@ -84,7 +84,7 @@ def test_a_new_cost_applies_to_pending_runs_and_not_to_what_was_spent(opt):
         ({"rename": {"tiem": "t"}}, "Did you mean 'time'"),
         ({"rename": {"time": "solvent"}}, "more than once"),
         ({"rename": {"time": "t"}, "parameters": PARAMETERS}, "lack it"),
-        ({"constraints": [h.Linear({"time": 1}, lower=100)]}, "(?i)constraint|Linear"),
+        ({"constraints": [h.Linear({"time": 1}, lower=100)]}, "(?i)rule"),
     ],
 )
 def test_a_revision_that_would_misread_results_is_refused(opt, arguments, words):

@@ -18,7 +18,10 @@ def judge(value, others, predicted=None):
         )
 
     runs = {id: run(id, number) for id, number in enumerate([value, *others])}
-    return [surprise.likely for surprise in find_surprises([(0, "y")], runs, DEFINITION)]
+    return [
+        surprise.likely
+        for surprise in find_surprises([(0, "y")], runs, DEFINITION, lambda *_: sorted([value, *others]))
+    ]
 
 
 @pytest.mark.parametrize(

@@ -88,7 +88,9 @@ def test_a_replicate_may_equal_the_original():
     opt = campaign()
     opt.tell(row())
     assert opt.tell(row(), replicate=True).recorded == [2]
-    assert opt.tell(row(), replicate=True).skipped == [2]
+    with pytest.warns(h.HitlboWarning, match="skipped as told before"):
+        assert opt.tell(row(), replicate=True).skipped == [2]
+    assert opt.tell(row(), replicate=True, again=True).recorded == [3]
 
 
 def test_another_id_becomes_the_label(asked):

@@ -37,7 +37,7 @@ def test_a_file_of_format_1_holds_what_it_held(format1):
         [9, "", "flask", 2, 63, "", "", "partial", ""],
     ]
     assert (opt.pending["id"].tolist(), opt.spent, opt.remaining, opt.drafts) == ([8], 5, 24, {"8 assay": "6"})
-    assert set(opt.history["kind"]) == set(KINDS)
+    assert set(opt.history["kind"]) == set(KINDS) - {"learned"}
     assert opt.ask()["id"].tolist() == [10]
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from hitlbo.errors import Message
 from hitlbo.problem import Categorical, Context, Definition, covers
 from hitlbo.problem.names import listing
 from hitlbo.problem.runs import Run
@@ -10,12 +11,15 @@ from hitlbo.problem.values import show
 from hitlbo.record.events import Event
 from hitlbo.record.state import State
 
+# A yield of 0 may have thousands, and a cell that ran twice repeats a recent batch.
+_MOST_HOLDERS = 200
+
 
 def outside_the_space(rows: Sequence[tuple[str, Run]], definition: Definition) -> list[str]:
     """One warning for each range or rule that these runs break, naming the rows."""
     breaches = defaultdict(list)
     for where, run in rows:
-        for rule, how in _breaches(run, definition):
+        for rule, how in () if run.blank else _breaches(run, definition):
             breaches[rule].append(f"{where} ({how})")
     return [
         f"Outside {rule}: {listing(places)}. Such results are recorded and learned from, but never suggested."
@@ -32,25 +36,25 @@ def _breaches(run: Run, definition: Definition) -> Iterator[tuple[str, str]]:
             yield f"the levels of {parameter.name}", show(value)
         else:
             yield f"the range of {parameter.name}, {show(parameter.low)} to {show(parameter.high)}", show(value)
-    for rule in definition.constraints:
-        if how := rule.breach(run.conditions):
-            yield f"the rule {rule!r}", how
+    for rule, how in definition.breaches(run.conditions):
+        yield f'the rule "{rule.in_words()}"', how
 
 
 def repeated_values(told: Sequence[tuple[int, str]], runs: Mapping[int, Run], state: State) -> Iterator[str]:
     """Running `ask` and `tell` again without a batch name puts the old numbers on new conditions."""
-    samples = {state.made_by[id]: (name, runs[id].readings[name].value) for id, name in told if id in state.runs}
-    for number, (name, value) in samples.items():
+    samples = {state.made_by[id]: (runs[id], name) for id, name in told if id in state.runs and runs[id].counts}
+    for number, (sample, name) in samples.items():
         batch = [runs[id] for id in state.events[number - 1].ids]
-        holders = [run.id for run in state.runs.values() if name in run.readings and run.readings[name].value == value]
+        holders = state.index.holding(sample.source, name, sample.readings[name].value)[-_MOST_HOLDERS:]
         earlier = [state.events[n - 1] for n in sorted({state.made_by[id] for id in holders}) if n < number]
         twin = next((ask for ask in earlier if ask.kind == "suggested" and _echoes(batch, ask, runs)), None)
         if twin:
-            yield (
+            statement = (
                 f"The values for id {listing(run.id for run in batch if run.readings)} are identical to those of an "
-                f"earlier batch (id {listing(twin.ids)}), which had other conditions. If a cell ran twice, "
-                'call undo(). To prevent this, name each batch: ask(batch="round 1").'
+                f"earlier batch (id {listing(twin.ids)}), which had other conditions."
             )
+            advice = 'If a cell ran twice, call undo(). To prevent this, name each batch: ask(batch="round 1").'
+            yield Message(statement, "echoed-batch", advice)
 
 
 def _echoes(batch: list[Run], earlier: Event, runs: Mapping[int, Run]) -> bool:

@@ -1,8 +1,10 @@
 """Values that look mistyped. A false alarm teaches people to ignore the true ones, so the bar is high."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from hitlbo.errors import Message
 from hitlbo.problem import Definition, Interval
 from hitlbo.problem.runs import Run
 from hitlbo.problem.values import show, within
@@ -10,8 +12,13 @@ from hitlbo.problem.values import show, within
 # The early model is often too sure of itself, and a good run is meant to be an outlier.
 _SIGMAS = 6
 _FEW = 5
+# An assay may read a little below 0% or above 100%.
+_PERCENTAGES = (-2.0, 120.0)
+_ALIKE = 2
 
 Range = tuple[float, float]
+Values = Callable[[str, str], list[float]]
+"""Gives the readings of a source and an objective, in rising order."""
 
 
 class Surprise(NamedTuple):
@@ -22,12 +29,19 @@ class Surprise(NamedTuple):
     value: float
     likely: float | None
 
-    def __str__(self) -> str:
+    @property
+    def message(self) -> Message:
         question = "is that right?" if self.likely is None else f"did you mean {self.likely!r}?"
-        return (
+        return Message(
             f"Run {self.id}, {self.objective} {show(self.value)}: {question} It is far from what was expected, and was "
-            f"recorded as typed. To change it, call correct({self.id}, {{{self.objective!r}: {self.likely or '...'}}})."
+            "recorded as typed.",
+            "surprise",
+            f"To change it, call correct({self.id}, {{{self.objective!r}: {self.likely or '...'}}}).",
+            **self._asdict(),
         )
+
+    def __str__(self) -> str:
+        return str(self.message)
 
 
 class _Others(NamedTuple):
@@ -46,17 +60,17 @@ class _Others(NamedTuple):
         return max(abs(self.low), abs(self.high))
 
 
-def find_surprises(told: Sequence[tuple[int, str]], runs: Mapping[int, Run], definition: Definition) -> list[Surprise]:
+def find_surprises(
+    told: Sequence[tuple[int, str]], runs: Mapping[int, Run], definition: Definition, values: Values
+) -> list[Surprise]:
     """Those of the `told` readings, each an id and an objective, that stand far from the prediction or the rest."""
-    ranked: dict[tuple[str, str], list[float]] = {}
     surprises = []
     for id, name in told:
         run, reading = runs[id], runs[id].readings[name]
         if reading.bound or run.status not in ("done", "partial"):
             continue
-        if (run.source, name) not in ranked:
-            ranked[run.source, name] = sorted(_values(runs, run.source, name))
-        others = _leave_out(ranked[run.source, name], reading.value)
+        ranked = values(run.source, name)
+        others = _leave_out(ranked, reading.value)
         valid = definition.valid_of(name, run.source) or (None, None)
         prediction = run.predicted.get(name) if run.conditions == run.planned else None
         leeway = 0.0 if _is_setback(run, name, others, definition) else _leeway(others, valid)
@@ -66,13 +80,21 @@ def find_surprises(told: Sequence[tuple[int, str]], runs: Mapping[int, Run], def
             expected = _against_others(reading.value, others, leeway)
         if expected:
             surprises.append(Surprise(id, name, reading.value, _likely(reading.value, *expected, valid)))
+        elif definition.unit_of(name, run.source) == "%" and _is_no_percentage(reading.value, ranked, valid):
+            surprises.append(Surprise(id, name, reading.value, _likely_percentage(reading.value)))
     return surprises
 
 
-def _values(runs: Mapping[int, Run], source: str, name: str) -> Iterator[float]:
-    for run in runs.values():
-        if run.source == source and name in run.readings and run.status in ("done", "partial"):
-            yield run.readings[name].value
+def _is_no_percentage(value: float, ranked: list[float], valid: Interval) -> bool:
+    """An enantiomeric excess or a recovery may pass 0 or 100: `valid` says so, or else a few other values do."""
+    low, high = _PERCENTAGES
+    if value < low and valid[0] is None:
+        return bisect_left(ranked, low) <= _ALIKE
+    return value > high and valid[1] is None and len(ranked) - bisect_right(ranked, high) <= _ALIKE
+
+
+def _likely_percentage(value: float) -> float | None:
+    return -value if -100 <= value < 0 else _likely(value, 0, 100, (None, None))
 
 
 def _leave_out(ranked: list[float], value: float) -> _Others:

@@ -134,3 +134,9 @@ def run(folder):
     mixed.tell({"Mg": 10, "K": 100, "signal": 4})
     plate = mixed.ask(2, batch="a", plate=24, replicates=2, controls=[1], blanks=1, in_order=True, empty_edge=True)
     assert {"well", "salt", "Mg_volume", "water_volume"} <= set(plate)
+    told = mixed.tell({"well": ["B2", "B3"], "signal": ["1,5", None]}, fill={"batch": "a"}, decimal=",", levels=None)
+    assert (told.recorded, told.still_to_do) == ([2], [3])
+    assert told.runs[0].well == "B2"
+    assert "1 results" in mixed.learn_from([{"Mg": 5, "y": 3}], name="old", columns={"y": "signal"}, fill={"K": 50})
+    (folder / "reader.csv").write_text(",1,2,3,4,5,6\nA,,,,,,\nB,,,2.5,3,,\nC,,,,,,\nD,,,,,,\n", encoding="utf-8")
+    assert mixed.tell(h.read_plate(folder / "reader.csv", "signal", sheet=None, grid=None)).recorded == [3, 4]

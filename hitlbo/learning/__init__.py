@@ -1,0 +1,1 @@
+"""Copying the results of an earlier campaign into this one, to be learned from."""
