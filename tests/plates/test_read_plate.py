@@ -150,3 +150,5 @@ def test_a_grid_given_to_tell_or_propose_is_pointed_to_read_plate(given):
     opt = h.Optimizer([h.Continuous("wavelength", 400, 700)], [h.Objective("growth", "max")])
     with pytest.raises(h.HitlboError, match=r"read_plate\(file, 'growth'\)"):
         opt.tell(given)
+    with pytest.raises(h.HitlboError, match="read_plate"):
+        h.propose(given)

@@ -49,3 +49,55 @@ def test_two_columns_never_get_one_name():
 def test_no_table(given):
     with pytest.raises(HitlboError):
         propose(given)
+
+
+USUAL = """Run no.,Date,Operator,Solvent,Temp (°C),Induction OD,Enzyme lot,Yield (%),Impurity A (%),Cost,Comments
+12,2031-03-04,JB,DMF,40,0.4,L1,12.5,4.1,31,ok
+15,2031-03-04,JB,THF,55,0.6,L1,45,2.2,44,
+16,2031-03-05,AK,DMF,70,0.8,L2,61,3.9,29,ok
+21,2031-03-05,AK,THF,95,0.5,L2,81,7.5,52,dark oil
+"""
+
+
+def test_a_usual_sheet_has_its_settings_and_results_told_from_the_rest():
+    table = propose(io.StringIO(USUAL)).set_index("name")
+    assert table["goal"].dropna().to_dict() == {"Yield": "max", "Impurity A": "min", "Cost": "min"}
+    assert table.groupby("role").groups.keys() == {"label", "note", "setting", "context", "result"}
+    assert list(table.index[table["role"] == "setting"]) == ["Solvent", "Temp", "Induction OD"]
+    assert list(table.index[table["kind"] == "ignore"]) == ["Run no.", "Date", "Operator", "Enzyme lot", "Comments"]
+
+
+@pytest.mark.parametrize(
+    ("header", "roles"),
+    [
+        ("a,b,c", "setting setting result"),
+        ("a,modulus,time", "setting result setting"),
+        ("growth time,ionic strength,OD600", "setting setting result"),
+        ("a,space-time yield,E-factor", "setting result result"),
+        ("a,yield,yield_std", "setting result own"),
+    ],
+)
+def test_results_are_known_by_their_name_or_else_by_their_place(header, roles):
+    assert list(propose(io.StringIO(f"{header}\n1.5,7,3\n2.5,4,9\n0.5,5,4\n"))["role"]) == roles.split()
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "Kind,Salt,Recovery\n,mg,%",
+        "Kind,Salt,Recovery\n-,x1,y\n-,mg,%",
+        "Kind,Salt,Recovery\n-,mg,%\nDATA,DATA,DATA",
+        "Factor 1,Factor 2,Response 1\nKind,Salt,Recovery\n,mg,%",
+        "Kind,Salt_mg,Recovery_%",
+    ],
+)
+def test_codes_types_and_units_around_the_header(top):
+    table = propose(io.StringIO(f"{top}\nfine,20,41.5\ncoarse,60,55\nfine,35,37\n"))
+    assert table[["name", "unit"]].to_numpy().tolist() == [["Kind", None], ["Salt", "mg"], ["Recovery", "%"]]
+    assert table["levels"][0] == ["fine", "coarse"]
+
+
+def test_units_in_snake_case_and_a_stated_decimal_mark():
+    table = propose(io.StringIO("salt_mol_l;viscosity_mPa_s;titre_g_l\n1.200;3;5\n987;4;7\n"), decimal=",")
+    assert list(table["unit"]) == ["mol/L", "mPa·s", "g/L"]
+    assert table["high"][0] == 1200

@@ -188,6 +188,7 @@ def _parse_part(text: str, typed: str, unit: str | None, notation: Notation) -> 
             f"{quoted(typed)} is not a number{f' in {unit}' if unit else ''}. "
             "Give one such as 12.5, and put any remark in the note.",
             "not-a-number",
+            typed=typed,
         )
     if stated and unit and not expected:
         raise refusal(f"{quoted(typed)} is in {stated}, not {unit}. Give the value in {unit}.", "other-unit")

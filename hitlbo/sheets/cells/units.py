@@ -87,7 +87,7 @@ def same_unit(first: str, second: str) -> bool:
 def from_snake_case(unit: str) -> str:
     """The unit that a heading such as titre_g_l can only spell with underscores."""
     if "_" not in unit:
-        return unit
+        return "%" if _usual_spelling(unit) == "%" else unit
     words = [_usual_spelling(word) for word in re.split("[_/]", _tidy(unit)) if word]
     return "".join(words) if "%" in words else ("·" if words[0].lower().endswith("pa") else "/").join(words)
 

@@ -1,7 +1,6 @@
-"""A first guess at a campaign's parameters, from a table of old runs."""
+"""A first guess at a campaign's parameters and objectives, from a table of old runs."""
 
 from collections import Counter
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -9,81 +8,48 @@ import pandas as pd
 
 from hitlbo.errors import HitlboError
 from hitlbo.limits import MAX_LEVELS
-from hitlbo.problem.names import OBJECTIVE_SUFFIXES, PLANNED_SUFFIX, RESERVED
-from hitlbo.sheets.cells.numbers import Notation, looks_numeric, notation_of, parse_cell
+from hitlbo.sheets.cells.numbers import Notation, notation_of, parse_cell
 from hitlbo.sheets.cells.text import as_text, is_blank, says_no_value
 from hitlbo.sheets.cells.titles import splits
-from hitlbo.sheets.cells.units import is_unit
-from hitlbo.sheets.read.grids.files import is_file, read_grids
-from hitlbo.sheets.read.grids.grid import Grid
-from hitlbo.sheets.read.tables.blocks import (
-    Block,
-    check_widths,
-    choose_block,
-    find_block,
-    frame_block,
-    is_remark,
-    summary_rows,
-)
-from hitlbo.sheets.read.tables.headers import own_heading, take_subheadings
+from hitlbo.sheets.cells.units import from_snake_case, is_unit
+from hitlbo.sheets.proposal.finding import find_table
+from hitlbo.sheets.proposal.roles import Guess, assign_roles
+from hitlbo.sheets.read.tables.blocks import Block
+from hitlbo.sheets.read.tables.headers import own_heading
 
-_COLUMNS = ["column", "name", "unit", "kind", "low", "high", "levels"]
+_COLUMNS = ["column", "name", "unit", "kind", "low", "high", "levels", "role", "goal", "reason"]
 _MOST_DISCRETE_VALUES = 6
 _MOST_UNREPEATED_LEVELS = 8
 _LONGEST_LEVEL = 60
 
 
-def propose(table: Any, *, sheet: str | int | None = None) -> pd.DataFrame:
+def propose(table: Any, *, sheet: str | int | None = None, decimal: str | None = None) -> pd.DataFrame:
     """Suggest how to declare each column of a DataFrame, or of a CSV, TSV or xlsx file.
 
     Gives one row per column: `column` as headed, `name`, `unit`, `kind` ("continuous", "integer", "discrete",
-    "categorical" or "ignore"), `low`, `high` and `levels`. Nothing in a table says which columns were measured, so
-    objectives are listed like any other numbers. `sheet` picks a workbook's sheet.
+    "categorical" or "ignore"), `low`, `high` and `levels`. Its `role` is guessed from its heading and its place:
+    "setting", "result" with a `goal`, "context", "note", "label", hitlbo's "own", or "ignore". `reason` says why it
+    is not a setting. `sheet` and `decimal` are as in `tell`.
     """
-    if not isinstance(table, pd.DataFrame) and not is_file(table):
-        raise HitlboError(f"propose takes a DataFrame or the path of a CSV or xlsx file, not {table!r:.60}.")
-    block = frame_block(table) if isinstance(table, pd.DataFrame) else _find_table(table, sheet)
-    titles = {
-        position: as_text(title).strip()
-        for position, title in enumerate(block.titles)
+    notation = Notation.declared(decimal)
+    block = table if isinstance(table, Block) else find_table(table, sheet)
+    if not notation.decimal_marks:
+        notation = notation_of(cell for line in block.lines for cell in line.cells)
+    guesses = [
+        _guess(as_text(title).strip(), block.units.get(at), [line.at(at) for line in block.lines], notation)
+        for at, title in enumerate(block.titles)
         if not is_blank(own_heading(title))
-    }
-    units = take_subheadings(block.lines, block.titles, titles, is_unit).units
-    summaries = summary_rows(block.lines)
-    while block.lines and len(titles) > 1 and (block.lines[-1].number in summaries or is_remark(block.lines[-1])):
-        block.lines.pop()
-    if not block.lines or not titles:
-        raise HitlboError("The table has no runs. Give a header row, and a row under it for each run.")
-    if overflowing := check_widths(block):
-        raise HitlboError("Row {}: {}".format(*min(overflowing.items())))
-    notation = notation_of(cell for line in block.lines for cell in line.cells)
-    rows = [
-        _propose(title, units.get(position), [line.at(position) for line in block.lines], notation)
-        for position, title in titles.items()
     ]
-    _settle_names(rows)
+    counts = Counter(guess.name.casefold() for guess in guesses)
+    assign_roles(guesses)
+    for guess in guesses:
+        if counts[guess.name.casefold()] > 1 and guess.role != "own":
+            guess.name = guess.column
+    rows = [[getattr(guess, name) for name in _COLUMNS] for guess in guesses]
     return pd.DataFrame(rows, columns=_COLUMNS, dtype=object).astype({"low": float, "high": float})
 
 
-def _find_table(file: Any, sheet: str | int | None) -> Block:
-    def rate(grid: Grid) -> int:
-        return find_block(grid, _header_score).score
-
-    blocks = [find_block(grid, _header_score) for grid in read_grids(file, sheet, rate)]
-    fitting = [block for block in blocks if block.score > 1 and len(block.lines) > 1]
-    return choose_block(fitting, blocks)
-
-
-def _header_score(cells: Sequence[object]) -> int:
-    """A header is a long row of different words, with no number and no other separator left in it."""
-    if any(map(looks_numeric, cells)):
-        return 0
-    words = {cell for cell in cells if isinstance(cell, str) and not is_blank(cell)}
-    return len(words) - 2 * sum("\t" in word or ";" in word for word in words)
-
-
-def _propose(title: str, unit_below: str | None, cells: list[object], notation: Notation) -> dict[str, Any]:
-    row: dict[str, Any] = dict.fromkeys(_COLUMNS) | {"column": title, "name": title, "kind": "ignore"}
+def _guess(title: str, unit_below: str | None, cells: list[object], notation: Notation) -> Guess:
     filled = [cell for cell in cells if not is_blank(cell)]
     numbers, typed_units = [], []
     for cell in filled:
@@ -91,19 +57,22 @@ def _propose(title: str, unit_below: str | None, cells: list[object], notation: 
             reading, typed_unit = parse_cell(cell, None, notation)
             numbers.append(reading.value)
             typed_units.append(typed_unit)
-    if 2 * len(numbers) <= sum(not says_no_value(cell) for cell in filled):
-        return row | _as_levels(filled)
-    with_unit = [] if is_unit(title) else [split for split in splits(title) if split.has_unit]
-    if with_unit:
-        row |= {"name": with_unit[-1].name, "unit": with_unit[-1].rest}
-    row["unit"] = row["unit"] or unit_below or next(filter(None, typed_units), None)
-    return row | _as_numbers(numbers, has_unit=bool(row["unit"]))
+    if filled and 2 * len(numbers) <= sum(not says_no_value(cell) for cell in filled):
+        return Guess(title, title, cells=filled, **_as_levels(filled))
+    name, unit = title, unit_below or next(filter(None, typed_units), None)
+    if with_unit := [] if is_unit(title) else [split for split in splits(title) if split.has_unit]:
+        # The longest unit, as in "Conc /mg/mL". But the A of "Impurity A (%)" belongs to the name.
+        split = next((each for each in with_unit if each.bracketed and not each.name.endswith("/")), with_unit[-1])
+        name, unit = split.name, from_snake_case(split.rest)
+    return Guess(title, name, unit, cells=filled, **(_as_numbers(numbers, has_unit=bool(unit)) if numbers else {}))
 
 
 def _as_numbers(numbers: list[float], *, has_unit: bool) -> dict[str, Any]:
     values = sorted(set(numbers))
     ends = {"low": values[0], "high": values[-1]}
-    counts_rows = not has_unit and len(numbers) > 2 and numbers == list(range(1, len(numbers) + 1))
+    start = numbers[0]
+    counts_on = numbers == [start + step for step in range(len(numbers))]
+    counts_rows = counts_on and not has_unit and len(numbers) > (2 if start == 1 else 4) and not 1 < start < 100
     if len(values) == 1 or counts_rows:
         return ends
     if len(values) <= min(_MOST_DISCRETE_VALUES, len(numbers) / 2):
@@ -125,14 +94,3 @@ def _as_levels(cells: list[object]) -> dict[str, Any]:
         return {}
     usable = len(levels) > 1 and not names_rows and max(map(len, levels)) <= _LONGEST_LEVEL
     return {"kind": "categorical" if usable else "ignore", "levels": levels}
-
-
-def _settle_names(rows: list[dict[str, Any]]) -> None:
-    """Leave out hitlbo's own columns, and keep the whole heading where two names would be the same."""
-    counts = Counter(row["name"] for row in rows)
-    derived = {name + suffix for name in counts for suffix in (*OBJECTIVE_SUFFIXES, PLANNED_SUFFIX)}
-    for row in rows:
-        if row["name"].casefold() in RESERVED or row["name"] in derived:
-            row["kind"] = "ignore"
-        elif counts[row["name"]] > 1:
-            row["name"] = row["column"]

@@ -99,7 +99,8 @@ def check_renames(layouts: Sequence[Layout], headings: Headings) -> None:
         if target and target.field.role != "derived" and target.field not in read:
             others = [title for layout in layouts for title in layout.ignored.values()]
             advice = offer(old, others) if others else "Check its spelling."
-            raise HitlboError(f"columns= renames {old!r}, but the table has no such column. {advice}")
+            statement = f"{old!r} is to be read as {target.field.column}, but the table has no such column. {advice}"
+            raise HitlboError(Message(statement, "no-such-column", heading=old))
 
 
 def _alike(name: str, titles: list[str]) -> str | None:

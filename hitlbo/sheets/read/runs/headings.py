@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
-from hitlbo.errors import HitlboError
+from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import Categorical, Definition
 from hitlbo.problem.names import OBJECTIVE_SUFFIXES, PLANNED_SUFFIX, RESERVED, offer
 from hitlbo.problem.runs import place_columns
@@ -126,7 +126,8 @@ class Headings:
         if new is None:
             return None
         if (heading := self._match(as_text(new))) is None:
-            raise HitlboError(f"columns= renames to {new!r}, which the campaign lacks. {offer(new, self.fields)}")
+            statement = f"A column is to be read as {new!r}, which the campaign lacks. {offer(new, self.fields)}"
+            raise HitlboError(Message(statement, "unknown-name"))
         return heading
 
     def _renamed(self, text: str) -> Heading | None:

@@ -22,10 +22,10 @@ from hitlbo.sheets.read.runs.campaign import Campaign
 from hitlbo.sheets.read.runs.cell_reader import CellReader
 from hitlbo.sheets.read.runs.columns import Column, Layout, check_keys, check_renames, lay_out, near_misses
 from hitlbo.sheets.read.runs.headings import Headings
-from hitlbo.sheets.read.runs.search import check_no_plate, drop_footers, find_results, skipped
+from hitlbo.sheets.read.runs.search import check_no_plate, drop_footers, find_results
 from hitlbo.sheets.read.runs.supplements import Spellings, read_fill
 from hitlbo.sheets.read.runs.table import NamedRows, Row, Table
-from hitlbo.sheets.read.tables.blocks import Block, check_widths, frame_block, frame_grid
+from hitlbo.sheets.read.tables.blocks import Block, check_widths, frame_block, frame_grid, skipped
 from hitlbo.sheets.read.tables.headers import take_subheadings
 from hitlbo.sheets.refusals import bad_rows, fault_at, located, refusal
 
@@ -169,6 +169,7 @@ class _Reading:
             return text in declared or is_unit(text)
 
         units, others = take_subheadings(block.lines, block.titles, numeric, is_known)
+        units |= {position: unit for position, unit in block.units.items() if position in numeric}
         layout.warnings += map(skipped, others)
         layout.columns = [
             column._replace(stated=(*column.stated, units[column.position])) if column.position in units else column

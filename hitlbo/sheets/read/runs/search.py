@@ -6,6 +6,7 @@ from typing import Any
 from hitlbo.errors import Fault, HitlboError, Message
 from hitlbo.problem.names import listing
 from hitlbo.sheets.cells.text import is_blank, plain_text, quoted
+from hitlbo.sheets.cells.wells import parse_well
 from hitlbo.sheets.read.grids.files import read_grids
 from hitlbo.sheets.read.grids.grid import Grid, Line, NoTableError
 from hitlbo.sheets.read.runs.cell_reader import CellReader
@@ -17,6 +18,7 @@ from hitlbo.sheets.read.tables.blocks import (
     find_block,
     first_filled,
     is_remark,
+    skipped,
     starts_as_summary,
     summary_rows,
 )
@@ -56,11 +58,6 @@ def check_no_plate(grids: Sequence[Grid], headings: Headings) -> None:
         raise plate_refusal(next(iter(headings.measured), "result"))
 
 
-def skipped(line: Line) -> Message:
-    statement = f"Row {line.number} ({quoted(line.at(first_filled(line)))}) is not a run, and was skipped."
-    return Message(statement, "row-skipped", row=line.number)
-
-
 def _no_results(block: Block, layout: Layout, headings: Headings) -> HitlboError:
     read = {column.position for column in layout.columns}
     others = {at: str(title) for at, title in enumerate(block.titles) if at not in read and own_heading(title)}
@@ -91,6 +88,8 @@ def drop_footers(block: Block, layout: Layout, reader: CellReader) -> list[str]:
         position = first_filled(line)
         column = read.get(position)
         if column and (column.field.name == "note" or reader.is_level(column, line.at(position))):
+            return False
+        if column and column.field == WELL and parse_well(line.at(position)):
             return False
         if starts_as_summary(line):
             is_run = identifying and all(not is_blank(line.at(at)) and at != position for at in identifying)

@@ -13,6 +13,7 @@ from hitlbo.sheets.read.runs.cell_reader import CellReader
 from hitlbo.sheets.read.runs.columns import Column
 from hitlbo.sheets.read.runs.headings import Field, Headings
 from hitlbo.sheets.read.runs.table import Row
+from hitlbo.sheets.refusals import located, refusal
 
 _LEVELS_EXAMPLE = "{'solvent': {'DMSO (4)': 'DMSO'}}"
 _FILLED_DETAILS = ("batch", "source", "plate", "note")
@@ -25,12 +26,12 @@ class Spellings:
         self._reader = reader
         self._meanings: dict[Field, tuple[Mapping[Any, Any], Vocabulary]] = {}
         for name, spellings in _mapping(levels, "levels=", _LEVELS_EXAMPLE).items():
-            column = _column(name, "levels=", headings)
+            column = _column(name, "Other spellings are given for", headings)
             meanings = _mapping(spellings, "levels=", _LEVELS_EXAMPLE)
             self._meanings[column.field] = meanings, Vocabulary(meanings)
             if isinstance(headings.definition.parameter.get(column.field.name), Categorical):
                 for meaning in meanings.values():
-                    _enter(Row("levels="), column, meaning, reader)
+                    _enter(Row("among the other spellings"), column, meaning, reader)
 
     def meaning(self, column: Column, raw: object) -> object:
         """A level stands for itself, unless it is listed in exactly its own spelling."""
@@ -45,15 +46,16 @@ class Spellings:
 
 def read_fill(fill: Any, headings: Headings, reader: CellReader) -> Row:
     """The values that every row starts from."""
-    row = Row("fill=")
+    row = Row("for every row")
     for name, value in _mapping(fill, "fill=", "{'lot': 'B'}").items():
-        column = _column(name, "fill=", headings)
+        column = _column(name, "Every row is given a value of", headings)
         role, own = column.field
         if role != "condition" and not (role == "detail" and own in _FILLED_DETAILS):
-            raise HitlboError(f"fill= cannot give every row the same {own}. It takes parameters, batch and source.")
+            statement = f"Every row cannot be given the same {own}: only a parameter, a batch, a plate or a source."
+            raise refusal(statement, "bad-fill")
         _enter(row, column, value, reader)
         if own not in row.conditions and getattr(row, own, None) is None:
-            raise HitlboError(f"fill= gives no value for {own}. Give one, or leave the name out.")
+            raise refusal(f"The {own} given for every row is blank. Give one, or leave the name out.", "bad-fill")
     return row
 
 
@@ -63,10 +65,10 @@ def _mapping(given: Any, argument: str, example: str) -> Mapping[Any, Any]:
     return given or {}
 
 
-def _column(name: object, argument: str, headings: Headings) -> Column:
+def _column(name: object, opening: str, headings: Headings) -> Column:
     heading = headings.understand(name)
     if heading is None:
-        raise HitlboError(f"{argument} names {name!r}, which the campaign lacks. {offer(name, headings.fields)}")
+        raise refusal(f"{opening} {name!r}, which the campaign lacks. {offer(name, headings.fields)}", "unknown-name")
     return Column(-1, as_text(name), heading.field, (heading.stated,) if heading.stated else ())
 
 
@@ -75,4 +77,4 @@ def _enter(row: Row, column: Column, value: object, reader: CellReader) -> None:
         if column.field.role != "derived" and not is_blank(scalar(value)):
             reader.read(row, column, scalar(value))
     except HitlboError as error:
-        raise HitlboError(f"In {row.where}, {column.title}: {error.message.statement}") from None
+        raise refusal(located(error.message, row.where, column.title).statement, "bad-fill") from None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import zip_longest
 
 import pandas as pd
@@ -10,7 +10,7 @@ import pandas as pd
 from hitlbo.errors import Message
 from hitlbo.limits import MAX_SHEET_CELLS, MAX_SHEET_COLUMNS
 from hitlbo.sheets.cells.numbers import looks_numeric
-from hitlbo.sheets.cells.text import as_text, is_blank, plain_text
+from hitlbo.sheets.cells.text import as_text, is_blank, plain_text, quoted
 from hitlbo.sheets.read.grids.grid import Grid, Line, NoTableError, too_large
 from hitlbo.sheets.read.tables.headers import name_columns, with_replicates
 from hitlbo.sheets.refusals import refusal
@@ -26,7 +26,7 @@ _SUMMARY = re.compile(
 )
 
 
-@dataclass
+@dataclass(eq=False)
 class Block:
     """A header and the rows under it."""
 
@@ -34,11 +34,15 @@ class Block:
     lines: list[Line]
     grid: Grid
     score: int = 0
+    header: int = 0
+    """The index of the header's last row among the grid's lines."""
+    units: dict[int, str] = field(default_factory=dict)
+    """Those of a row under the header, once it has been taken out of the lines."""
 
 
-def find_block(grid: Grid, score: HeaderScore) -> Block:
+def find_block(grid: Grid, score: HeaderScore, within: int = _LINES_SEARCHED) -> Block:
     """The table under the first of the rows that look most like a header."""
-    top = grid.lines[:_LINES_SEARCHED]
+    top = grid.lines[:within]
     if not top:
         return Block([], [], grid)
     scores = [score(line.cells) for line in top]
@@ -57,7 +61,7 @@ def find_block(grid: Grid, score: HeaderScore) -> Block:
     lines = [line for line in grid.lines[last + 1 :] if line.cells not in repeats]
     # A workbook's rows stop at their last value, so its header may be the shortest of them.
     width = 0 if grid.separator else max((len(line.cells) for line in lines), default=0)
-    return Block(name_columns(titles + [None] * (width - len(titles)), above), lines, grid, points)
+    return Block(name_columns(titles + [None] * (width - len(titles)), above), lines, grid, points, last)
 
 
 def frame_block(frame: pd.DataFrame) -> Block:
@@ -84,6 +88,11 @@ def frame_grid(frame: pd.DataFrame) -> Grid:
 def first_filled(line: Line) -> int:
     """The position of a row's first value."""
     return next((position for position, cell in enumerate(line.cells) if not is_blank(cell)), 0)
+
+
+def skipped(line: Line) -> Message:
+    statement = f"Row {line.number} ({quoted(line.at(first_filled(line)))}) is not a run, and was skipped."
+    return Message(statement, "row-skipped", row=line.number)
 
 
 def summary_rows(lines: Sequence[Line]) -> set[int]:

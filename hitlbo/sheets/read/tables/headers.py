@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 from typing import NamedTuple
 
 from hitlbo.sheets.cells.numbers import looks_numeric
@@ -13,7 +13,8 @@ from hitlbo.sheets.read.grids.grid import Line
 
 _MOST_SUBHEADINGS = 4
 _CODE_OR_TYPE = re.compile(
-    r"[^\W\d][_ ]?[0-9]{0,2}|<?(?:data|desc|num(?:eric(?:al)?|ber)?|real|double|dbl|float|int(?:eger)?|bool(?:ean)?"
+    r"[^\W\d][_ ]?[0-9]{0,2}|<?(?:type|symbol|code|data|desc"
+    r"|num(?:eric(?:al)?|ber)?|real|double|dbl|float|int(?:eger)?|bool(?:ean)?"
     r"|continuous|discrete|categorical|nominal|ordinal|text|str(?:ing)?|factor|response|input|output|parameter"
     r"|variable|feature|objective|target|result|measured|meta|(?:in)?dependent|(?:min|max)imi[sz]e)[ _]?[0-9]{0,2}>?",
     re.IGNORECASE,
@@ -62,8 +63,10 @@ def with_replicates(titles: Sequence[object], below: Sequence[object]) -> list[o
 
 def _spread(cells: Sequence[object], width: int) -> list[str]:
     """A cell merged across columns has its text in the first of them alone."""
-    texts = ["" if is_blank(cell) else " ".join(as_text(cell).split()) for cell in cells[:width]]
-    return list(accumulate(texts + [""] * (width - len(texts)), lambda left, text: text or left))
+    texts = [""]
+    for cell in [*cells, *[None] * width][:width]:
+        texts.append(texts[-1] if is_blank(cell) else " ".join(as_text(cell).split()))
+    return texts[1:]
 
 
 def take_subheadings(
@@ -99,10 +102,16 @@ def is_subheading(cells: Sequence[object], is_unit: Callable[[str], bool]) -> bo
     return 2 * sum(bool(says_no_value(t) or is_unit(t) or _CODE_OR_TYPE.fullmatch(t)) for t in texts) > len(texts)
 
 
+def _is_caption(text: str) -> bool:
+    return text.casefold().rstrip(":") in ("unit", "units")
+
+
 def _words(line: Line, titles: Sequence[object], positions: Collection[int]) -> dict[int, str] | None:
     """What the row says in these columns, or None if it has a number there."""
     cells = {position: cell for position in positions if not is_blank(cell := line.at(position))}
     if not all(isinstance(cell, str) and not looks_numeric(cell) for cell in cells.values()):
         return None
     texts = {at: unbracket(plain_text(str(cell))) for at, cell in cells.items() if cell != own_heading(titles[at])}
-    return {position: text for position, text in texts.items() if text and not says_no_value(text)}
+    return {
+        position: text for position, text in texts.items() if text and not says_no_value(text) and not _is_caption(text)
+    }
