@@ -9,22 +9,32 @@ Glossary, for the whole package:
     loadings     the matrix W
 """
 
-from hitlbo.gp.features import Features
-from hitlbo.gp.fitting import FIT_FAILURES, classify, fit
-from hitlbo.gp.measurements import Measurements
+from hitlbo.gp.basis import Basis
+from hitlbo.gp.features import ContextKind, Features
+from hitlbo.gp.fitting import FIT_FAILURES, Tick, classify, fit, fit_alone, fitted_rows
+from hitlbo.gp.likelihood import Loss
+from hitlbo.gp.measurements import IGNORED_VARIANCE, NOISE_FLOOR, Measurements
 from hitlbo.gp.posterior import Posterior
-from hitlbo.gp.priors import NOISE_FLOOR
+from hitlbo.gp.sampling import plausible_vectors
 from hitlbo.gp.structure import Structure
 from hitlbo.gp.threads import one_thread
 
 __all__ = [
     "FIT_FAILURES",
+    "IGNORED_VARIANCE",
     "NOISE_FLOOR",
+    "Basis",
+    "ContextKind",
     "Features",
+    "Loss",
     "Measurements",
     "Posterior",
     "Structure",
+    "Tick",
     "classify",
     "fit",
+    "fit_alone",
+    "fitted_rows",
     "one_thread",
+    "plausible_vectors",
 ]

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hitlbo import tuning
 from hitlbo.arrays import Floats, Indices
-from hitlbo.gp import priors
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Basis:
     def constant(cls, tasks: int, functions: int = 1) -> Basis:
         """A free level for each task, and no weight on any other function."""
         covariance = np.zeros((tasks, functions, functions))
-        covariance[:, 0, 0] = priors.MEAN_VARIANCE
+        covariance[:, 0, 0] = tuning.MEAN_VARIANCE
         return cls(np.zeros((tasks, functions)), covariance)
 
     def take(self, tasks: Indices) -> Basis:

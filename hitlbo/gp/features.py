@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -22,6 +23,11 @@ class Features:
     is_level: Mask  # one level of a category, as 0 or 1; otherwise a number
     share: Floats  # the column's part of its parameter's prior weight: 1, but less for each of several descriptors
     contexts: tuple[ContextKind, ...] = ()
+
+    @classmethod
+    def of(cls, columns: Sequence[tuple[int, bool, float]], contexts: tuple[ContextKind, ...] = ()) -> Features:
+        parameter, is_level, share = map(np.array, zip(*columns, strict=True))
+        return cls(parameter, is_level, share, contexts)
 
     @cached_property
     def parameters(self) -> int:

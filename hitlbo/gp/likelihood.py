@@ -5,12 +5,11 @@ vector z, and its derivative by K is G / 2, where G = K^-1 - a a' (Rasmussen and
 """
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dpotri
+from scipy.linalg.lapack import dpotrf, dpotri, dtrtrs
 from scipy.sparse import csr_array
 
 from hitlbo.arrays import Floats
-from hitlbo.gp import priors
-from hitlbo.gp.measurements import Measurements
+from hitlbo.gp.measurements import NOISE_FLOOR, Measurements
 from hitlbo.gp.structure import Hyperparameters, Structure
 from hitlbo.gp.terms import Pairs
 
@@ -29,23 +28,14 @@ class Loss:
         self._values = data.less_prior_mean(basis)
         self._learned = np.isnan(data.known_variance)
         self._constant = basis.loaded(sites, data.task) @ basis.functions(sites).T * (data.task[:, None] == data.task)
-        self._constant.flat[:: count + 1] += priors.NOISE_FLOOR + np.nan_to_num(data.known_variance)
+        self._constant.flat[:: count + 1] += NOISE_FLOOR + np.nan_to_num(data.known_variance)
         self._by_task = np.eye(structure.sources * structure.outputs)[:, data.task]
         shares_sites = len(data.sites) < count
         self._by_site = csr_array((np.ones(count), (data.site, np.arange(count)))) if shares_sites else None
 
     def __call__(self, vector: Floats) -> tuple[float, Floats]:
         data, hyper = self._data, self._structure.unpack(vector)
-        noise = hyper.noise[data.task] * self._learned
-        covariance = self._constant.copy()
-        covariance.flat[:: len(data) + 1] += noise
-        kernels = []
-        for latent, loading in enumerate(hyper.loadings[data.task].T):
-            parts = [term.value(hyper.kernel[term.name][latent], self._pairs) for term in self._structure.terms]
-            kernel = sum(parts[1:], start=parts[0])
-            covariance += self._spread(self._spread(kernel, loading).T, loading)
-            kernels.append((kernel, parts))
-
+        covariance, kernels, noise = self._covariance(hyper)
         factor, failed = dpotrf(covariance.T, lower=True, overwrite_a=True)
         if failed:
             return _NOT_POSITIVE_DEFINITE, vector.copy()
@@ -58,6 +48,28 @@ class Loss:
         loss = (alpha @ self._values + vector @ vector) / 2 + half_log_determinant
         gradient = self._gradient(inverse, hyper, kernels, noise)
         return float(loss), self._structure.pull_back(vector, gradient) + vector
+
+    def log_likelihood(self, vector: Floats) -> float:
+        """Of the measurements alone, less n log(2 pi) / 2, and without the cost of a gradient."""
+        factor, failed = dpotrf(self._covariance(self._structure.unpack(vector))[0].T, lower=True, overwrite_a=True)
+        if failed:
+            return -_NOT_POSITIVE_DEFINITE
+        whitened = dtrtrs(factor, self._values, lower=True)[0]
+        return float(-whitened @ whitened / 2 - np.log(factor.diagonal()).sum())
+
+    def _covariance(self, hyper: Hyperparameters) -> tuple[Floats, list[tuple[Floats, list[Floats]]], Floats]:
+        """Also each latent's kernel with its terms, and the learned noise of each measurement."""
+        data = self._data
+        noise = hyper.noise[data.task] * self._learned
+        covariance = self._constant.copy()
+        covariance.flat[:: len(data) + 1] += noise
+        kernels = []
+        for latent, loading in enumerate(hyper.loadings[data.task].T):
+            parts = [term.value(hyper.kernel[term.name][latent], self._pairs) for term in self._structure.terms]
+            kernel = sum(parts[1:], start=parts[0])
+            covariance += self._spread(self._spread(kernel, loading).T, loading)
+            kernels.append((kernel, parts))
+        return covariance, kernels, noise
 
     def _gradient(
         self, residual: Floats, hyper: Hyperparameters, kernels: list[tuple[Floats, list[Floats]]], noise: Floats

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hitlbo.arrays import Floats, Indices, Mask
 from hitlbo.gp.basis import Basis
+
+# Keeps the covariance positive definite when runs are repeated exactly.
+NOISE_FLOOR = 1e-6
+# A reading with this variance keeps its row, and has no say.
+IGNORED_VARIANCE = 1e6
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,15 @@ class Measurements:
         used, site = np.unique(self.site[rows], return_inverse=True)
         columns = (self.task, self.value, self.known_variance, self.side)
         return Measurements(self.sites[used], site, *(column[rows] for column in columns))  # type: ignore[arg-type]
+
+    def ignoring(self, rows: Mask) -> Measurements:
+        variance = np.where(rows, IGNORED_VARIANCE, self.known_variance)
+        return replace(self, value=np.where(rows, 0, self.value), known_variance=variance)
+
+    def of_output(self, output: int, outputs: int) -> Measurements:
+        """As the measurements of a structure that has no other."""
+        own = self.take(self.task % outputs == output)
+        return replace(own, task=own.task // outputs)
 
     def joined(self, other: Measurements) -> Measurements:
         return Measurements(

@@ -11,8 +11,7 @@ from scipy.linalg.blas import dtrmm
 from scipy.linalg.lapack import dpstrf, dtrtri
 
 from hitlbo.arrays import Floats, Indices
-from hitlbo.gp import priors
-from hitlbo.gp.measurements import Measurements
+from hitlbo.gp.measurements import NOISE_FLOOR, Measurements
 from hitlbo.gp.structure import Hyperparameters, Structure
 from hitlbo.gp.terms import Pairs
 
@@ -78,7 +77,7 @@ class Posterior:
         """Joint draws of the noise-free functions: draw x site x task."""
         mean, covariance = self.joint(sites, tasks)
         # Pivoted, because close sites make this matrix singular to within rounding.
-        factor, pivots, rank, _ = dpstrf(covariance, tol=priors.NOISE_FLOOR / 100)
+        factor, pivots, rank, _ = dpstrf(covariance, tol=NOISE_FLOOR / 100)
         draws = rng.standard_normal((count, rank)) @ np.triu(factor)[:rank, np.argsort(pivots)]
         return mean + draws.reshape(count, *mean.shape)
 
@@ -88,11 +87,16 @@ class Posterior:
         covariance: Floats = np.linalg.inv(columns.T @ columns).astype(float)
         return self.data.value[rows] - covariance @ self._alpha[rows], covariance
 
+    def each_held_out(self) -> tuple[Floats, Floats]:
+        """The mean and variance (without noise) of each measurement, given all the others."""
+        precision = np.einsum("ij,ij->j", self.whitener, self.whitener)
+        return self.data.value - self._alpha / precision, np.maximum(1 / precision - self.noise, _VARIANCE_FLOOR)
+
     @cached_property
     def noise(self) -> Floats:
         """The noise variance of each measurement."""
         known = self.data.known_variance
-        return np.where(np.isnan(known), self.hyper.noise[self.data.task], known) + priors.NOISE_FLOOR
+        return np.where(np.isnan(known), self.hyper.noise[self.data.task], known) + NOISE_FLOOR
 
     @cached_property
     def _alpha(self) -> Floats:

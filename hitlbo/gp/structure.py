@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hitlbo import tuning
 from hitlbo.arrays import Floats, Indices, Mask
-from hitlbo.gp import priors
 from hitlbo.gp.basis import Basis
 from hitlbo.gp.features import Features
 from hitlbo.gp.terms import Term, terms_for
@@ -96,7 +96,7 @@ class Structure:
         return Hyperparameters(
             kernel={term.name: np.exp(term.centre + by_latent[:, own] @ term.spread) for term, own in self._places},
             loadings=loadings.reshape(self.sources * self.outputs, -1),
-            noise=np.exp(_shifted(priors.LOG_NOISE, entries.noise.T.ravel())),
+            noise=np.exp(_shifted(tuning.LOG_NOISE, entries.noise.T.ravel())),
         )
 
     def pull_back(self, vector: Floats, gradient: Hyperparameters) -> Floats:
@@ -105,29 +105,29 @@ class Structure:
         by = self._split(result)
         by_latent = np.hstack([gradient.kernel[term.name] @ term.spread.T for term in self.terms])
         by.terms[:] = (self._latents_of_kernel @ by_latent).reshape(by.terms.shape)
-        by.noise[:] = gradient.noise.reshape(self.sources, -1).T * priors.LOG_NOISE[1]
+        by.noise[:] = gradient.noise.reshape(self.sources, -1).T * tuning.LOG_NOISE[1]
 
         slopes, mixing, discrepancies = self._factors(self._split(vector))
         by_loading = gradient.loadings.reshape(self.sources, self.outputs, self.outputs, -1)
         by_mixing = (by_loading[..., 0] * slopes[:, :, None]).sum(axis=0)
-        by.amplitudes[:, 0] = by_mixing.diagonal() * mixing.diagonal() * priors.LOG_AMPLITUDE_SD
-        by.mixing[:] = by_mixing[self._mixed] * priors.MIXING_SD
+        by.amplitudes[:, 0] = by_mixing.diagonal() * mixing.diagonal() * tuning.LOG_AMPLITUDE_SD
+        by.mixing[:] = by_mixing[self._mixed] * tuning.MIXING_SD
         if self.sources > 1:
             by_own = by_loading[:, self._each_output, self._each_output, 1:] * self._discrepancy_pattern[:, None]
-            by.amplitudes[:, 1:] = by_own.sum(axis=0) * discrepancies * priors.LOG_DISCREPANCY[1]
+            by.amplitudes[:, 1:] = by_own.sum(axis=0) * discrepancies * tuning.LOG_DISCREPANCY[1]
         if self.source_kernel == "scaled":
-            by.slopes[:] = (by_loading[1:, :, :, 0] * mixing).sum(axis=2).T * priors.SLOPE[1]
+            by.slopes[:] = (by_loading[1:, :, :, 0] * mixing).sum(axis=2).T * tuning.SLOPE[1]
         return result
 
     def _factors(self, entries: _Entries) -> tuple[Floats, Floats, Floats]:
         """Slopes (source x output), mixing (output x output), amplitudes of discrepancies (output x discrepancy)."""
         slopes = np.ones((self.sources, self.outputs))
         if self.source_kernel == "scaled":
-            slopes[1:] = _shifted(priors.SLOPE, entries.slopes.T)
-        typical = self.features.between(priors.LOG_AMPLITUDE)
-        mixing = np.diag(self._is_learned * np.exp(typical + priors.LOG_AMPLITUDE_SD * entries.amplitudes[:, 0]))
-        mixing[self._mixed] = priors.MIXING_SD * entries.mixing
-        discrepancies = np.exp(_shifted(priors.LOG_DISCREPANCY, entries.amplitudes[:, 1:]))
+            slopes[1:] = _shifted(tuning.SLOPE, entries.slopes.T)
+        typical = self.features.between(tuning.LOG_AMPLITUDE)
+        mixing = np.diag(self._is_learned * np.exp(typical + tuning.LOG_AMPLITUDE_SD * entries.amplitudes[:, 0]))
+        mixing[self._mixed] = tuning.MIXING_SD * entries.mixing
+        discrepancies = np.exp(_shifted(tuning.LOG_DISCREPANCY, entries.amplitudes[:, 1:]))
         return slopes, mixing, self._is_learned[:, None] * discrepancies
 
     def _split(self, vector: Floats) -> _Entries:

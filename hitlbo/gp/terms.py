@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.linalg import block_diag
 
+from hitlbo import tuning
 from hitlbo.arrays import Floats
-from hitlbo.gp import priors
 from hitlbo.gp.features import Features
 
 # Smaller values change nothing, and their products become subnormal numbers, which are very slow.
@@ -59,16 +59,16 @@ class Local(Term):
         self._numbers = np.array([*range(len(parameter)), *quantities])
         self._labels = [column for column, kind in kinds.items() if kind == "label"]
         contexts = len(quantities) + len(self._labels)
-        typical = np.where(features.is_level, priors.LOG_LEVEL_WEIGHT, features.between(priors.LOG_NUMBER_WEIGHT))
+        typical = np.where(features.is_level, tuning.LOG_LEVEL_WEIGHT, features.between(tuning.LOG_NUMBER_WEIGHT))
         by_setting = typical + np.log(features.share / features.parameters)
-        self.centre = np.append(by_setting, np.full(contexts, priors.LOG_CONTEXT_WEIGHT[0]))
+        self.centre = np.append(by_setting, np.full(contexts, tuning.LOG_CONTEXT_WEIGHT[0]))
         has_siblings = np.bincount(parameter)[parameter] > 1
         together = [
-            np.full(len(parameter), priors.LOG_WEIGHT_SD_SHARED),
-            np.eye(features.parameters)[:, parameter] * priors.LOG_WEIGHT_SD_PARAMETER,
-            np.eye(len(parameter))[has_siblings] * priors.LOG_WEIGHT_SD_COLUMN,
+            np.full(len(parameter), tuning.LOG_WEIGHT_SD_SHARED),
+            np.eye(features.parameters)[:, parameter] * tuning.LOG_WEIGHT_SD_PARAMETER,
+            np.eye(len(parameter))[has_siblings] * tuning.LOG_WEIGHT_SD_COLUMN,
         ]
-        self.spread = block_diag(np.vstack(together), np.eye(contexts) * priors.LOG_CONTEXT_WEIGHT[1])
+        self.spread = block_diag(np.vstack(together), np.eye(contexts) * tuning.LOG_CONTEXT_WEIGHT[1])
 
     def value(self, hyper: Floats, pairs: Pairs) -> Floats:
         scale = np.sqrt(hyper[: len(self._numbers)])
@@ -113,7 +113,7 @@ class Trend(Scaled):
     """phi(x) . phi(x'): effects add up. phi has each level, and the first two Legendre polynomials of each number."""
 
     def __init__(self, features: Features) -> None:
-        super().__init__("trend", (features.between(priors.LOG_TREND), priors.LOG_TREND_SD))
+        super().__init__("trend", (features.between(tuning.LOG_TREND), tuning.LOG_TREND_SD))
         self._features, self._scale = features, np.sqrt(features.share / features.parameters)
 
     def shape(self, left: Floats, right: Floats) -> Floats:
@@ -147,7 +147,7 @@ class Drift(Scaled):
     """u u' + exp(-(u - u')^2 / 2), for u from -1 to 1: a quantity such as the humidity moves all results smoothly."""
 
     def __init__(self, column: int) -> None:
-        super().__init__(f"drift {column}", priors.LOG_DRIFT)
+        super().__init__(f"drift {column}", tuning.LOG_DRIFT)
         self._column = column
 
     def shape(self, left: Floats, right: Floats) -> Floats:
@@ -160,7 +160,7 @@ class Drift(Scaled):
 
 def terms_for(features: Features) -> tuple[Term, ...]:
     kinds = features.context_columns
-    shifts = [Shift(column, priors.LOG_SHIFT[kind]) for column, kind in kinds.items()]
+    shifts = [Shift(column, tuning.LOG_SHIFT[kind]) for column, kind in kinds.items()]
     drifts = [Drift(column) for column, kind in kinds.items() if kind == "quantity"]
     return Local(features), Trend(features), *shifts, *drifts
 

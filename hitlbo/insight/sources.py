@@ -1,37 +1,29 @@
-"""Is a cheap source worth it? How closely it follows the primary."""
+"""Is a cheap source worth it, and has an earlier campaign carried over? How closely each follows the primary."""
 
 import numpy as np
 import pandas as pd
 
-from hitlbo.model import Model
-from hitlbo.model.agreement import FEWEST_READINGS, Agreement, agreement, primary_at_same_settings
+from hitlbo.model import Model, agreement
+from hitlbo.model.agreement import FEWEST_READINGS, Agreement
+from hitlbo.model.outcomes import Z_90
 
 _COLUMNS = ["source", "objective", "correlation", "correlation_low", "correlation_high", "readings", "cost", "verdict"]
 _COMPARED = ["id", "source", "objective", "reading", "primary", "measured"]
-_SITES = 256
-_Z_90 = 1.645
+# Above this an earlier campaign ranks the recipes much as this one does.
+_CLOSE = 0.6
 
 
 def trust(model: Model) -> pd.DataFrame:
-    evidence, rows = model.evidence, []
-    points = model.region.sample(_SITES, model.rng())
-    for index, source in enumerate(evidence.sources[1:], start=1):
-        cost = sum(run.cost for run in evidence.runs if run.source == source.name and run.status != "pending")
-        for output in evidence.reported(index) % len(evidence.outputs):
-            name, readings = evidence.outputs[output].name, evidence.counts[index, output]
-            found = agreement(evidence, model.posterior, points, index, output) if readings else Agreement(np.nan, 0)
-            interval = (found.correlation, *found.interval(_Z_90))
-            rows.append((source.name, name, *interval, readings, round(cost, 9), _verdict(found)))
-    return pd.DataFrame(rows, columns=_COLUMNS)
+    return pd.DataFrame([*_of_sources(model), *_of_earlier(model)], columns=_COLUMNS)
 
 
 def compare_sources(model: Model) -> pd.DataFrame:
     evidence, rows = model.evidence, []
     cheap = np.flatnonzero(evidence.source > 0)
-    predicted = model.predictions(evidence.points[cheap])
-    for output in model.goals.tasks.tolist():
-        name, measured = evidence.outputs[output].name, primary_at_same_settings(evidence, output)
-        for row, estimate in zip(cheap, predicted[f"{name}_mean"], strict=True):
+    predicted = model.predict(evidence.points[cheap]).mean
+    for output in np.flatnonzero(evidence.counts[0]).tolist():
+        name, measured = evidence.outputs[output].name, agreement.primary_at_same_settings(evidence, output)
+        for row, estimate in zip(cheap, predicted[:, output], strict=True):
             run, is_measured = evidence.results[row], bool(np.isfinite(measured[row]))
             if name in run.readings:
                 primary = measured[row] if is_measured else estimate
@@ -39,16 +31,77 @@ def compare_sources(model: Model) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=_COMPARED)
 
 
-def _verdict(found: Agreement) -> str:
-    correlation = found.correlation
-    if np.isnan(correlation):
+def _of_sources(model: Model) -> list[tuple[object, ...]]:
+    evidence, rows = model.evidence, []
+    for index, source in enumerate(evidence.sources[1:], start=1):
+        spent = round(
+            sum(run.cost for run in evidence.runs if run.source == source.name and run.status != "pending"), 9
+        )
+        for output in evidence.reported(index):
+            found = agreement.of_source(model, index, output)
+            verdict = _source_verdict(found, agreement.relative_cost(evidence, index))
+            rows.append(
+                _row(source.name, evidence.outputs[output].name, found, evidence.counts[index, output], spent, verdict)
+            )
+    return rows
+
+
+def _of_earlier(model: Model) -> list[tuple[object, ...]]:
+    rows, lessons = [], model.sites.lessons
+    for campaign in model.earlier:
+        names = lessons.summary.campaigns if lessons else []
+        for lesson in (lesson for lesson, name in enumerate(names) if name == campaign.name):
+            assert lessons is not None
+            found, objective = agreement.of_lesson(model, lesson), model.evidence.outputs[lessons.outputs[lesson]].name
+            rows.append(
+                _row(campaign.name, objective, found, lessons.summary.readings[lesson], 0.0, _earlier_verdict(found))
+            )
+        if campaign.name not in names:
+            verdict = "Not used: it has no two results that differ."
+            rows.append(
+                _row(
+                    campaign.name,
+                    model.evidence.outputs[0].name,
+                    Agreement(np.nan, 0),
+                    len(campaign.runs),
+                    0.0,
+                    verdict,
+                )
+            )
+    return rows
+
+
+def _row(name: str, objective: str, found: Agreement, readings: int, cost: float, verdict: str) -> tuple[object, ...]:
+    return name, objective, found.correlation, *found.interval(Z_90), readings, cost, verdict
+
+
+def _source_verdict(found: Agreement, cost: float) -> str:
+    """By the rule that the policy goes by."""
+    if cost >= 1:
+        return "Not useful: it costs as much as the primary source or more, so it cannot save runs."
+    if np.isnan(found.correlation):
         return f"Too early to tell: it takes at least {FEWEST_READINGS} readings from this source and from the primary."
-    surely, at_best = found.strength(_Z_90)
-    if surely > 0.2 and abs(correlation) >= 0.7:
-        direction = "follows the primary source" if correlation > 0 else "mirrors the primary source (high means low)"
-        return f"Useful: it {direction} closely, so it can save full runs."
-    if surely > 0.2:
-        return "Of some use: it follows the primary source only loosely."
-    if at_best < 0.75:
-        return "Not useful: it shows no clear link to the primary source."
-    return "Too early to tell: the readings so far fit both a useful source and a useless one."
+    worth, (low, high) = found.worth(cost), found.interval(Z_90)
+    if worth == "pays":
+        link = "follows the primary source" if found.correlation > 0 else "mirrors the primary source (high means low)"
+        return f"Useful: it {link} closely enough for its cost, so it can save full runs."
+    if worth == "unsure":
+        return "Too early to tell: the readings so far fit both a source that is worth its cost and one that is not."
+    if max(low, -high) > 0:
+        return "Not useful: it follows the primary source, but too loosely for what it costs."
+    return "Not useful: it shows no clear link to the primary source."
+
+
+def _earlier_verdict(found: Agreement) -> str:
+    if np.isnan(found.correlation):
+        return f"Too early to tell: it guides the first runs, and is judged from {FEWEST_READINGS} results here."
+    low, high = found.interval(Z_90)
+    if low > 0:
+        if found.correlation >= _CLOSE:
+            return "Carries over: what did well there does well here."
+        return "Carries over in part: what did well there tends to do well here."
+    if high < 0:
+        return "Misleading: what did well there does badly here. The model has allowed for that."
+    if high < _CLOSE:
+        return "Does not carry over: it shows no clear link to the results here, and has little say."
+    return "Too early to tell: the results so far fit both a helpful campaign and an unrelated one."

@@ -3,68 +3,81 @@
 import numpy as np
 import pandas as pd
 
+from hitlbo import tuning
 from hitlbo.acquisition.cells import pareto_volume, pareto_volumes
-from hitlbo.arrays import Floats
-from hitlbo.insight.prospects import Prospects
-from hitlbo.insight.regret import volume_reference
+from hitlbo.arrays import Floats, Mask
+from hitlbo.insight import verdicts
+from hitlbo.insight.prospects import Prospects, prospects
+from hitlbo.insight.regret import lab_scores, volume_reference
 from hitlbo.model import Model
-from hitlbo.policy.belief import Belief
+from hitlbo.policy.score import Believer
 
-COLUMNS = ["objective", "best", "gain", "gain_high", "chance", "verdict"]
-FEWEST_RESULTS = 3
-# A gain counts from this share of the observed range, or of the Pareto volume.
-_WORTHWHILE = 0.01
+_COLUMNS = ["objective", "best", "gain", "gain_high", "chance", "verdict"]
+_FEWEST_RESULTS = 3
+# `chance` is that of a gain of this share of the range.
+_ANY_GAIN = 0.01
 _LARGEST_BATCH = 48
 
 
-def outlook(model: Model, draws: Prospects, n: int) -> pd.DataFrame:
+def outlook(model: Model, n: int = 4) -> pd.DataFrame:
     """With several objectives, `gain` is the average along the front in one of them, at no loss in the others."""
-    evidence, goals = model.evidence, model.goals
-    before, new = draws.of_contenders, draws.of_rivals[:, _batch(model, draws, min(n, _LARGEST_BATCH))]
-    outputs = goals.tasks[: goals.count]
-    measured = evidence.values[model.primary][:, outputs]
-    scores = goals.scores(evidence.standardise(evidence.values[model.primary])[:, goals.tasks])
-    span = np.maximum(np.nanmax(scores, axis=0) - np.nanmin(scores, axis=0), 1)
-    if goals.count == 1:
-        # In a draw where no run so far is within the limits, the gain is taken as the whole observed range.
-        now = before.max(axis=1)
-        then = np.maximum(now, new.max(axis=1, initial=-np.inf))
-        gains = np.subtract(then, now, out=np.isfinite(then) * span, where=np.isfinite(now))
-        share = gains.mean() / span[0]
-    else:
-        gains, share = _advance(before, np.concatenate([before, new], axis=1), volume_reference(model))
-    scale = np.abs(evidence.scale[0, outputs])
-    return pd.DataFrame(
-        {
-            "objective": [item.name for item in goals.objectives],
-            "best": measured[np.nanargmax(scores, axis=0), np.arange(goals.count)],
-            "gain": gains.mean(axis=0) * scale,
-            "gain_high": np.maximum(np.quantile(gains, 0.95, axis=0), gains.mean(axis=0)) * scale,
-            "chance": (gains > _WORTHWHILE * span).mean(axis=0),
-            "verdict": _verdict(
-                share, n, goals.count > 1, too_early=len(model.primary) < 2 * len(evidence.definition.settings) + 4
-            ),
-        }
-    )
+    if len(model.evidence.primary) < _FEWEST_RESULTS or not model.goals.count:
+        return pd.DataFrame(columns=_COLUMNS)
+    goals, recipes = model.goals, model.recipes
+    outputs, incumbent = goals.tasks[: goals.count], recipes.incumbent
+    table = pd.DataFrame({"objective": [item.name for item in goals.objectives]}, columns=_COLUMNS[:1])
+    table[_COLUMNS[1:-1]] = np.nan
+    chance = np.nan
+    if len(incumbent):
+        scores = lab_scores(model)
+        table["best"] = recipes.values[incumbent[scores[incumbent].argmax(axis=0)], outputs]
+    if len(incumbent) and model.evidence.varies.any():
+        span = np.nanmax(scores, axis=0) - np.nanmin(scores, axis=0)
+        gains, clear = _gains(model, prospects(model), min(n, _LARGEST_BATCH), span)
+        gains, chance = np.minimum(gains, _headroom(model, scores[incumbent])), float(clear.mean())
+        table["gain"] = gains.mean(axis=0)
+        table["gain_high"] = np.maximum(np.quantile(gains, 0.95, axis=0), gains.mean(axis=0))
+        table["chance"] = (gains > _ANY_GAIN * span).mean(axis=0)
+    return table.assign(verdict=verdicts.go_on_or_stop(model, n, chance))
 
 
-def _batch(model: Model, draws: Prospects, n: int) -> list[int]:
-    """The rivals that the policy would run."""
-    belief, sites = (
-        Belief.of(model.posterior, model.goals, len(model.evidence.outputs)),
-        model.space.features(draws.rivals),
-    )
-    chosen: list[int] = []
-    for _ in range(min(n, len(sites))):
-        value = belief.value(sites)
+def _gains(model: Model, draws: Prospects, n: int, span: Floats) -> tuple[Floats, Mask]:
+    """draw x objective, in lab units; and whether each draw holds a clear gain."""
+    before = draws.of_tried
+    after = np.concatenate([before, draws.of_untried[:, _batch(model, draws.untried, n)]], axis=1)
+    if model.goals.count > 1:
+        gains, share = _advance(before, after, volume_reference(model))
+        return gains, share > tuning.CLEAR_GAIN
+    now, then = before.max(axis=1), after.max(axis=1)
+    clear = (then - now > tuning.CLEAR_GAIN * span)[:, 0]
+    output = model.goals.tasks[0]
+    if model.outcomes.log[0, output] and np.isnan(model.goals.targets[0]):
+        # From 100 down to 1 is a clear gain, though the results may reach a million.
+        factor = np.exp(tuning.CLEAR_GAIN * model.spans[output] * abs(model.outcomes.scale[0, output]))
+        clear |= (np.maximum(np.abs(now), np.abs(then)) > factor * np.minimum(np.abs(now), np.abs(then)))[:, 0]
+    return then - now, clear
+
+
+def _headroom(model: Model, front: Floats) -> Floats:
+    """How far the best in each objective is from its target, or from the end of its valid range."""
+    goals, outcomes = model.lab_goals, model.outcomes
+    ends = np.where(model.evidence.direction > 0, outcomes.highest[0], -outcomes.lowest[0])[goals.tasks[: goals.count]]
+    return np.maximum(np.where(np.isnan(goals.targets), ends, 0) - front.max(axis=0), 0)
+
+
+def _batch(model: Model, points: Floats, n: int) -> list[int]:
+    """Which of the points the policy would run."""
+    believer, chosen = Believer.of(model), list[int]()
+    for _ in range(min(n, len(points))):
+        value = believer.value(points)
         value[chosen] = -np.inf
         chosen.append(int(value.argmax()))
-        belief = belief.expecting(sites[chosen[-1:]], model.goals.tasks, on_primary=True)
+        believer = believer.expecting(points[chosen[-1:]])
     return chosen
 
 
-def _advance(before: Floats, after: Floats, reference: Floats) -> tuple[Floats, float]:
-    """How far the front moves along each objective in each draw, on average; and the share of the volume that is new.
+def _advance(before: Floats, after: Floats, reference: Floats) -> tuple[Floats, Floats]:
+    """In each draw: how far the front moves along each objective, on average; and the share of the volume that is new.
 
     The distance is the new volume over the area of the front's shadow along that objective.
     """
@@ -73,16 +86,4 @@ def _advance(before: Floats, after: Floats, reference: Floats) -> tuple[Floats, 
     useful = [draw[(draw > reference).all(axis=1)] for draw in after]
     shadows = np.array([[pareto_volume(draw[:, kept], reference[kept]) for kept in others] for draw in useful])
     gains = np.maximum(then - now, 0)[:, None] / np.where(shadows > 0, shadows, np.inf)
-    return gains, 1 - now.sum() / then.sum() if then.any() else 1.0
-
-
-def _verdict(share: float, n: int, several: bool, too_early: bool) -> str:
-    runs = "another run" if n == 1 else f"another {n} runs"
-    where = " in the trade-off between the objectives" if several else ""
-    if too_early:
-        return "Go on: there are too few results yet to judge what is left to gain."
-    if share >= 3 * _WORTHWHILE:
-        return f"Go on: {runs} should bring a clear gain{where}."
-    if share >= _WORTHWHILE:
-        return f"Your call: {runs} should bring a small gain{where}."
-    return f"You could stop: {runs} would probably bring little, within the present ranges."
+    return gains, 1 - now / np.where(then > 0, then, np.inf)

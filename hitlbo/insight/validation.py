@@ -1,53 +1,112 @@
-"""Can I believe the model? Each result predicted from all the others."""
+"""Can I believe the model? Each recipe predicted from all the others."""
+
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import fdtrc
 
+from hitlbo.arrays import Floats, Indices
 from hitlbo.model import Model
+from hitlbo.model.outcomes import Z_90
+from hitlbo.model.validation import LeftOut, leave_out
 
-_COLUMNS = ["id", "objective", "measured", "predicted", "sd"]
+_COLUMNS = ["id", "objective", "measured", "predicted", "sd", "low", "high"]
 _FEWEST_RESULTS = 3
 _FEWEST_FOR_A_VERDICT = 8
-_Z_90 = 1.645
+_GOOD, _FAIR = 0.7, 0.3
+# Below this share predicted, and this chance that replicates agree by luck, the results look like noise.
+_NO_BETTER_THAN_LUCK, _LUCK = 0.15, 0.01
+# In interquartile ranges above the median. Noise does not reach so far, so such a result is a hit.
+_HIT = 3
+
+
+class Check(NamedTuple):
+    """Of one output, on the scale that is modelled, without its suspects."""
+
+    recipes: int
+    explained: float
+    coverage: float
+    looks_like_noise: bool
 
 
 def cross_validate(model: Model) -> pd.DataFrame:
-    """A run is left out whole, or its other objectives would give it away. Bounds have no value to compare with."""
+    evidence, tables = model.evidence, []
+    for output, item in enumerate(evidence.outputs):
+        if (left := _left_out(model, output)) is not None:
+            mean, sd = np.zeros((2, len(left.results), len(evidence.outputs)))
+            mean[:, output], sd[:, output] = left.mean, left.sd
+            ids, estimate = [evidence.results[row].id for row in left.results], model.outcomes.estimate(mean, sd)
+            cells = (ids, item.name, evidence.values[left.results, output], *(part[:, output] for part in estimate))
+            tables.append(pd.DataFrame(dict(zip(_COLUMNS, cells, strict=True)), index=left.results))
+    return (
+        pd.concat(tables).sort_index(kind="stable").reset_index(drop=True) if tables else pd.DataFrame(columns=_COLUMNS)
+    )
+
+
+def reliability(model: Model) -> pd.DataFrame:
     evidence, rows = model.evidence, []
-    result, output = evidence.cells
-    for row in np.intersect1d(model.primary, result) if len(model.primary) >= _FEWEST_RESULTS else ():
-        own = np.flatnonzero(result == row)
-        mean, covariance = model.posterior.held_out(own)
-        for column, estimate, variance in zip(output[own], mean, covariance.diagonal(), strict=True):
-            if not evidence.sides[row, column]:
-                centre, scale = evidence.centre[0, column], evidence.scale[0, column]
-                sd = np.sqrt(variance) * model.widening[column] * abs(scale)
-                name, measured = evidence.outputs[column].name, evidence.values[row, column]
-                rows.append((evidence.results[row].id, name, measured, centre + scale * estimate, sd))
-    return pd.DataFrame(rows, columns=_COLUMNS)
+    for output in np.flatnonzero(~evidence.is_known).tolist():
+        found = check(model, output)
+        believable = found.recipes >= _FEWEST_FOR_A_VERDICT and found.explained >= _FAIR
+        results = int(evidence.counts[0, output])
+        rows.append(
+            (evidence.outputs[output].name, results, found.explained, found.coverage, _verdict(found), believable)
+        )
+    return pd.DataFrame(rows, columns=["objective", "results", "explained", "coverage", "verdict", "believable"])
 
 
-def reliability(model: Model, validated: pd.DataFrame) -> pd.DataFrame:
-    rows = []
-    for output, item in enumerate(model.evidence.outputs):
-        own = validated[validated["objective"] == item.name]
-        errors = (own["measured"] - own["predicted"]).to_numpy(float)
-        explained = coverage = np.nan
-        if own["measured"].nunique() > 1:
-            explained = max(1 - np.mean(errors**2) / own["measured"].var(), 0)
-            coverage = np.mean(np.abs(errors) <= _Z_90 * own["sd"])
-        results = int(model.evidence.counts[0, output])
-        rows.append((item.name, results, explained, coverage, _verdict(results, explained)))
-    return pd.DataFrame(rows, columns=["objective", "results", "explained", "coverage", "verdict"])
+def check(model: Model, output: int) -> Check:
+    left = _left_out(model, output)
+    if left is None:
+        return Check(0, np.nan, np.nan, False)
+    believed = ~model.fit.suspect[left.results, output]
+    value, errors = left.value[believed], (left.value - left.mean)[believed]
+    recipe = np.unique(model.evidence.recipe[left.results[believed]], return_inverse=True)[1]
+    if len(np.unique(value)) < 2:
+        return Check(len(set(recipe)), np.nan, np.nan, False)
+    explained = max(1 - float(np.mean(errors**2) / value.var()), 0)
+    low, middle, high = np.quantile(value, [0.25, 0.5, 0.75])
+    has_signal = (
+        explained >= _NO_BETTER_THAN_LUCK
+        or np.abs(value - middle).max() > _HIT * (high - low)
+        or _chance_of_such_differences(value, recipe) < _LUCK
+    )
+    enough = len(set(recipe)) >= _FEWEST_FOR_A_VERDICT or len(value) >= 2 * _FEWEST_FOR_A_VERDICT
+    coverage = float(np.mean(np.abs(errors) <= Z_90 * left.sd[believed]))
+    return Check(len(set(recipe)), explained, coverage, enough and not has_signal)
 
 
-def _verdict(results: int, explained: float) -> str:
-    if results < _FEWEST_FOR_A_VERDICT or np.isnan(explained):
+def _left_out(model: Model, output: int) -> LeftOut | None:
+    evidence, key = model.evidence, f"left out {output}"
+    read = evidence.primary[np.isfinite(evidence.values[evidence.primary, output])]
+    if len(read) < _FEWEST_RESULTS or len(set(evidence.recipe[read])) < 2:
+        return None
+    if key not in model.remembered:
+        model.remembered[key] = leave_out(model, output)
+    return model.remembered[key]
+
+
+def _chance_of_such_differences(values: Floats, recipe: Indices) -> float:
+    """Between recipes, if they were all alike: a one-way analysis of variance. It is 1 without replicates."""
+    counts = np.bincount(recipe)
+    averages = (np.bincount(recipe, values) / counts)[recipe]
+    between, within = len(counts) - 1, len(values) - len(counts)
+    if not between or not within:
+        return 1.0
+    scatter = max(((values - averages) ** 2).sum() / within, 1e-12)
+    return float(fdtrc(between, within, ((averages - values.mean()) ** 2).sum() / between / scatter))
+
+
+def _verdict(found: Check) -> str:
+    if found.looks_like_noise:
+        return "Too little is known: nothing seems to matter so far, and the differences may be only noise."
+    if found.recipes < _FEWEST_FOR_A_VERDICT or np.isnan(found.explained):
         return (
             "Too little is known: there are too few differing results to check the model. Treat predictions as guesses."
         )
-    if explained >= 0.7:
-        return "Good: the model predicts runs that it has not seen well."
-    if explained >= 0.3:
+    if found.explained >= _GOOD:
+        return "Good: the model predicts recipes that it has not seen well."
+    if found.explained >= _FAIR:
         return "Fair: the model has the main trends, but single predictions can be well off."
     return "Too little is known: the model does little better than the average. Treat predictions as guesses."

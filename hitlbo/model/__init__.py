@@ -3,5 +3,6 @@
 from hitlbo.model.evidence import Evidence
 from hitlbo.model.goals import Goals
 from hitlbo.model.model import Model
+from hitlbo.model.outcomes import Estimate
 
-__all__ = ["Evidence", "Goals", "Model"]
+__all__ = ["Estimate", "Evidence", "Goals", "Model"]

@@ -1,62 +1,66 @@
-"""What counts as better, on the primary source's standardised scale."""
+"""What counts as better. Values are turned so that more is better, in model units or in lab units."""
+
+from collections.abc import Callable
 
 import numpy as np
 
 from hitlbo.acquisition import eipv
 from hitlbo.acquisition.cells import is_nondominated
 from hitlbo.acquisition.normal import log_chance_between
-from hitlbo.arrays import Floats, Mask
+from hitlbo.arrays import Floats, Indices, Mask
 from hitlbo.model.evidence import Evidence
 
 # With no reference given, it lies this share of the range below the front's worst value.
 _REFERENCE_MARGIN = 0.1
+# A value at a limit is within it, whatever the rounding.
+_ROUNDING = 1e-9
 
 
 class Goals:
-    """An objective or limit with no primary reading yet is left out, so the others are used at once.
+    """`tasks` lists the objectives and then the limits of which anything is known. The methods take a column for each.
 
-    `tasks` lists the objectives and then the limits that remain. The methods take a column for each of `tasks`.
+    `turn` takes a row of lab values, one for every output, to the units of these goals.
     """
 
-    def __init__(self, evidence: Evidence) -> None:
-        known = evidence.counts[0] > 0
-        self.tasks = np.flatnonzero(known)
-        self.count = int(known[: len(evidence.objectives)].sum())
-        self.objectives = [item for item, is_known in zip(evidence.objectives, known, strict=False) if is_known]
+    def __init__(self, evidence: Evidence, tasks: Indices, turn: Callable[[Floats], Floats]) -> None:
+        self.tasks = tasks
+        self.count = int((tasks < len(evidence.objectives)).sum())
+        self.objectives = [evidence.objectives[output] for output in tasks[: self.count]]
 
-        def standard(attribute: str) -> Floats:
+        def turned(attribute: str) -> Floats:
             given = [getattr(item, attribute, None) for item in evidence.outputs]
-            numbers = np.array([None if isinstance(value, str) else value for value in given], dtype=float)
-            return evidence.standardise(numbers)[self.tasks]
+            return turn(np.array([None if isinstance(value, str) else value for value in given], dtype=float))[tasks]
 
-        self.targets = standard("goal")[: self.count]
-        self._given_reference = self.scores(standard("reference"))
-        self._lower = np.nan_to_num(standard("lower")[self.count :], nan=-np.inf)
-        self._upper = np.nan_to_num(standard("upper")[self.count :], nan=np.inf)
-        ends = np.array([item.valid or (None, None) for item in evidence.outputs], dtype=float).T
-        ends = evidence.standardise(np.where(np.isnan(ends), [[-np.inf], [np.inf]], ends))
-        self._valid = np.sort(ends[:, self.tasks], axis=0)
+        self.targets = turned("goal")[: self.count]
+        self._given_reference = self.scores(turned("reference"))
+        lower, upper = turned("lower")[self.count :], turned("upper")[self.count :]
+        self._lower = np.nan_to_num(lower - _ROUNDING * np.abs(lower), nan=-np.inf, neginf=-np.inf)
+        self._upper = np.nan_to_num(upper + _ROUNDING * np.abs(upper), nan=np.inf)
 
     def scores(self, values: Floats) -> Floats:
         """The objectives alone, each as something to maximise."""
         return eipv.fold(values[..., : self.count], self.targets)
 
-    def within_limits(self, values: Floats) -> Mask:
+    def meets_limits(self, values: Floats) -> Mask:
+        """A column for each limit."""
         limited = values[..., self.count :]
-        return np.logical_and.reduce((limited >= self._lower) & (limited <= self._upper), axis=-1)
+        return (limited >= self._lower) & (limited <= self._upper)
+
+    def within_limits(self, values: Floats) -> Mask:
+        return np.logical_and.reduce(self.meets_limits(values), axis=-1)
 
     def log_chance_within_limits(self, mean: Floats, sd: Floats) -> Floats:
         if self.count == len(self.tasks):
             return np.zeros(len(mean))
         return log_chance_between(mean[:, self.count :], sd[:, self.count :], self._lower, self._upper).sum(axis=1)
 
-    def reference(self, scores: Floats, least_margin: float = 0) -> Floats:
+    def reference(self, scores: Floats, least_margin: float = 0, unit: float | Floats = 1) -> Floats:
         """Where Pareto volume is measured from: as declared, or else just below the front of `scores`."""
         front = scores[is_nondominated(scores)]
-        # One point has no range, so a standard deviation stands in.
+        # One point has no range, so `unit`, a standard deviation, stands in.
         span = np.ptp(front, axis=0)
-        below_front = front.min(axis=0) - np.where(span > 1e-6, np.maximum(_REFERENCE_MARGIN * span, least_margin), 1)
-        return np.where(np.isnan(self._given_reference), below_front, self._given_reference)
+        margin = np.where(span > 1e-6 * unit, np.maximum(_REFERENCE_MARGIN * span, least_margin), unit)
+        return np.where(np.isfinite(self._given_reference), self._given_reference, front.min(axis=0) - margin)
 
     def of_use(self, values: Floats) -> Mask:
         """Better than every declared reference."""
@@ -71,10 +75,6 @@ class Goals:
             ]
         )
         return wanted.clip(values - reach, values + reach)
-
-    def attainable(self, values: Floats) -> Floats:
-        """Values clipped to their valid ranges, which the model does not know of."""
-        return values.clip(*self._valid)
 
     def on_front(self, values: Floats) -> Mask:
         """The best row, or the Pareto front, among those within limits."""

@@ -1,33 +1,43 @@
-"""The model of a campaign's results, read in lab units."""
+"""The one fitted model of a state of the record. `ask` and every insight share it."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
 from threading import RLock
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from hitlbo import gp
+from hitlbo import gp, tuning
 from hitlbo.acquisition.eipv import deviations
-from hitlbo.arrays import Floats, Indices
-from hitlbo.errors import HitlboError
+from hitlbo.arrays import Floats
+from hitlbo.model import fitting
+from hitlbo.model.earlier import Lessons, Summary, summarise
 from hitlbo.model.evidence import Evidence
+from hitlbo.model.feasibility import Feasibility
 from hitlbo.model.goals import Goals
-from hitlbo.model.viability import Viability
+from hitlbo.model.incumbent import Recipes
+from hitlbo.model.outcomes import Estimate, Outcomes
+from hitlbo.model.sites import AVERAGE_BLOCK, NEW_BLOCK, Sites
 from hitlbo.problem import Definition
 from hitlbo.problem.earlier import Earlier
 from hitlbo.problem.runs import Run
-from hitlbo.space import Region
+from hitlbo.space import Space
 
-# The best of many untried runs hangs on the model's own scale of uncertainty, which is itself uncertain. So each draw
-# has its own factor on that scale, from zero to this. benchmarks/calibration.py measures the outcome.
-_MOST_DOUBT = 1.6
+
+@dataclass
+class _Memory:
+    """The latest costly results, with what they came from. New pending runs or a new note need no new fit."""
+
+    fit: tuple[object, fitting.Fit] | None = None
+    summary: tuple[object, Summary] | None = None
 
 
 class Model:
+    """Nothing is worked out until it is needed. Only this package knows hyperparameters, transforms and calibration."""
+
     def __init__(
         self,
         definition: Definition,
@@ -35,76 +45,174 @@ class Model:
         earlier: Sequence[Earlier] = (),
         previous: Model | None = None,
         extra: Sequence[Mapping[str, Any]] = (),
+        present: Mapping[str, Any] | None = None,
     ) -> None:
-        self.definition, self.runs, self.lock = definition, runs, RLock()
+        self.definition, self.runs, self.earlier, self.lock = definition, runs, tuple(earlier), RLock()
+        self._extra, self._present = extra, present
+        self._memory: _Memory = previous._memory if previous else _Memory()
+        self._fit: fitting.Fit | None = None
+        self._fitting = RLock()
         self.remembered: dict[str, Any] = {}
-        evidence = Evidence(definition, runs, extra)
-        self.evidence, self.space, self.goals = evidence, evidence.space, Goals(evidence)
-        self.primary = np.flatnonzero(evidence.source == 0)
+
+    def including(self, rows: Sequence[Mapping[str, Any]], present: Mapping[str, Any] | None = None) -> Model:
+        """A model that has a place for these conditions, such as a new lot, and takes `present` as today's context."""
+        contexts = self.evidence.contexts
+        met = {(name, run.conditions.get(name)) for name in contexts for run in self.evidence.runs}
+        familiar = all(row.get(name) is None or (name, row[name]) in met for name in contexts for row in rows)
+        coded = all(axis.knows(row[axis.name]) for axis in self.space.axes for row in rows if axis.name in row)
+        if familiar and coded and contexts == contexts | dict(present or {}):
+            return self
+        return Model(self.definition, self.runs, self.earlier, self, rows, present)
 
     @cached_property
+    def evidence(self) -> Evidence:
+        return Evidence(self.definition, self.runs, self._extra, self._present)
+
+    @property
+    def space(self) -> Space:
+        return self.evidence.space
+
+    @cached_property
+    def sites(self) -> Sites:
+        if not self.earlier:
+            return Sites(self.evidence)
+        key, kept = (self.definition, self.earlier), self._memory.summary
+        if kept is None or kept[0] != key:
+            kept = self._memory.summary = key, summarise(self.evidence, self.earlier, _mean_of)
+        return Sites(self.evidence, Lessons(kept[1], self.space, self.evidence.contexts) if kept[1].campaigns else None)
+
+    def fitted(self, tick: gp.Tick = lambda: None) -> fitting.Fit:
+        """`tick` is called at every step of the fit, so that the caller can show progress or cancel."""
+        with self._fitting:
+            if self._fit is None:
+                evidence, sites, kept = self.evidence, self.sites, self._memory.fit
+                arrays = (sites.of_results, evidence.source, evidence.values, evidence.errors, evidence.sides)
+                key = (self.definition, sites.features.contexts, [array.tobytes() for array in arrays], self.earlier)
+                if kept is None or kept[0] != key:
+                    kept = self._memory.fit = key, fitting.fit(evidence, sites.structure, sites.of_results, tick)
+                self._fit = kept[1]
+            return self._fit
+
+    @property
+    def fit(self) -> fitting.Fit:
+        return self._fit or self.fitted()
+
+    @property
     def posterior(self) -> gp.Posterior:
-        try:
-            return self.evidence.fit()
-        except gp.FIT_FAILURES as failure:
-            raise HitlboError(f"The model could not be fitted ({failure}). Look for a mistyped value.") from failure
+        return self.fit.posterior
+
+    @property
+    def outcomes(self) -> Outcomes:
+        return self.fit.outcomes
 
     @cached_property
-    def region(self) -> Region:
-        return Region(self.space, self.evidence.contexts)
+    def goals(self) -> Goals:
+        """In model units. An output with no primary reading is left out, unless it is known or was taught."""
+        evidence, lessons = self.evidence, self.sites.lessons
+        tasks = (evidence.counts[0] > 0) | evidence.is_known
+        if lessons and not len(evidence.primary):
+            # With no result there is no scale, so only "more" and "less" mean anything.
+            tasks[[own for own in lessons.outputs if isinstance(getattr(evidence.outputs[own], "goal", 0), str)]] = True
+        return Goals(evidence, np.flatnonzero(tasks), self._edge_in_model_units)
+
+    @cached_property
+    def lab_goals(self) -> Goals:
+        """The same in lab units, negated for an objective to minimise."""
+        return Goals(self.evidence, self.goals.tasks, partial(np.multiply, self.evidence.direction))
+
+    @cached_property
+    def recipes(self) -> Recipes:
+        return Recipes(self)
+
+    @cached_property
+    def feasibility(self) -> Feasibility:
+        return Feasibility(self.evidence)
+
+    @cached_property
+    def spans(self) -> Floats:
+        """The range of each output's believed primary readings, in model units, and at least one deviation."""
+        evidence = self.evidence
+        values = np.where(evidence.is_known | self.fit.suspect, self._with_known(evidence.points), evidence.values)
+        values = self.outcomes.to_model(values[evidence.primary])
+        return np.fmax(np.fmax.reduce(values, initial=-np.inf) - np.fmin.reduce(values, initial=np.inf), 1)
 
     @cached_property
     def widening(self) -> Floats:
-        """For each output, the factor on the model's deviations that makes its intervals honest.
-
-        The model takes its fitted hyperparameters as certain, which makes it too sure while results are few.
-        """
-        return 1 + 6 / (self.evidence.counts[0] + 4)
+        """For each output, the factor on the posterior's deviations that makes its ranges honest."""
+        extra, offset = tuning.WIDENING
+        return 1 + extra / (self.evidence.counts[0] + offset)
 
     def rng(self) -> np.random.Generator:
         """Always the same stream, so that no table depends on which were asked for before it."""
-        return np.random.default_rng(self.evidence.definition.seed)
+        return np.random.default_rng(self.definition.seed)
+
+    def in_present(self, points: Floats) -> Floats:
+        if self.space.is_setting.all():
+            return points
+        points = points.copy()
+        for name, value in self.evidence.contexts.items():
+            points[:, self.space.column[name]] = self.space.axes[self.space.column[name]].code([value])[0]
+        return points
 
     def means(self, points: Floats) -> Floats:
-        """Standardised, for each of the goals' tasks."""
-        return self.posterior.mean(self.space.features(points), self.goals.tasks)
+        """In model units, for each of the goals' tasks."""
+        return self.posterior.mean(self.sites(points), self.goals.tasks)
 
-    def viable(self, points: Floats) -> Floats:
-        return points[self._viability.log_chance(self.space.features(points)) > np.log(0.5)]
+    def noise(self, source: int = 0) -> Floats:
+        """The variance of one reading of each output, in model units: as learned, or as the error bars have it."""
+        posterior, data = self.posterior, self.fit.data
+        ordinary = (data.side == 0) & (posterior.noise < gp.IGNORED_VARIANCE)
+        own = [(task, posterior.noise[ordinary & (data.task == task)]) for task in self.evidence.tasks(source)]
+        typical = [np.median(variances) if len(variances) else posterior.hyper.noise[task] for task, variances in own]
+        return np.array(typical) * ~self.evidence.is_known
 
-    def draws(self, points: Floats, count: int) -> Floats:
-        """What the true values could be, jointly: draw x point x task, standardised."""
-        means = self.means(points)
-        draws = self.posterior.sample(self.space.features(points), self.goals.tasks, count, self.rng())
-        doubt = np.linspace(0, _MOST_DOUBT, count)[:, None, None]
-        return self.goals.attainable(means + (draws - means) * doubt * self.widening[self.goals.tasks])
+    def moments(self, points: Floats, source: int = 0, noise: bool = False) -> tuple[Floats, Floats]:
+        """The mean and calibrated deviation (point x output, model units) of the truth, or of one new reading."""
+        sites = self.sites(points, NEW_BLOCK if noise else AVERAGE_BLOCK)
+        mean, covariance = self.posterior.predict(sites, self.evidence.tasks(source))
+        return mean, np.sqrt(deviations(covariance) ** 2 + (self.noise(source) if noise else 0)) * self.widening
 
-    def predictions(self, points: Floats, noise: bool = False) -> pd.DataFrame:
-        """`<name>_mean` and `<name>_sd` for each objective; blank for one with no primary result."""
-        evidence, tasks = self.evidence, self.goals.tasks
-        mean, sd = np.full((2, len(points), len(evidence.outputs)), np.nan)
-        if len(points) and len(tasks):
-            means, covariance = self.posterior.predict(self.space.features(points), tasks)
-            mean[:, tasks] = self.goals.attainable(means)
-            sd[:, tasks] = np.sqrt(deviations(covariance) ** 2 + noise * self._typical_noise(tasks))
-        mean, sd = evidence.in_lab_units(mean), sd * self.widening * np.abs(evidence.scale[0])
-        column = {item.name: index for index, item in enumerate(evidence.outputs)}
-        parts = (("mean", mean), ("sd", sd))
-        names = evidence.definition.objective
-        return pd.DataFrame({f"{name}_{part}": table[:, column[name]] for name in names for part, table in parts})
+    def predict(self, points: Floats, source: int = 0, noise: bool = False) -> Estimate:
+        """point x output, in lab units. NaN for an output with no reading on this source."""
+        evidence, known = self.evidence, self._with_known(points)
+        if not len(points) or not evidence.counts[source].any():
+            return Estimate(known, 0 * known, known, known)
+        estimate = self.outcomes.estimate(*self.moments(points, source, noise), source)
+        read, others = evidence.counts[source] > 0, (known, 0 * known, known, known)
+        return Estimate(*(np.where(read, part, other) for part, other in zip(estimate, others, strict=True)))
 
-    def recipes(self, points: Floats) -> pd.DataFrame:
-        """The parameters of each point, and its predictions."""
-        conditions = pd.DataFrame(map(self.space.conditions, points), columns=list(self.space.column))
-        return pd.concat([conditions.assign(**self.evidence.contexts), self.predictions(points)], axis=1)
-
-    def _typical_noise(self, tasks: Indices) -> Floats:
-        """The learned noise, or the error bars' where every result has one."""
-        data = self.posterior.data
-        readings = [self.posterior.noise[(data.task == task) & (data.side == 0)] for task in tasks]
-        learned = self.posterior.hyper.noise[tasks]
-        return np.array([np.median(own) if len(own) else other for own, other in zip(readings, learned, strict=True)])
+    def sample(self, points: Floats, count: int) -> Floats:
+        """What the true values could be, jointly: draw x point x output, in lab units."""
+        tasks, means = self.goals.tasks, self.means(points)
+        draws = self.posterior.sample(self.sites(points), tasks, count, self.rng())
+        factors = np.linspace(0, tuning.WIDEST_DRAW, count)[:, None, None] * self.widening[tasks]
+        standard = np.zeros((count, len(points), len(self.evidence.outputs)))
+        standard[..., tasks] = means + (draws - means) * factors
+        values = self.outcomes.to_lab(standard)
+        # Nobody declares that an amount is never negative. It may be so, and every other draw takes it that way.
+        values[::2] = values[::2].clip(*self._natural_range)
+        return np.where(self.evidence.is_known, self._with_known(points), values)
 
     @cached_property
-    def _viability(self) -> Viability:
-        return Viability(self.evidence)
+    def _natural_range(self) -> tuple[Floats, Floats]:
+        values = np.where(self.fit.suspect, np.nan, self.evidence.values)[self.evidence.primary]
+        is_percent = [item.unit == "%" for item in self.evidence.outputs] & ~(values > 100).any(axis=0)
+        return np.where((values < 0).any(axis=0), -np.inf, 0), np.where(is_percent, 100, np.inf)
+
+    def _with_known(self, points: Floats) -> Floats:
+        """point x output, NaN for those that are measured."""
+        values = np.full((len(points), len(self.evidence.outputs)), np.nan)
+        values[:, self.evidence.is_known] = self.evidence.known_values(points)
+        return values
+
+    def _edge_in_model_units(self, values: Floats) -> Floats:
+        """A reference or a limit. Zero is infinitely far on a log scale, and with no reading there is no scale."""
+        standard = np.where(self.outcomes.log[0] & (values <= 0), -np.inf * self.evidence.direction, 0)
+        standard += self.outcomes.to_model(values)
+        return np.where((self.evidence.counts[0] > 0) | self.evidence.is_known, standard, np.nan)
+
+
+def _mean_of(evidence: Evidence) -> Callable[[Floats], Floats]:
+    sites = Sites(evidence)
+    posterior = fitting.fit(evidence, sites.structure, sites.of_results, lambda: None).posterior
+    return lambda points: posterior.mean(sites(points), evidence.tasks(0))

@@ -41,5 +41,6 @@ class Choice:
 
     point: Floats
     source: int
-    why: str
+    why: str | None  # None for a primary run that the model chose, which is explained by its prediction
     pseudo_site: Floats | None = None
+    is_replicate: bool = False

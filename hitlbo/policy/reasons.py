@@ -4,40 +4,76 @@ import math
 
 import numpy as np
 
-from hitlbo.acquisition import eipv
 from hitlbo.arrays import Floats
-from hitlbo.model import Evidence
-from hitlbo.policy.belief import Belief
+from hitlbo.model import Model, agreement
+from hitlbo.policy.score import Believer
 
 OPENING = "Opening design: spreads the runs over the conditions, to get a first picture."
 COMPARISON = "Repeats conditions from another source, to learn how far the two agree."
 PROBE = "A cheap check of promising conditions, before a full run is spent on them."
 CHEAP = "A cheap reading here should teach the most for its cost."
 FALLBACK = "The model could not be fitted, so this run fills a gap among the conditions tried."
+REPLICATE = "In effect a replicate: little room is left between the runs."
+
+# A run did well in an earlier campaign if it is predicted there to beat this share of all conditions.
+_WELL = 0.75
+_MOST_NAMED = 3
 
 
-def for_primary(evidence: Evidence, belief: Belief, site: Floats) -> str:
-    goals = belief.goals
-    mean, covariance = belief.posterior.predict(site, goals.tasks)
-    sd = eipv.deviations(covariance)[0]
-    expected = ", ".join(
-        _expectation(evidence, output, mean[0, column], sd[column])
-        for column, output in enumerate(goals.tasks.tolist())
+def for_primary(believer: Believer, points: Floats) -> list[str]:
+    """The range is the one that `predict` gives."""
+    model, goals = believer.model, believer.goals
+    estimate, (mean, sd) = model.predict(points), model.moments(points)
+    beats, little_known = (
+        believer.beats_front(mean[:, goals.tasks]),
+        sd[:, goals.tasks[: goals.count]].max(axis=1) > 0.7,
     )
-    if belief.beats_front(mean)[0]:
-        lead = "Predicted to beat the best so far" if goals.count == 1 else "Predicted to improve the trade-off"
-    elif sd[: goals.count].max() > 0.5:
-        lead = "Explores conditions that are little known and could be better"
-    else:
-        lead = "Has a chance to improve on the best results"
-    return f"{lead}. Expect {expected}."
+    better = "Predicted to beat the best so far" if goals.count == 1 else "Predicted to improve the trade-off"
+    reasons = []
+    for row, praise in enumerate(_praise(model, points)):
+        if not len(model.evidence.primary):
+            lead = praise or "Explores conditions on which the earlier campaigns say little."
+        elif beats[row]:
+            lead = f"{better}. {praise}"
+        elif little_known[row]:
+            lead = f"Explores conditions that are little known and could be better. {praise}"
+        else:
+            lead = f"Has a chance to improve on the best results. {praise}"
+        expected = [
+            _expectation(item.name, item.unit, estimate.mean[row, own], estimate.low[row, own], estimate.high[row, own])
+            for own, item in enumerate(model.evidence.outputs)
+            if np.isfinite(estimate.mean[row, own])
+        ]
+        reasons.append(lead.strip() + (f" Expect {', '.join(expected)}." if expected else ""))
+    return reasons
 
 
-def _expectation(evidence: Evidence, output: int, mean: float, sd: float) -> str:
-    item, scale = evidence.outputs[output], evidence.scale[0, output]
-    low, high = item.valid or (None, None)
-    value = float(np.clip(evidence.centre[0, output] + scale * mean, low if low is not None else -np.inf, high))
-    spread = abs(scale) * sd
-    # Two digits of the uncertainty say how many of the value mean anything.
-    digits = 1 - math.floor(math.log10(spread))
-    return f"{item.name} {round(value, digits):.10g} ± {round(spread, digits):.10g} {item.unit or ''}".strip()
+def _praise(model: Model, points: Floats) -> list[str]:
+    """For each point, a sentence on the earlier campaigns in which it did well, of those that have not misled."""
+    lessons = model.sites.lessons
+    if lessons is None:
+        return [""] * len(points)
+    summary = lessons.summary
+    well = lessons.at(model.space.setting_features(points)) > np.quantile(summary.values, _WELL, axis=0)
+    for lesson, output in enumerate(summary.outputs):
+        aims_high = isinstance(getattr(model.evidence.outputs[output], "goal", None), str)
+        well[:, lesson] &= aims_high and not agreement.of_lesson(model, lesson).correlation < 0
+    names = [list(dict.fromkeys(name for name, did in zip(summary.campaigns, row, strict=True) if did)) for row in well]
+    return [f"Did well in {_listed(own)}." if own else "" for own in names]
+
+
+def _listed(names: list[str]) -> str:
+    if len(names) > _MOST_NAMED + 1:
+        names = [*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _expectation(name: str, unit: str | None, mean: float, low: float, high: float) -> str:
+    def shown(value: float) -> str:
+        # Two digits of the range say how many of a value mean anything. A range over decades needs two of each end.
+        size = min(high - low, abs(value) if low > 0 else math.inf)
+        return f"{round(value, 1 - math.floor(math.log10(size))) + 0.0:.10g}"
+
+    if high <= low:
+        return f"{name} {mean:.4g} {unit or ''}".strip()
+    return f"{name} {shown(mean)} {unit or ''}".strip() + f" ({shown(low)} to {shown(high)})"

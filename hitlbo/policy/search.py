@@ -37,13 +37,14 @@ class Search:
     def __init__(self, region: Region, starts: Floats, measurements: int, rng: np.random.Generator) -> None:
         self.region, self._rng = region, rng
         self._scores: Floats | None = None
+        measurements = max(measurements, 1)
         effort = max(min(_FULL_EFFORT_UP_TO / measurements, 1), _LEAST_EFFORT)
         self._neighbours = int(effort * _NEIGHBOURS)
         if region.listing is not None:
             work = measurements * max(measurements / 200, 1)
             self.pool = region.sample(max(int(_MOST_TABLE_WORK / work), _RANDOM_POINTS), rng)
         else:
-            starts = starts[rng.integers(len(starts), size=2 * self._neighbours)]
+            starts = starts[rng.integers(len(starts), size=2 * self._neighbours)] if len(starts) else starts
             nearby = region.around(starts, rng.choice(_FIRST_RADII, len(starts)), rng)
             self.pool = np.vstack([region.sample(int(effort * _RANDOM_POINTS), rng), nearby])
 

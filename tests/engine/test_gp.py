@@ -11,8 +11,8 @@ from scipy.stats import multivariate_normal, norm
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel
 
-from hitlbo import gp
-from hitlbo.gp import bounds, priors
+from hitlbo import gp, tuning
+from hitlbo.gp import bounds
 from hitlbo.gp.likelihood import Loss
 from hitlbo.gp.structure import Hyperparameters
 from hitlbo.problem import CHOICES
@@ -51,7 +51,7 @@ def latent_kernel(hyper, latent, a, b):
 
 
 def dense_covariance(hyper, a, tasks_a, b, tasks_b):
-    total = priors.MEAN_VARIANCE * (tasks_a[:, None] == tasks_b)
+    total = tuning.MEAN_VARIANCE * (tasks_a[:, None] == tasks_b)
     for latent, loading in enumerate(hyper.loadings.T):
         total = total + np.outer(loading[tasks_a], loading[tasks_b]) * latent_kernel(hyper, latent, a, b)
     return total
@@ -59,7 +59,7 @@ def dense_covariance(hyper, a, tasks_a, b, tasks_b):
 
 def noisy_covariance(hyper, data):
     sites = data.sites[data.site]
-    noise = np.where(np.isnan(data.known_variance), hyper.noise[data.task], data.known_variance) + priors.NOISE_FLOOR
+    noise = np.where(np.isnan(data.known_variance), hyper.noise[data.task], data.known_variance) + gp.NOISE_FLOOR
     return dense_covariance(hyper, sites, data.task, sites, data.task) + np.diag(noise)
 
 
@@ -103,7 +103,7 @@ def test_source_kernels_follow_their_formulas(source_kernel):
             other = latent_kernel(hyper, 0 if source_kernel == "downsampling" else 1, sites, sites)
             expected = shared + (1 - FIDELITIES[s]) * (1 - FIDELITIES[t]) * variance * other
         actual = dense_covariance(hyper, sites, np.full(4, s), sites, np.full(4, t))
-        np.testing.assert_allclose(actual - priors.MEAN_VARIANCE * (s == t), expected, atol=1e-12)
+        np.testing.assert_allclose(actual - tuning.MEAN_VARIANCE * (s == t), expected, atol=1e-12)
 
 
 def test_objective_models_differ_as_described():
@@ -112,7 +112,7 @@ def test_objective_models_differ_as_described():
     def cross_over_own(model):
         _, structure, vector, _ = make(model)
         hyper, first, second = structure.unpack(vector), np.zeros(5, dtype=int), np.ones(5, dtype=int)
-        own = dense_covariance(hyper, sites, first, sites, first) - priors.MEAN_VARIANCE
+        own = dense_covariance(hyper, sites, first, sites, first) - tuning.MEAN_VARIANCE
         return dense_covariance(hyper, sites, first, sites, second) / own
 
     assert not cross_over_own("independent").any()
@@ -127,8 +127,8 @@ def test_one_task_agrees_with_scikit_learn():
     mean, covariance = gp.Posterior.given(
         gp.Structure(NUMBERS), hyper, gp.Measurements.on_grid(sites, FIRST, values)
     ).predict(new, FIRST)
-    kernel = 1.3**2 * RBF([18**-0.5, 0.5]) + ConstantKernel(priors.MEAN_VARIANCE)
-    other = GaussianProcessRegressor(kernel, alpha=0.04 + priors.NOISE_FLOOR, optimizer=None).fit(sites, values)
+    kernel = 1.3**2 * RBF([18**-0.5, 0.5]) + ConstantKernel(tuning.MEAN_VARIANCE)
+    other = GaussianProcessRegressor(kernel, alpha=0.04 + gp.NOISE_FLOOR, optimizer=None).fit(sites, values)
     np.testing.assert_allclose(
         [mean[:, 0], np.sqrt(covariance[:, 0, 0])], other.predict(new, return_std=True), atol=1e-8
     )

@@ -225,7 +225,7 @@ def test_more_results_than_the_model_holds_keep_the_best(monkeypatch):
 
 
 def test_a_failed_fit_falls_back_and_says_so(monkeypatch):
-    def fail(*_):
+    def fail(*_, **__):
         raise np.linalg.LinAlgError("singular")
 
     opt = seeded(h.Optimizer(SQUARE, SCORE, seed=0))

@@ -1,0 +1,73 @@
+"""Which readings are modelled on a log scale."""
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from hitlbo import gp, tuning
+from hitlbo.arrays import Floats, Mask
+from hitlbo.gp.terms import Pairs
+from hitlbo.model.evidence import Evidence
+from hitlbo.model.outcomes import floor_of
+from hitlbo.model.suspects.clues import far_out
+from hitlbo.problem import Limit, Objective
+
+_FEWEST_READINGS, _MOST_READINGS = 4, 120
+_MOST_ZEROS = 0.2
+# The two scales are compared at the best of these, which is far quicker than a fit of each.
+_WEIGHTS, _NOISES = (0.1, 0.4, 1.5), (1e-3, 0.03, 0.3)
+
+
+def log_scales(evidence: Evidence, structure: gp.Structure, sites: Floats) -> Mask:
+    """source x output. `sites` has a row for each result."""
+    log = np.zeros((len(evidence.sources), len(evidence.outputs)), dtype=bool)
+    shared_units = evidence.definition.method.source_kernel != "scaled"
+    for source, output in np.ndindex(log.shape):
+        item, read = evidence.outputs[output], (evidence.source == source) & np.isfinite(evidence.values[:, output])
+        values = evidence.values[read, output]
+        if evidence.is_known[output]:
+            continue
+        if source:
+            # A cheap source follows the primary's scale where its readings allow.
+            suits = (values > 0).all() and (item.log or not len(values) or values.max() > 3 * values.min())
+            log[source, output] = log[0, output] and (shared_units or suits)
+        elif item.log is not None:
+            log[source, output] = item.log
+        elif _spans_decades(item, values):
+            # One value typed ten times too large is no reason for a log scale.
+            usual = ~far_out(values, item.unit)[0] | (len(values) < 2 * _FEWEST_READINGS)
+            margin = tuning.LOG_EVIDENCE["max" if getattr(item, "goal", None) == "max" else "min"]
+            log[source, output] = _gain_from_log(structure, sites[read][usual], values[usual]) > margin
+    return log
+
+
+def _spans_decades(item: Objective | Limit, values: Floats) -> bool:
+    positive = values[values > 0]
+    if len(positive) < _FEWEST_READINGS or values.min() < 0 or positive.max() < tuning.LOG_SPAN * positive.min():
+        return False
+    goal = getattr(item, "goal", "limit")
+    if goal == "max":
+        # A yield runs into its ceiling, and a log scale would blur the differences there.
+        return len(positive) == len(values) and item.unit != "%" and (item.valid or (None, None))[1] is None
+    edges = [edge for edge in (getattr(item, "lower", None), getattr(item, "upper", None)) if edge is not None]
+    return isinstance(goal, str) and len(positive) >= (1 - _MOST_ZEROS) * len(values) and max(edges, default=1) > 0
+
+
+def _gain_from_log(structure: gp.Structure, sites: Floats, values: Floats) -> float:
+    """In log evidence, with the Jacobian. The level and the amplitude take their best values."""
+    rows = np.linspace(0, len(values) - 1, min(len(values), _MOST_READINGS)).astype(int)
+    logarithms = np.log(np.maximum(values[rows], floor_of(values)))
+    if not np.ptp(logarithms):
+        return 0.0
+    both = np.column_stack([np.ones(len(rows)), values[rows], logarithms])
+    pairs, (local, *others) = Pairs(sites[rows], sites[rows]), structure.terms
+    rest = sum(term.value(np.exp(term.centre), pairs) for term in others)
+    evidence = []
+    for weight in _WEIGHTS:
+        kernel = local.value(weight * np.exp(local.centre), pairs) + rest
+        for noise in _NOISES:
+            factor = np.linalg.cholesky(kernel + noise * np.eye(len(rows)))
+            level, whitened = np.hsplit(solve_triangular(factor, both, lower=True), [1])
+            residual = whitened - level * (level.T @ whitened) / (level.T @ level)
+            evidence.append(-len(rows) / 2 * np.log((residual**2).sum(axis=0)) - np.log(factor.diagonal()).sum())
+    plain, logged = np.max(evidence, axis=0)
+    return float(logged - logarithms.sum() - plain)
