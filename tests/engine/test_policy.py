@@ -12,7 +12,7 @@ from hitlbo.problem import CHOICES
 pytestmark = pytest.mark.filterwarnings("ignore::hitlbo.HitlboWarning")
 
 SQUARE = [h.Continuous("x", 0, 1), h.Continuous("y", 0, 1)]
-SCORE = [h.Objective("score", "max")]
+SCORE = [h.Objective("score", "max", log=False)]
 
 
 def hill(runs):
@@ -138,7 +138,7 @@ def test_a_backwards_source_in_other_units_is_used_and_a_useless_one_is_dropped(
 
 def test_an_unrelated_source_is_left_alone_even_with_the_gate_wide_open():
     def next_source(read):
-        opt = seeded(two_sources(0.02, method=h.Method(c1=100)), primary=16, cheap=16, read=read)
+        opt = seeded(two_sources(0.1, method=h.Method(c1=100)), primary=16, cheap=16, read=read)
         return opt.ask()["source"].iloc[0]
 
     assert (next_source(hill), next_source(unrelated)) == ("plate", "flask")

@@ -75,7 +75,7 @@ def test_a_slow_ask_shows_a_bar(monkeypatch, capsys):
 def test_best_has_the_model_beside_the_measurement():
     assert campaign().best().empty
     best = measured().best()
-    assert list(best)[-5:] == ["yield", "yield_mean", "yield_sd", "status", "note"]
+    assert list(best)[-7:] == ["yield", "yield_mean", "yield_sd", "yield_low", "yield_high", "status", "note"]
     assert best["temperature"].tolist() == [110]
 
 
@@ -84,7 +84,7 @@ def test_predict_keeps_the_index_and_follows_the_record():
     rows = pd.DataFrame({"temperature": [30, 100], "cycles": 3}, index=[7, 3])
     before = opt.predict(rows)["yield_mean"]
     assert before[3] > before[7]
-    opt.correct(9, {"yield": 0})
+    opt.correct(9, {"yield": 0.9 * opt.results.set_index("id")["yield"][9]})
     assert opt.predict(rows)["yield_mean"][3] < before[3]
     with pytest.raises(h.HitlboError, match="no cycles"):
         opt.predict({"temperature": 30})
