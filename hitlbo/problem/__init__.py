@@ -1,6 +1,6 @@
 """What the person declares: parameters, objectives, sources, constraints and the method."""
 
-from hitlbo.problem.declarations.constraints import Constraint, Forbidden, Linear, Mixture
+from hitlbo.problem.declarations.constraints import Constraint, Forbidden, Linear, Mixture, Rule
 from hitlbo.problem.declarations.declaration import Declaration
 from hitlbo.problem.declarations.method import CHOICES, Method
 from hitlbo.problem.declarations.objectives import Interval, Limit, Objective
@@ -17,7 +17,7 @@ from hitlbo.problem.declarations.parameters import (
 from hitlbo.problem.declarations.sources import Source
 from hitlbo.problem.declarations.stocks import Stocks
 from hitlbo.problem.defining import define
-from hitlbo.problem.definition import Definition, Rule
+from hitlbo.problem.definition import Definition
 from hitlbo.problem.formulas.derived import Derived
 
 __all__ = [

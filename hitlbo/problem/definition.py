@@ -9,7 +9,7 @@ from typing import Any
 from hitlbo.problem import values as check
 from hitlbo.problem.candidates.table import Columns, RowFinder, rows_in_range
 from hitlbo.problem.declarations.combinations import Combination
-from hitlbo.problem.declarations.constraints import Constraint, Forbidden, Linear
+from hitlbo.problem.declarations.constraints import Constraint, Rule, named_by
 from hitlbo.problem.declarations.method import Method
 from hitlbo.problem.declarations.objectives import Interval, Limit, Objective
 from hitlbo.problem.declarations.parameters import Context, Parameter
@@ -18,8 +18,6 @@ from hitlbo.problem.declarations.stocks import Stocks
 from hitlbo.problem.formulas.calculator import Calculator
 from hitlbo.problem.formulas.derived import Calculation, Derived
 from hitlbo.problem.optional import inactive_in, requirements_of
-
-Rule = Constraint | Limit
 
 
 @dataclass(frozen=True)
@@ -61,17 +59,11 @@ class Definition:
         """All that a suggestion obeys for certain: the constraints and the known limits."""
         return (*self.constraints, *(item for item in self.objectives if isinstance(item, Limit) and item.known))
 
-    def needed_by(self, rule: Rule) -> list[str]:
-        """The formulas that a rule names."""
-        if isinstance(rule, Limit):
-            return [rule.name]
-        names = rule.weights if isinstance(rule, Linear) else rule.conditions if isinstance(rule, Forbidden) else ()
-        return [name for name in names if name in self.formulas]
-
     @cached_property
     def searched(self) -> list[str]:
         """The formulas that are needed for every run that the search considers. The others are only shown."""
-        return list(dict.fromkeys([*self.known, *(name for rule in self.rules for name in self.needed_by(rule))]))
+        named = {name for rule in self.rules for name in named_by(rule)}
+        return [name for name in self.formulas if name in named or name in self.known]
 
     @cached_property
     def stocks(self) -> Stocks | None:

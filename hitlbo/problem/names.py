@@ -46,8 +46,8 @@ def renamed(values: Mapping[str, T], names: Mapping[str, str]) -> dict[str, T]:
     return {names.get(name, name): value for name, value in values.items()}
 
 
-def listing(items: Iterable[object], most: int = 12) -> str:
+def listing(items: Iterable[object], most: int = 12, joint: str = ", ") -> str:
     """Items joined by commas, cut short when there are many."""
     texts = [str(item) for item in items]
     more = f" and {len(texts) - most} more" if len(texts) > most else ""
-    return ", ".join(texts[:most]) + more
+    return joint.join(texts[:most]) + more

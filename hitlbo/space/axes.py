@@ -35,6 +35,7 @@ class NumberAxis:
     whole: bool = False
     drawn_by_scale: bool = False
     """Whether the `values` stand for a whole range, so that they are not all equally likely."""
+    is_context: bool = False
 
     @property
     def size(self) -> float:
@@ -50,7 +51,9 @@ class NumberAxis:
     @property
     def blank(self) -> float:
         """The code of a blank, as when the parameter does not apply: the middle, which is far from no setting."""
-        return float(self.from_unit(np.array(0.5)))
+        middle = float(self.from_unit(np.array(0.5)))
+        # A context may be blank in any run. A hair's breadth tells that from a reading, so it matches no condition.
+        return middle + math.ulp(middle or 1e-200) if self.is_context else middle
 
     @property
     def shares(self) -> list[tuple[bool, float]]:
@@ -133,7 +136,7 @@ class NumberAxis:
         matches = np.zeros(len(codes), dtype=bool)
         for low, high in self.spans(choices):
             matches |= (codes >= low) & (codes <= high)
-        return matches
+        return matches & (codes != self.blank) if self.is_context else matches
 
     def spans(self, choices: Choices) -> list[tuple[float, float]]:
         return spans(choices, SLACK * (self.low if self.log else self.high - self.low))
@@ -225,7 +228,7 @@ def axis_for(parameter: Parameter, seen: Sequence[Any], stocks: Stocks | None = 
         known = [value for value in seen if value is not None]
         if all(map(is_number, known)):
             whole = all(isinstance(value, int) for value in known)
-            return NumberAxis(name, min(known, default=0), max(known, default=0), whole=whole)
+            return NumberAxis(name, min(known, default=0), max(known, default=0), whole=whole, is_context=True)
         levels = tuple(dict.fromkeys([*known, None]))
         return LevelAxis(name, levels, np.arange(float(len(levels))), np.empty((len(levels), 0)))
     if isinstance(parameter, Categorical):

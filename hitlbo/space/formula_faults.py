@@ -8,6 +8,7 @@ import numpy as np
 from hitlbo.arrays import Floats, Mask
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import Definition, Rule
+from hitlbo.problem.declarations.constraints import named_by
 from hitlbo.problem.formulas.calculator import reached_from
 from hitlbo.problem.formulas.syntax import Operation, parse
 from hitlbo.problem.values import show
@@ -31,7 +32,7 @@ _BESIDE = 0.004
 
 def is_safe(rule: Rule, definition: Definition) -> bool:
     """Whether a rule can be worked out everywhere. Such a rule may keep a formula from its faults."""
-    return not any(_can_fail(name, definition) for name in definition.needed_by(rule))
+    return not any(_can_fail(name, definition) for name in named_by(rule))
 
 
 def check_formulas(region: Region) -> None:

@@ -109,6 +109,12 @@ def test_a_formula_may_use_labels_and_its_own_column_of_the_candidates():
         define(None, outputs, candidates=table.assign(Cost=[1, None]), labels=["mass"])
 
 
+def test_a_known_column_needs_no_back_ticks():
+    cost = h.Objective("Cost (€/g)", "min", known="Cost (€/g)")
+    definition = define(None, [Y, cost], candidates=pd.DataFrame({"t": [10, 20], "Cost (€/g)": [1.5, 2.5]}))
+    assert definition.calculated({"t": 10}) == {"Cost (€/g)": 1.5}
+
+
 def test_only_a_shown_value_may_follow_a_context():
     parameters = [*PARAMETERS, h.Context("purity"), h.Derived("true a", "a * purity")]
     assert define(parameters, [Y]).calculated({"a": 4, "purity": 0.5}) == {"true a": 2}

@@ -184,3 +184,11 @@ def test_a_ban_above_a_number_leaves_that_number(name, edge, allowed):
     definition = define([T, h.Continuous("x", 0, 1, step=0.1), h.Derived("copy", "x")], [Y], constraints=[rule])
     assert sorted(set(runs(definition)["x"])) == allowed
     assert rule.in_words() == f"never {name} above {edge}"
+
+
+def test_a_blank_context_switches_nothing_on():
+    parameters = [T, h.Context("humidity"), h.Continuous("sieves", 0, 100, only_if={"humidity": (None, 5)})]
+    definition = define(parameters, [Y], constraints=[h.Linear({"t": 1, "sieves": 1}, lower=150)])
+    check_feasible(definition)
+    assert runs(definition, pins={"humidity": None}).empty
+    assert runs(definition, pins={"humidity": 0})[["t", "sieves"]].sum(axis=1).min() >= 150

@@ -8,6 +8,7 @@ from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
 from hitlbo.problem.declarations.combinations import Choices, checked_combination, matches
 from hitlbo.problem.declarations.declaration import Declaration
+from hitlbo.problem.declarations.objectives import Limit
 from hitlbo.problem.declarations.parameters import Continuous, Numeric, Parameter, bind_choices
 from hitlbo.problem.declarations.stocks import Stocks
 from hitlbo.problem.formulas.derived import Derived
@@ -103,6 +104,18 @@ class Forbidden(Declaration):
 
 
 Constraint = Mixture | Linear | Forbidden | Stocks
+Rule = Constraint | Limit
+
+
+def named_by(rule: Rule) -> list[str]:
+    """The parameters and formulas that a constraint or a known limit is about."""
+    if isinstance(rule, Limit):
+        return [rule.name]
+    if isinstance(rule, Stocks):
+        return list(rule.concentrations)
+    if isinstance(rule, Forbidden):
+        return list(rule.conditions)
+    return list(rule.names if isinstance(rule, Mixture) else rule.weights)
 
 
 def bind_constraint(rule: Constraint, declared: Mapping[str, Parameter | Derived]) -> Constraint:

@@ -7,7 +7,7 @@ from typing import Any
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
 from hitlbo.problem.declarations.declaration import Declaration
-from hitlbo.problem.formulas.syntax import parse
+from hitlbo.problem.formulas.syntax import parse, quoted
 from hitlbo.problem.values import Level
 
 LevelValues = dict[str, dict[Level, float]]
@@ -40,6 +40,8 @@ def checked_calculation(given: Any, name: str) -> Calculation:
     what = f"The formula of {name!r}"
     if not isinstance(given, Mapping):
         text = check.text(given, what)
+        # A column of its own name needs no back-ticks, whatever is in that name.
+        text = quoted(text) if text.casefold() == name.casefold() else text
         try:
             parse(text)
         except HitlboError as refusal:
