@@ -1,4 +1,4 @@
-"""What is kept for the person and not in a campaign: the list of recent campaigns, and half-filled forms."""
+"""What is kept for the person and not in a campaign: the recent campaigns and exports, and half-filled forms."""
 
 import hashlib
 import json
@@ -11,6 +11,7 @@ from typing import Any
 HOME_VARIABLE = "HITLBO_HOME"
 ENDING = ".hitlbo"
 MOST_RECENT = 20
+MOST_EXPORTS = 1_000
 
 
 def recent_campaigns() -> list[Path]:
@@ -22,6 +23,16 @@ def recent_campaigns() -> list[Path]:
 def remember(campaign: Path) -> None:
     recent = dict.fromkeys([campaign.resolve(), *recent_campaigns()])
     _write("recent", [str(path) for path in recent][:MOST_RECENT])
+
+
+def recent_exports() -> list[str]:
+    """The checksums of the files that were exported on this computer, the latest first."""
+    stored = _read("exports")
+    return [text for text in stored if isinstance(text, str)] if isinstance(stored, list) else []
+
+
+def remember_export(checksum: str) -> None:
+    _write("exports", list(dict.fromkeys([checksum, *recent_exports()]))[:MOST_EXPORTS])
 
 
 def kept_form(place: Path) -> str:

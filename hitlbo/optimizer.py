@@ -468,7 +468,7 @@ class Optimizer:
         A work sheet can be filled in and told back. `ids` limits it to those runs, and `shuffle=True` lists its pending
         runs in random order. A workbook also has the plate maps, the volumes, and each stock's total with an `excess`.
         `pick_list=True` writes the transfers for a liquid handler instead, as .csv. A file of the same name that is
-        not exactly as this campaign wrote it is kept under another name, with a warning.
+        not exactly as hitlbo wrote it is kept under another name, with a warning.
         """
         target = Path(path).expanduser() if isinstance(path, str | os.PathLike) else None
         if target is None or target.suffix.lower() not in (".csv", ".xlsx", ".html"):
@@ -478,7 +478,7 @@ class Optimizer:
         if target.suffix.lower() == ".html":
             from hitlbo.report import render
 
-            exporting.write_export(self._record, target, render(self).encode("utf-8", errors="replace"))
+            exporting.write_export(target, render(self).encode("utf-8", errors="replace"))
         else:
             exporting.export_runs(self._record, target, ids, shuffle, excess, check.flag(pick_list, "pick_list="))
 
@@ -516,7 +516,7 @@ class Optimizer:
     @property
     def drafts(self) -> dict[str, str]:
         """Typing that has not been saved as a result yet, by key. It is kept in the file, outside the history."""
-        return {key: text for key, text in self._record.journal.drafts().items() if not key.startswith("hitlbo:")}
+        return self._record.journal.drafts()
 
     def save_draft(self, key: str, text: str | None) -> None:
         """Keep unsaved typing under a key, so that it survives a reload. Blank text removes it."""

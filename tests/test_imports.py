@@ -31,7 +31,7 @@ STANDS_ON = {
     "model": ["space", "acquisition"],
     "policy": ["model"],
     "insight": ["policy"],
-    "asking": ["telling", "policy"],
+    "asking": ["home", "telling", "policy"],
     "optimizer": ["amending", "learning", "asking", "insight"],
     "labs": ["optimizer"],
     "report": ["optimizer"],

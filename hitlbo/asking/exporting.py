@@ -1,12 +1,11 @@
 """The runs as a work sheet or a pick list, written without losing what was there."""
 
 import random
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from hitlbo import plates
+from hitlbo import home, plates
 from hitlbo.errors import HitlboError, Message, warn
 from hitlbo.problem import Definition
 from hitlbo.problem.runs import Run
@@ -17,9 +16,6 @@ from hitlbo.sheets import NoTableError, checksum_of, plain_csv, replace_file, sh
 from hitlbo.telling.calls import preview
 from hitlbo.telling.options import Options
 
-# Files of one name may lie in several folders.
-_CHECKSUMS_KEPT = 8
-
 
 def export_runs(record: Record, path: Path, ids: Any, shuffle: bool, excess: Any, pick_list: bool) -> None:
     with record.reading() as state:
@@ -27,14 +23,14 @@ def export_runs(record: Record, path: Path, ids: Any, shuffle: bool, excess: Any
         chosen = None if ids is None else [state.run(id) for id in dict.fromkeys(items(ids, "ids="))]
     if not pick_list:
         content = work_sheet(every, definition, path.suffix, chosen=chosen, shuffle=shuffle, excess=excess)
+        write_export(path, content, lambda: _holds_untold(record, path))
     elif path.suffix.lower() == ".csv":
         transfers = plates.pick_list(_to_make(every, chosen), definition)
-        content = plain_csv(transfers)
+        write_export(path, plain_csv(transfers))
         if transfers.empty:
             warn(Message("No run is waiting, so the pick list is empty.", "nothing-waiting"))
     else:
         raise HitlboError(Message("A pick list is a plain CSV file. End its name in .csv.", "cannot-write"))
-    write_export(record, path, content)
 
 
 def work_sheet(
@@ -57,16 +53,12 @@ def work_sheet(
     return sheet_bytes(frame, suffix, definition, tabs)
 
 
-def write_export(record: Record, path: Path, content: bytes) -> None:
-    """Replace only what this campaign wrote. A cell that exports may run again after the sheet was filled in."""
-    key, checksum = f"hitlbo:exported:{path.name.casefold()}", checksum_of(content)
-    written = record.journal.drafts().get(key, "").split()
-    kept = _keep_edited(record, path, [*written, checksum])
+def write_export(path: Path, content: bytes, holds_untold: Callable[[], bool] = lambda: False) -> None:
+    """Replace only what hitlbo wrote. A cell that exports may run again after the sheet was filled in."""
+    checksum = checksum_of(content)
+    kept = _keep_edited(path, checksum, holds_untold)
     replace_file(path, content)
-    if checksum not in written:
-        # A campaign that is read-only can still be exported. Its exports are then kept as if edited.
-        with suppress(HitlboError):
-            record.journal.save_drafts({key: " ".join([*written, checksum][-_CHECKSUMS_KEPT:])})
+    home.remember_export(checksum)
     if kept:
         warn(kept)
 
@@ -75,17 +67,21 @@ def _to_make(every: Sequence[Run], chosen: Sequence[Run] | None) -> Sequence[Run
     return [run for run in every if run.status == "pending"] if chosen is None else chosen
 
 
-def _keep_edited(record: Record, path: Path, ours: Sequence[str]) -> Message | None:
+def _keep_edited(path: Path, new: str, holds_untold: Callable[[], bool]) -> Message | None:
+    """Even as hitlbo wrote it, another campaign's work sheet may be the only copy of its results."""
     try:
         content = path.read_bytes() if path.is_file() else b""
-    except OSError:
-        return None  # Then it cannot be overwritten either, and the writer says why.
-    if not content or (checksum := checksum_of(content)) in ours:
+    except OSError as error:
+        statement = f"Cannot write {path} ({error.strerror}). If it is open in Excel, close it."
+        raise HitlboError(Message(statement, "cannot-write")) from None
+    if not content or (old := checksum_of(content)) == new:
         return None
-    is_untold = path.suffix.lower() != ".html" and _holds_untold(record, path)
-    kept = path.with_stem(f"{path.stem} ({'not told' if is_untold else 'kept'} {checksum[:8]})")
+    is_untold = holds_untold()
+    if not is_untold and old in home.recent_exports():
+        return None
+    kept = path.with_stem(f"{path.stem} ({'not told' if is_untold else 'kept'} {old[:8]})")
     replace_file(kept, content)
-    how = "held entries that have not been told" if is_untold else "was not as this campaign wrote it"
+    how = "held entries that have not been told" if is_untold else "was not as hitlbo wrote it"
     return Message(f"The {path.name} that was there {how}. It is kept as {kept}.", "export-kept", path=kept)
 
 

@@ -1,5 +1,10 @@
 import datetime
+import io
+import re
+import zipfile
 
+import pytest
+import xlsxwriter
 from sheet_samples import HEADER, RUNS, read, refusal, runs_of, with_xml, workbook
 
 from hitlbo.problem import Continuous, Objective, define
@@ -86,3 +91,37 @@ def test_a_plain_fraction_among_percentage_cells_is_ambiguous():
     table = read(workbook(first_as_percent, Runs=rows))
     assert [row.readings["yield"].value for row in table.rows] == [40, 0.6, 0.5, 61.5, 0]
     assert "0.615% or 61.5%" in refusal(workbook(first_as_percent, Runs=[*rows, [6, 0.615]]))
+
+
+@pytest.mark.parametrize("mode", ["auto", "manual"])
+def test_formulas_that_xlsxwriter_stored_as_0_were_never_calculated(mode):
+    def saved(*result):
+        with xlsxwriter.Workbook(content := io.BytesIO()) as book:
+            book.set_calc_mode(mode)
+            sheet = book.add_worksheet()
+            sheet.write_row(0, 0, ["id", "yield"])
+            sheet.write_row(1, 0, [1, 0])
+            sheet.write(2, 0, 2)
+            sheet.write_formula(2, 1, "=100*B2", None, *result)
+        return content.getvalue()
+
+    assert "Row 3, yield: the formula '=100*B2' was never calculated" in refusal(saved())
+    assert [row.readings["yield"].value for row in read(saved(61.5)).rows] == [0, 61.5]
+    by_excel = with_xml(saved(), lambda xml: re.sub(rb"<calcPr[^>]*>", b'<calcPr calcId="1"/>', xml), "xl/workbook.xml")
+    assert [row.readings["yield"].value for row in read(by_excel).rows] == [0, 0]
+
+
+def test_strict_open_xml_is_read_and_other_kinds_are_named():
+    def archive(parts):
+        with zipfile.ZipFile(content := io.BytesIO(), "w") as new:
+            for name, part in parts.items():
+                new.writestr(name, part)
+        return content.getvalue()
+
+    usual = rb"http://schemas.openxmlformats.org/(spreadsheetml|officeDocument|drawingml)/2006/"
+    with zipfile.ZipFile(io.BytesIO(workbook())) as old:
+        parts = {name: re.sub(usual, rb"http://purl.oclc.org/ooxml/\1/", old.read(name)) for name in old.namelist()}
+    parts["xl/workbook.xml"] = parts["xl/workbook.xml"].replace(b"<workbook ", b'<workbook conformance="strict" ')
+    assert runs_of(read(archive(parts))) == RUNS
+    assert "Strict Open XML" in refusal(archive(parts | {"xl/styles.xml": b"<cut"}))
+    assert ".ods" in refusal(archive({"content.xml": b""}))

@@ -58,12 +58,30 @@ def _protect_quotes(text: str, separator: str) -> str:
         return text
     ends = re.escape(separator) + r"\r\n"
     is_paste = separator == "\t" and '"\t"' not in text
-    if is_paste:
-        quoted, bare = r'"(?=[^"\t]*(?:""|[\r\n,;]))[^"\t]*(?:""[^"\t]*)*"', f'"[^{ends}]*'
-    else:
-        quoted, bare = r'"[^"]*(?:""[^"]*)*"', f'"[^"{ends}]*"[^{ends}]*'
-    cell = re.compile(f"(?<![^{ends}]) *(?:({quoted}) *(?![^{ends}])|({bare}))")
-    return cell.sub(lambda match: match[1] or '"' + match[2].replace('"', '""') + '"', text)
+    opening = re.compile(f'(?<![^{ends}]) *"')
+    quoted = re.compile(f'("[^"]*(?:""[^"]*)*") *(?![^{ends}])')
+    bare = re.compile(f'"[^{ends}]*' if is_paste else f'"[^"{ends}]*"[^{ends}]*')
+    parts, done = [], 0
+    while found := opening.search(text, done):
+        start = found.end() - 1
+        parts.append(text[done:start])
+        if (cell := quoted.match(text, start)) and (not is_paste or _needed_quoting(cell[1], text, start)):
+            parts.append(cell[1])
+        elif cell := bare.match(text, start):
+            parts.append('"' + cell[0].replace('"', '""') + '"')
+        else:
+            return "".join(parts) + text[start:]
+        done = cell.end()
+    return "".join(parts) + text[done:]
+
+
+def _needed_quoting(cell: str, text: str, start: int) -> bool:
+    """False for a plain word in quotes, and for a stray mark that pairs with another in its column some rows down."""
+    others = cell.splitlines()[1:]
+    if not others or '""' in cell:
+        return re.search(r'["\t,;]', cell[1:-1]) is not None
+    column = text.count("\t", text.rfind("\n", 0, start) + 1, start)
+    return not any(line.count("\t") >= max(column, 1) for line in others)
 
 
 def _cell(field: str) -> str:
