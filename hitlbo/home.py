@@ -35,22 +35,22 @@ def remember_export(checksum: str) -> None:
     _write("exports", list(dict.fromkeys([checksum, *recent_exports()]))[:MOST_EXPORTS])
 
 
-def kept_form(place: Path) -> str:
-    """The draft of the set-up form for a campaign that has no file yet to keep it in."""
-    stored = _read(_form_name(place))
+def kept_form(place: Path, part: str = "") -> str:
+    """The draft of the set-up form, or a `part` such as its sheet, for a campaign that has no file to keep it in."""
+    stored = _read(_form_name(place, part))
     return stored if isinstance(stored, str) else ""
 
 
-def keep_form(place: Path, draft: str) -> None:
-    _write(_form_name(place), draft)
+def keep_form(place: Path, draft: str, part: str = "") -> None:
+    _write(_form_name(place, part), draft)
 
 
 def with_ending(path: Path) -> Path:
     return path if path.suffix.lower() == ENDING else path.with_name(path.name + ENDING)
 
 
-def _form_name(place: Path) -> str:
-    return "form-" + hashlib.sha256(os.fsencode(place.resolve())).hexdigest()[:16]
+def _form_name(place: Path, part: str) -> str:
+    return "form-" + hashlib.sha256(os.fsencode(place.resolve()) + part.encode()).hexdigest()[:16]
 
 
 def _file(name: str) -> Path:

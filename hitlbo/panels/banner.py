@@ -21,7 +21,7 @@ class Banner(w.HTML):
 
     def __init__(self, advice: Advice = ADVICE) -> None:
         super().__init__()
-        self._advice = advice
+        self.advice = advice
         self.messages: list[tuple[Tone, str]] = []
         self.add_class("hl-banner")
         self.clear()
@@ -31,11 +31,11 @@ class Banner(w.HTML):
 
     def say(self, text: str | HitlboError, tone: Tone = "done") -> None:
         """Show this in place of the earlier messages."""
-        self._draw([(tone, reworded(text, self._advice))])
+        self._draw([(tone, reworded(text, self.advice))])
 
     def add(self, text: str | HitlboError, tone: Tone) -> None:
         """Show this below the earlier messages."""
-        if (message := (tone, reworded(text, self._advice))) not in self.messages:
+        if (message := (tone, reworded(text, self.advice))) not in self.messages:
             self._draw([*self.messages, message])
 
     def clear_errors(self) -> None:

@@ -1,113 +1,185 @@
 """The set-up form of a campaign that does not exist yet."""
 
-import io
+import itertools
+import json
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import ipywidgets as w
-
+from hitlbo import home
 from hitlbo.errors import HitlboError
 from hitlbo.optimizer import Optimizer
-from hitlbo.panels import controls, files
+from hitlbo.panels import controls
 from hitlbo.panels.banner import Banner
 from hitlbo.panels.setup import kinds
-from hitlbo.panels.setup.form import Form
-from hitlbo.panels.setup.rows import Row
-from hitlbo.problem.values import plain
-from hitlbo.sheets import propose
+from hitlbo.panels.setup.code import Code
+from hitlbo.panels.setup.form import OWN, Bases, Draft, Form
+from hitlbo.panels.setup.rows import Basis, Row
+from hitlbo.panels.setup.uploads.candidates import Candidates
+from hitlbo.panels.setup.uploads.old_runs import OldRuns
+from hitlbo.problem import Source
+from hitlbo.problem.values import Level
+from hitlbo.report.text import counted
 
-PROPOSED = {kind.declaration.__name__.lower(): kind for kind in kinds.PARAMETERS}
+FILE, RECORD = "Save as", "Record the sheet's rows as earlier results"
+_FIRST = {"parameters": kinds.PARAMETERS[0], "objectives": kinds.OBJECTIVES[0], "sources": kinds.PRIMARY}
 
 
-class Creation(w.VBox):
-    """Calls `created` once, with the new campaign and the banner that holds any warnings about it."""
+class Creation(Form):
+    """`path` is the campaign's file, or the folder for one. `created` gets the campaign, and a banner of warnings."""
 
     def __init__(self, path: Path | None, created: Callable[[Optimizer, Banner], None]) -> None:
+        super().__init__()
         self._created, self._done = created, False
-        self._sheet: bytes | None = None
-        self._banner, self._sheet_banner = Banner(), Banner()
-        self._file = controls.text_field("Save as", str(path or "campaign.hitlbo"), placeholder="keep in memory only")
-        controls.show(controls.styled(self._file, "hl-medium"), path is None)
-        self._tab = controls.styled(controls.text_field("Workbook tab", placeholder="if it has several"), "hl-medium")
-        self._record = controls.tick_box("Record the sheet's rows as earlier results", True)
-        controls.show(self._record, False)
+        self._place = path or Path()
+        self._is_named = not self._place.is_dir()
+        name = str(path) if self._is_named else _free_name(self._place)
+        self._file = self.inputs.add(FILE, controls.text_field(FILE, name, placeholder="keep in memory only"))
+        controls.show(controls.styled(self._file, "hl-medium"), not self._is_named)
+        self._may_be_unsaved = path is None
+        self._record = self.inputs.add(RECORD, controls.tick_box(RECORD, True))
+        self._sheet = OldRuns(self._place, self._take_tables, self.typed)
+        self._candidates = Candidates(self._place, self._take_tables, self.typed)
+        self._tables, self._notice = (self._sheet, self._candidates), Banner()
         create = controls.button("Create campaign", self._create, primary=True)
-        self.form = Form([self._file, create, self._record], self._banner, lambda: {"path": self._path()})
-        self.form.parameters.add()
-        self.form.objectives.add()
-        self.form.sources.add(kinds.SOURCES[1])
-        self.form.show_python()
-        self._file.observe(lambda _: self.form.show_python(), "value")
-        start = controls.row(
-            [
-                files.upload_button("Start from a sheet", self._propose),
-                self._tab,
-                controls.hint(f"Earlier runs can fill in the form for you: {files.UPLOAD_LIMIT}."),
-            ]
-        )
-        super().__init__([start, self._sheet_banner, self.form])
-        self.add_class("hl-column")
+        clear = controls.styled(controls.button("Clear the form", self._clear), "hl-quiet")
+        self.lay_out([self._notice, *self._tables], [self._file, create, self._record, clear], [])
+        self._resume(json.loads(home.kept_form(self._place) or "{}"))
 
-    def _path(self) -> str | None:
-        return self._file.value.strip() or None
+    def draft(self) -> Draft:
+        draft = super().draft()
+        draft[OWN] |= {table.title: table.inputs.edits() for table in self._tables}
+        return draft
 
-    def _propose(self, name: str, content: bytes) -> None:
-        with self._sheet_banner.catching():
-            table = propose(io.BytesIO(content), sheet=self._tab.value.strip() or None)
-            columns = [column for column in table.to_dict("records") if column["kind"] in PROPOSED]
-            # Sheets usually end on what was measured.
-            measured = next((column for column in reversed(columns) if column["kind"] != "categorical"), None)
-            self.form.parameters.load([])
-            self.form.objectives.load([])
-            for column in columns:
-                (self._add_objective if column is measured else self._add_parameter)(column)
-            self._sheet = content
-            controls.show(self._record, True)
-            self.form.show_python()
-            advice = "Check the ranges, and that everything you measure is among the objectives."
-            self._sheet_banner.say(f"The form is filled in from {name}. {advice}", "info")
+    def keep(self, draft: Draft) -> None:
+        edited = not self._done and any(edits for rows in draft.values() for edits in rows.values())
+        home.keep_form(self._place, json.dumps(draft) if edited else "")
 
-    def _add_parameter(self, column: dict[str, Any]) -> None:
-        row = self.form.parameters.add(PROPOSED[column["kind"]], _arguments(column))
-        row.column = column["column"]
+    def without_field(self) -> dict[str, Any]:
+        table = self._candidates.arguments(self.renaming())
+        path = self._path()
+        return table | ({"candidates": Code("your_table")} if table else {}) | {"path": path and str(path)}
 
-        def move() -> None:
-            if row in self.form.parameters.rows:
-                self._add_objective(column)
-                row.removed.value = True
+    def follow_edits(self) -> None:
+        self._sheet.follow(self._rows())
+        controls.show(self._record, self._sheet.block is not None)
+        sources = self.sections["sources"]
+        alone = sources.rows and all(row.kind is kinds.STAND_IN for row in sources.rows)
+        sources.remark.value = "Real runs, called primary and costing 1, will be the ones that count." if alone else ""
 
-        if column["kind"] != "categorical":
-            row.extras.children = [controls.styled(controls.button("Make it an objective", move), "hl-quiet")]
+    def levels_used(self, row: Row) -> list[Level]:
+        return list(row.basis.arguments.get("levels", ()))
 
-    def _add_objective(self, column: dict[str, Any]) -> None:
-        self.form.objectives.add(values=_arguments(column)).column = column["column"]
+    def arguments(self) -> dict[str, Any]:
+        arguments = super().arguments()
+        # Left alone, a campaign's only source would become the one that counts.
+        if arguments["sources"] and not any(source.primary for source in arguments["sources"]):
+            arguments["sources"].insert(0, Source("primary", primary=True))
+        return arguments
+
+    def _resume(self, draft: Draft) -> None:
+        own = draft.get(OWN, {})
+        with self.paused():
+            self.inputs.restore(own.get(OWN, {}))
+            for table in self._tables:
+                table.inputs.restore(own.get(table.title, {}))
+                table.resume()
+            self.load(self._bases(draft), draft)
+        self._check_sheet()
+        if draft or any(table.block for table in self._tables):
+            self._notice.say("This is the form as you left it. “Clear the form”, at its end, starts afresh.", "info")
+
+    def _clear(self) -> None:
+        with self.paused():
+            for table in self._tables:
+                table.forget()
+            self.inputs.discard()
+            self.load(self._bases({}), {})
+        self._notice.clear()
+        self.banner.clear()
+
+    def _bases(self, draft: Draft) -> Bases:
+        """What the tables propose. A list starts with a blank row if it has no other, and keeps one that is in use."""
+        bases: dict[str, dict[str, Basis]] = {name: {} for name in _FIRST}
+        for table in (self._candidates, self._sheet):
+            with table.banner.catching():
+                for name, proposed in table.bases().items():
+                    for basis in proposed:
+                        bases[name].setdefault(basis.key, basis)
+        for name, kind in _FIRST.items():
+            is_known = [bool(basis.arguments.get("known")) for basis in bases[name].values()]
+            if all(is_known) or OWN in draft.get(name, {}):
+                bases[name] = {OWN: Basis(OWN, kind)} | bases[name]
+        return {name: list(by_key.values()) for name, by_key in bases.items()}
+
+    def _take_tables(self) -> None:
+        self._candidates.banner.clear_errors()
+        columns = [column["name"] for table in self._tables for column in table.proposals]
+        self.rebase(self._bases(self.draft()), moved=columns)
+        self._check_sheet()
+
+    def _check_sheet(self) -> None:
+        """Show what is wrong with the sheet now, and not only once the whole form is done."""
+        if self._sheet.block is None:
+            return
+        self._sheet.banner.clear()
+        with suppress(HitlboError):
+            trial = Optimizer(**self._all_arguments())
+            with self._sheet.banner.catching():
+                receipt = self._sheet.tell(trial.preview, self._rows(), self.renaming().levels)
+                self._sheet.banner.say(f"{counted(len(receipt.recorded), 'run')} can be recorded.")
+                for warning in receipt.warnings:
+                    self._sheet.banner.add(warning, "warning")
+
+    def _rows(self) -> list[Row]:
+        return [*self.sections["parameters"].rows, *self.sections["objectives"].rows]
+
+    def _all_arguments(self) -> dict[str, Any]:
+        arguments = self.arguments() | self._candidates.arguments(self.renaming())
+        for name in ("parameters", "objectives"):
+            if not arguments[name]:
+                raise HitlboError(f"Fill in at least one {name.removesuffix('s')} above.")
+        return arguments
+
+    def _path(self) -> Path | None:
+        if self._is_named:
+            return self._place
+        typed = self._file.value.strip()
+        if not typed and not self._may_be_unsaved:
+            raise HitlboError(f"Give the campaign a name, under “{FILE}”.")
+        return home.with_ending(self._place / Path(typed).expanduser()) if typed.strip("./\\") else None
 
     def _create(self) -> None:
         if self._done:
             return
         optimizer = None
-        self._banner.clear()
-        with self._banner.catching():
-            arguments, path = self.form.arguments(), self._path()
-            for name, noun in [("parameters", "parameter"), ("objectives", "objective")]:
-                if not arguments[name]:
-                    raise HitlboError(f"Fill in at least one {noun} above.")
+        self.banner.clear()
+        with self.banner.catching():
+            arguments, path = self._all_arguments(), self._path()
+            if path and path.exists():
+                way_out = "Reload this page to open it." if self._is_named else f"Give another name under “{FILE}”."
+                raise HitlboError(f"There is a campaign {path.name} already. {way_out}")
             self._tell_sheet(Optimizer(**arguments).preview)  # so that a refused sheet leaves no file behind
             started = Optimizer(**arguments, path=path)
             self._tell_sheet(started.tell)
             optimizer = started
         if optimizer is not None:
             self._done = True
-            self._created(optimizer, self._banner)
+            for part in ("", *(table.title for table in self._tables)):
+                home.keep_form(self._place, "", part)
+            self._created(optimizer, self.banner)
 
-    def _tell_sheet(self, tell: Callable[..., object]) -> None:
-        if self._sheet and self._record.value:
-            rows: list[Row] = [*self.form.parameters.rows, *self.form.objectives.rows]
-            columns = {row.column: row.name for row in rows if row.column}
-            tell(io.BytesIO(self._sheet), sheet=self._tab.value.strip() or None, columns=columns)
+    def _tell_sheet(self, tell: Callable[..., Any]) -> None:
+        if self._sheet.block is not None and self._record.value:
+            try:
+                self._sheet.tell(tell, self._rows(), self.renaming().levels)
+            except HitlboError as refusal:
+                self._sheet.banner.say(refusal, "error")
+                lead = "The sheet cannot be recorded yet. Mend it at the top of this page."
+                raise HitlboError(f"{lead}\n{self._sheet.banner.messages[0][1]}") from None
 
 
-def _arguments(column: dict[str, Any]) -> dict[str, Any]:
-    known = {name: plain(value) for name, value in column.items()}
-    return known | {"values": known["levels"]}
+def _free_name(folder: Path) -> str:
+    names = (f"campaign{f' {number}' if number > 1 else ''}{home.ENDING}" for number in itertools.count(1))
+    return next(name for name in names if not (folder / name).exists())

@@ -1,6 +1,7 @@
 """The four lists and the budget that make up a campaign, with the Python that says the same."""
 
-from collections.abc import Callable
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from html import escape
 from typing import Any
 
@@ -9,77 +10,201 @@ import ipywidgets as w
 from hitlbo.errors import HitlboError
 from hitlbo.panels import controls
 from hitlbo.panels.banner import Banner
-from hitlbo.panels.notation import NUMBER
+from hitlbo.panels.session import Session
 from hitlbo.panels.setup import kinds
-from hitlbo.panels.setup.rows import Section
-from hitlbo.problem import Declaration
+from hitlbo.panels.setup.advice import ADVICE
+from hitlbo.panels.setup.choices import Choices
+from hitlbo.panels.setup.code import python
+from hitlbo.panels.setup.inputs import Edits, Inputs
+from hitlbo.panels.setup.notation import read_number
+from hitlbo.panels.setup.rows import UNFILLED, Basis, Row
+from hitlbo.panels.setup.section import Section
+from hitlbo.problem import Definition
+from hitlbo.problem.renaming import Renaming
+from hitlbo.problem.values import Level
+from hitlbo.rewording import reworded
 
-PURPOSES = {
-    "parameter": "What you can set in a run. Put a semicolon between the items of a list.",
-    "objective": "What you measure, and which way is better.",
-    "source": "Optional. Ways of measuring: the one that counts, and cheap stand-ins such as a plate screen or your "
-    "own estimate. A stand-in may read in any unit.",
-    "constraint": "Optional. Rules that every suggestion obeys.",
+LISTS = {
+    "parameters": (
+        "What you can set in a run. More has a choice's structures and properties, and when a setting applies.",
+        kinds.PARAMETERS,
+    ),
+    "objectives": (
+        "What you measure, and which way is better. Under More, one such as cost can be known beforehand.",
+        kinds.OBJECTIVES,
+    ),
+    "sources": (
+        "Optional. Ways of measuring: the one that counts, and cheap stand-ins such as a plate screen or your own "
+        "estimate. A stand-in may read in any unit.",
+        kinds.SOURCES,
+    ),
+    "constraints": ("Optional. Rules that every suggestion obeys, and the stocks to pipette from.", kinds.CONSTRAINTS),
 }
+BUDGET = "Budget, in runs or their cost"
+OWN = ""
+
+Bases = Mapping[str, Sequence[Basis]]
+# By the name of a list, or OWN for the fields outside them, and then by the key of a row.
+Draft = dict[str, dict[str, Edits]]
 
 
 class Form(w.VBox):
-    """`others()` gives the arguments of Optimizer that have no field, as the Python should show them."""
+    """What creating and revising share."""
 
-    def __init__(self, actions: list[w.Widget], banner: Banner, others: Callable[[], dict[str, Any]]) -> None:
-        self._others = others
-        self.parameters, self.objectives, self.sources, self.constraints = sections = [
-            Section(noun, purpose, options, self.show_python)
-            for (noun, purpose), options in zip(
-                PURPOSES.items(), (kinds.PARAMETERS, kinds.OBJECTIVES, kinds.SOURCES, kinds.CONSTRAINTS), strict=True
-            )
-        ]
-        self.budget = controls.text_field("Budget, in runs or their cost", placeholder="no limit")
-        self.budget.observe(lambda _: self.show_python(), "value")
-        self.python = w.HTML()
-        finish = controls.row([controls.styled(self.budget, "hl-medium"), *actions])
-        super().__init__([*sections, finish, banner, controls.section_title("The same in Python"), self.python])
+    def __init__(self) -> None:
+        super().__init__()
+        self._pauses = 0
+        self._choices: dict[Row, Choices] = {}
+        self.banner, self.python = Banner(ADVICE), w.HTML()
+        self.inputs = Inputs(self.changed, self.typed)
+        self.budget = self.inputs.add(BUDGET, controls.text_field(BUDGET, placeholder="no limit"))
+        self.sections = {
+            name: Section(name.removesuffix("s"), purpose, options, self.changed, self.typed)
+            for name, (purpose, options) in LISTS.items()
+        }
         controls.styled(self, "hl-column", "hl-setup")
 
+    def lay_out(self, above: list[w.Widget], actions: list[w.Widget], below: list[w.Widget]) -> None:
+        finish = controls.row([controls.styled(self.budget, "hl-medium"), *actions])
+        title = controls.section_title("The same in Python")
+        self.children = [*above, *self.sections.values(), finish, self.banner, *below, title, self.python]
+
+    def keep(self, draft: Draft) -> None:
+        """Store the edits where a reload will find them."""
+        raise NotImplementedError
+
+    def without_field(self) -> dict[str, Any]:
+        """The arguments of Optimizer that have no field, as the Python should show them."""
+        raise NotImplementedError
+
+    def follow_edits(self) -> None:
+        """Called after each change, before the rows are read."""
+
+    def levels_used(self, row: Row) -> Sequence[Level]:
+        """The choices of the row's basis that have been run."""
+        return ()
+
+    def loss_if_removed(self, row: Row) -> str:
+        return ""
+
+    def extra_fields(self, row: Row) -> list[w.Widget]:
+        return []
+
+    def draft(self) -> Draft:
+        edits = {name: section.edits() for name, section in self.sections.items()}
+        return edits | {OWN: {OWN: self.inputs.edits()}}
+
+    def load(self, bases: Bases, draft: Draft) -> list[str]:
+        """Show the bases afresh, with the draft laid over them. Gives the clashes between the two."""
+        with self.paused():
+            return [
+                clash
+                for name, section in self.sections.items()
+                for clash in section.load(bases.get(name, ()), draft.get(name, {}))
+            ]
+
+    def rebase(self, bases: Bases, moved: Sequence[str] = ()) -> list[str]:
+        """Change the bases under the edits. Gives the clashes between the two."""
+        with self.paused():
+            self._choices.clear()
+            return [
+                clash
+                for name, section in self.sections.items()
+                for clash in section.rebase(bases.get(name, ()), moved=moved)
+            ]
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Make many changes, and follow them once."""
+        self._pauses += 1
+        try:
+            yield
+        finally:
+            self._pauses -= 1
+        self.changed()
+
+    def changed(self) -> None:
+        with Session.lock:
+            if not self._pauses:
+                self._pauses += 1
+                with self.banner.catching():
+                    self.follow_edits()
+                    self._explain()
+                self._pauses -= 1
+                self.typed()
+
     def arguments(self) -> dict[str, Any]:
-        parameters = self.parameters.declare()
-        return {
-            "parameters": parameters,
-            "objectives": self.objectives.declare(),
-            "sources": self.sources.declare(),
-            "constraints": self.constraints.declare(parameters),
-            "budget": self._budget(),
-        }
-
-    def show_python(self) -> None:
+        for row in self.sections["parameters"].rows:
+            self._choices[row].check_answered()
+        declared = self._declared()
+        for outcome in declared.values():
+            if isinstance(outcome, HitlboError):
+                raise outcome
+        lists = {name: [declared[row] for row in section.rows] for name, section in self.sections.items()}
         try:
-            self.python.value = f'<pre class="hl-code">{escape(python(self.arguments() | self._others()))}</pre>'
+            return lists | {"budget": read_number(self.budget.value) if self.budget.value.strip() else None}
         except HitlboError as refusal:
-            self.python.value = f'<div class="hl-hint">Not complete yet. {escape(str(refusal))}</div>'
+            raise HitlboError(refusal.message.after("Budget: ")) from None
 
-    def _budget(self) -> float | None:
+    def renaming(self) -> Renaming:
+        def new_names(*lists: str) -> dict[str, str]:
+            named = [(row.basis.arguments.get("name"), row.name) for name in lists for row in self.sections[name].rows]
+            return {old: new for old, new in named if old and new and old != new}
+
+        respelt = {row.name: self._choices[row].respelt() for row in self.sections["parameters"].rows}
+        levels = {name: levels for name, levels in respelt.items() if levels}
+        return Renaming(new_names("parameters", "objectives"), new_names("sources"), levels)
+
+    def typed(self) -> None:
+        with Session.lock, self.banner.catching():
+            if not self._pauses:
+                self.keep(self.draft())
+
+    def _declared(self) -> dict[Row, Any]:
+        """Each row's declaration, or its refusal."""
+        parameters = {row.name: row.outline() for row in self.sections["parameters"].rows if row.name}
+        renamed, declared = self._renamed(), {}
+        for row in (row for section in self.sections.values() for row in section.rows):
+            try:
+                declared[row] = row.declare(parameters, renamed.get(row))
+            except HitlboError as refusal:
+                declared[row] = refusal
+        return declared
+
+    def _renamed(self) -> dict[Row, Any]:
+        """The rows' bases with the new names carried into them, so that a rule follows its parameter."""
+        rows = [[row for row in section.rows if row.basis.declared] for section in self.sections.values()]
+        parameters, objectives, sources, rules = (tuple(row.basis.declared for row in some) for some in rows)
+        with suppress(HitlboError):  # the row with the bad name refuses it again
+            new = self.renaming().definition(Definition(parameters, objectives, sources, rules))
+            items = (*new.declared, *new.objectives, *new.sources, *new.constraints)
+            return dict(zip((row for some in rows for row in some), items, strict=True))
+        return {}
+
+    def _explain(self) -> None:
+        """Under each row, show how it is understood and ask what is unclear."""
+        parameters = self.sections["parameters"].every_row
+        self._choices = {row: self._choices.get(row) or Choices(row) for row in parameters}
+        for row, choices in self._choices.items():
+            choices.take_pasted_names()
+            asked = [] if row.is_removed else [*choices.questions(self.levels_used(row)), *self.extra_fields(row)]
+            row.extras.children = asked
+        declared = self._declared()
+        for row in (row for section in self.sections.values() for row in section.every_row):
+            row.remarks.value = self._remarks(row, declared.get(row))
         try:
-            return NUMBER.read(self.budget.value) if self.budget.value.strip() else None
+            self.python.value = f'<pre class="hl-code">{escape(python(self.arguments() | self.without_field()))}</pre>'
         except HitlboError as refusal:
-            raise HitlboError(f"Budget: {refusal}") from None
+            self.python.value = f'<div class="hl-hint">Not complete yet. {escape(reworded(refusal, ADVICE))}</div>'
+
+    def _remarks(self, row: Row, outcome: Any) -> str:
+        if row.is_removed:
+            return _note(self.loss_if_removed(row), "hl-caution")
+        items = self._choices[row].html() if row in self._choices else ""
+        if isinstance(outcome, HitlboError):
+            return items + _note("" if outcome.message.cause == UNFILLED else reworded(outcome, ADVICE), "hl-caution")
+        return items + _note(f"Read as: {outcome.in_words()}." if hasattr(outcome, "in_words") else "", "hl-hint")
 
 
-class Code(str):
-    """Text that `python` writes as it is, without quotes."""
-
-    def __repr__(self) -> str:
-        return str(self)
-
-
-def python(arguments: dict[str, Any]) -> str:
-    lines = ["import hitlbo as h", "", "opt = h.Optimizer("]
-    for name, value in arguments.items():
-        if isinstance(value, list) and value:
-            lines += [f"    {name}=[", *(f"        {_expression(item)}," for item in value), "    ],"]
-        elif value not in (None, []):
-            lines.append(f"    {name}={_expression(value)},")
-    return "\n".join([*lines, ")"])
-
-
-def _expression(value: Any) -> str:
-    return f"h.{value!r}" if isinstance(value, Declaration) else repr(value)
+def _note(text: str, style: str) -> str:
+    return f'<div><span class="{style}">{escape(text)}</span></div>' if text else ""

@@ -1,71 +1,176 @@
 """The set-up form of a running campaign."""
 
+import json
+from collections.abc import Callable
 from typing import Any
 
 import ipywidgets as w
 
+from hitlbo.errors import HitlboError
 from hitlbo.panels import controls
-from hitlbo.panels.notation import NUMBER
+from hitlbo.panels.drafts import Drafts
 from hitlbo.panels.session import Session
-from hitlbo.panels.setup.form import Code, Form
-from hitlbo.panels.setup.rows import Row
-from hitlbo.problem import Method
+from hitlbo.panels.setup import kinds
+from hitlbo.panels.setup.code import Code
+from hitlbo.panels.setup.form import BUDGET, OWN, Bases, Draft, Form
+from hitlbo.panels.setup.rows import Basis, Row
+from hitlbo.panels.setup.uploads.earlier import EarlierCampaigns
+from hitlbo.problem import Definition, Derived, Limit, Method, Objective, Source
+from hitlbo.problem.differences import differences
+from hitlbo.problem.values import Level, show
+from hitlbo.report.text import counted
 
-LISTS = ("parameters", "objectives", "sources", "constraints")
+FILL = "Value in earlier runs"
 
 
 class Revision(Form):
     def __init__(self, session: Session) -> None:
+        super().__init__()
         self._session, self._optimizer = session, session.optimizer
-        self._loaded: dict[str, Any] = {}
-        self._fills: dict[Row, w.Text] = {}
+        self._record = self._optimizer.snapshot()
+        self._drafts = Drafts(session, "set-up")
+        self._kept = self._drafts.typed
         actions = [
-            controls.button("Apply changes", session.guard(self._apply), primary=True),
-            controls.button("Discard changes", session.guard(self._load)),
+            controls.button("Apply changes", self._guard(self._apply), primary=True),
+            controls.button("Discard changes", self._guard(self._discard)),
             controls.hint("Every result is kept."),
         ]
-        super().__init__(actions, session.banner, self._without_field)
-        self.parameters.decorate = self._offer_fill
+        self.lay_out([], actions, [EarlierCampaigns(session.branch())])
+        draft = _unpacked(self._kept)
+        if self._kept:
+            self.banner.say("The form has changes from earlier that are not applied yet.", "info")
+        self._start(draft)
         session.on_change(self._follow)
 
-    def _current(self) -> dict[str, Any]:
-        return {name: list(getattr(self._optimizer, name)) for name in LISTS} | {"budget": self._optimizer.budget}
+    def keep(self, draft: Draft) -> None:
+        """Field by field, and only what has changed here, so that another window's typing stays."""
+        edits, kept = _packed(draft), self._kept
+        self._drafts.update({key: edits.get(key) for key in edits | kept if edits.get(key) != kept.get(key)})
+        self._kept = edits
+
+    def without_field(self) -> dict[str, Any]:
+        definition, path = self._record.definition, self._record.path
+        return {
+            "candidates": None if definition.table is None else Code("your_table"),
+            "labels": list(definition.labels),
+            "method": None if definition.method == Method() else definition.method,
+            "path": path and str(path),
+            "seed": definition.seed,
+        }
+
+    def levels_used(self, row: Row) -> list[Level]:
+        return [run.conditions[row.basis.key] for run in self._record.runs if row.basis.key in run.conditions]
+
+    def loss_if_removed(self, row: Row) -> str:
+        name, runs = row.basis.key, [run for run in self._record.runs if run.has_result]
+        back = "They stay in the file, and come back if you add it again."
+        if isinstance(row.basis.declared, Source):
+            count = sum(run.source == name for run in runs)
+            return f"The model will ignore {counted(count, 'result')} from {name}. {back}" if count else ""
+        measured = isinstance(row.basis.declared, Objective | Limit)
+        count = sum(name in (run.readings if measured else run.conditions) for run in runs)
+        values = f"{counted(count, 'value')} of {name}"
+        return f"{values} will be hidden from the tables, the charts and the model. {back}" if count else ""
+
+    def extra_fields(self, row: Row) -> list[w.Widget]:
+        if row.basis.declared or row.kind.declaration is Derived or not self._record.runs:
+            return []
+        if FILL not in row.inputs:
+            row.inputs.add(FILL, controls.styled(controls.text_field(FILL, context=row.title), "hl-medium"))
+        return [row.inputs[FILL]]
+
+    def _guard(self, handler: Callable[[], None]) -> Callable[[], None]:
+        def guarded() -> None:
+            self.banner.clear()
+            with self.banner.catching():
+                handler()
+
+        return self._session.guard(guarded)
+
+    def _start(self, draft: Draft) -> None:
+        with self.paused():
+            self.inputs.discard()
+            self.inputs.restore(draft.get(OWN, {}).get(OWN, {}))
+            self._tell(self.load(_bases(self._record.definition), draft) + self._rebase_budget())
+
+    def _discard(self) -> None:
+        self._record = self._optimizer.snapshot()
+        self._start({})
 
     def _follow(self) -> None:
-        if self._current() != self._loaded:
-            self._load()
+        self._take_in()
 
-    def _load(self) -> None:
-        self._loaded = self._current()
-        for name in LISTS:
-            getattr(self, name).load(self._loaded[name])
-        self.budget.value = "" if self._loaded["budget"] is None else NUMBER.write(self._loaded["budget"])
-        self.show_python()
+    def _take_in(self) -> bool:
+        """Take in what was changed elsewhere, under this form's edits. True if an edit stands against that."""
+        before, self._record = self._record.definition, self._optimizer.snapshot()
+        with self.paused():
+            if self._record.definition == before:
+                return False
+            return self._tell(self.rebase(_bases(self._record.definition)) + self._rebase_budget())
 
-    def _offer_fill(self, row: Row) -> None:
-        if row.original is None:
-            self._fills[row] = controls.text_field("Value in earlier runs", context=row.title)
-            row.extras.children = [controls.styled(self._fills[row], "hl-medium")]
+    def _rebase_budget(self) -> list[str]:
+        budget = self._record.definition.budget
+        clashes = self.inputs.rebase(BUDGET, "" if budget is None else show(budget))
+        return [f"the budget is now {'unlimited' if budget is None else show(budget)}"] if clashes else []
+
+    def _tell(self, clashes: list[str]) -> bool:
+        if clashes:
+            self.banner.say(
+                f"The set-up was changed elsewhere while you were editing: {'; '.join(clashes)}. The form still shows "
+                "what you typed. Apply changes puts that in its place, and Discard changes takes the other.",
+                "warning",
+            )
+        return bool(clashes)
 
     def _apply(self) -> None:
-        # A list left out stays as the file has it, so renames reach it and another window's changes survive.
-        changes = {name: value for name, value in self.arguments().items() if value != self._loaded[name]}
-        if not changes:
-            self._session.banner.say("The campaign is set up as shown.")
+        if self._take_in():
             return
-        rename = self.parameters.renamed() | self.objectives.renamed() | self.sources.renamed()
-        fills = {row.name: self._fills[row].value.strip() for row in self.parameters.rows if row in self._fills}
-        self._optimizer.revise(
-            **changes, again=True, rename=rename, fill={name: text for name, text in fills.items() if text}
-        )
-        self._session.banner.say("The changes are applied. The next suggestions follow them.")
+        arguments, renaming, before = self.arguments(), self.renaming(), self._record.definition
+        if not any(source.primary for source in arguments["sources"]):
+            raise HitlboError(f"No source is “{kinds.PRIMARY.label}”. Keep one of that kind, for the real runs.")
+        held = _lists(renaming.definition(before)) | {"budget": before.budget}
+        changes = {name: value for name, value in arguments.items() if value != held[name]}
+        if not changes and not renaming:
+            self._discard()
+            self.banner.say("The campaign is set up as shown.")
+            return
+        respelt = {(name, old): new for name, levels in renaming.levels.items() for old, new in levels.items()}
+        rows = [row for row in self.sections["parameters"].rows if self.extra_fields(row)]
+        fill = {row.name: text for row in rows if (text := row.inputs[FILL].value.strip())}
+        rename: dict[Any, Any] = {**renaming.names, **renaming.sources, **respelt}
+        self._optimizer.revise(**changes, rename=rename, fill=fill, seen=self._record.version)
+        self._discard()
+        done = [f"{old} is now {new}" for old, new in (renaming.names | renaming.sources).items()]
+        done += [f"{show(old)} is now {show(new)}" for (_, old), new in respelt.items()]
+        done += differences(renaming.definition(before), self._record.definition)
+        self.banner.say(f"The changes are applied: {'; '.join(done)}. Undo is under Results, in History.")
 
-    def _without_field(self) -> dict[str, Any]:
-        optimizer = self._optimizer
-        return {
-            "candidates": None if optimizer.candidates is None else Code("your_table"),
-            "labels": list(optimizer.labels),
-            "method": None if optimizer.method == Method() else optimizer.method,
-            "path": optimizer.path and str(optimizer.path),
-            "seed": optimizer.seed,
-        }
+
+def _lists(definition: Definition) -> dict[str, list[Any]]:
+    return {
+        "parameters": list(definition.declared),
+        "objectives": list(definition.objectives),
+        "sources": list(definition.sources),
+        "constraints": list(definition.constraints),
+    }
+
+
+def _bases(definition: Definition) -> Bases:
+    return {name: [*map(Basis.of, items)] for name, items in _lists(definition).items()}
+
+
+def _packed(draft: Draft) -> dict[str, Any]:
+    return {
+        json.dumps([name, key, label]): edit
+        for name, rows in draft.items()
+        for key, edits in rows.items()
+        for label, edit in edits.items()
+    }
+
+
+def _unpacked(packed: dict[str, Any]) -> Draft:
+    draft: Draft = {}
+    for place, edit in packed.items():
+        name, key, label = json.loads(place)
+        draft.setdefault(name, {}).setdefault(key, {})[label] = edit
+    return draft

@@ -1,144 +1,187 @@
-"""A list of declarations being edited, one row each."""
+"""The fields of one declaration."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import ipywidgets as w
 
-from hitlbo.errors import HitlboError
+from hitlbo.errors import HitlboError, Message
 from hitlbo.panels import controls
-from hitlbo.panels.notation import read_choices
+from hitlbo.panels.setup import kinds
+from hitlbo.panels.setup.inputs import Inputs
 from hitlbo.panels.setup.kinds import Field, Kind
-from hitlbo.problem import Categorical, Context, Forbidden
-from hitlbo.problem.names import resolve
-from hitlbo.problem.values import show
+from hitlbo.panels.setup.notation import Outline, Scope, write_list
+from hitlbo.panels.typed import split
+from hitlbo.problem import Mixture
+from hitlbo.problem.values import Level
+
+KIND, REMOVED = "Kind", "Remove"
+UNFILLED = "unfilled"
 
 
-class Row(w.HBox):
-    """The fields of one declaration. `original` is what a running campaign holds now."""
+@dataclass(frozen=True)
+class Basis:
+    """What a row starts from: a `declared` item of a campaign, or the `arguments` guessed from a column of a sheet."""
 
-    def __init__(self, section: "Section", title: str, kind: Kind, values: Mapping[str, Any], original: Any) -> None:
+    key: str
+    kind: Kind
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    declared: Any = None
+
+    @classmethod
+    def of(cls, declared: Any) -> "Basis":
+        kind = next(kind for kind in kinds.ALL.values() if kind.describes(declared))
+        # A blank total is worked out from the units, so it has to be written even where it is the default.
+        stated = {"total": declared.total} if isinstance(declared, Mixture) else {}
+        stated |= {"unit": declared.unit} if hasattr(declared, "unit") else {}
+        key = getattr(declared, "name", None) or f"the rule “{declared.in_words()}”"
+        return cls(key, kind, declared.arguments() | stated, declared)
+
+
+class Row(w.VBox):
+    def __init__(
+        self, title: str, basis: Basis, options: Sequence[Kind], changed: Callable[[], None], typed: Callable[[], None]
+    ) -> None:
         super().__init__()
-        self.title, self.original, self._section, self._values = title, original, section, values
-        self.column: str | None = None  # the column of a sheet that this row was proposed from
-        self.inputs: dict[Field, w.Widget] = {}
-        self.kind = controls.choice("Kind", [(option.label, option) for option in section.kinds], context=title)
-        self.kind.value = kind
-        self.kind.observe(lambda _: self._lay_out(), "value")
-        self.kind.observe(lambda _: section.changed(), "value")
-        self.extras = controls.row([], "hl-extras")
+        self.title, self.basis = title, basis
+        self.inputs = Inputs(changed, typed)
+        self.remarks, self.extras = w.HTML(), controls.row([], "hl-extras")
+        self._drawer = controls.row([], "hl-more")
+        self._more = controls.styled(controls.disclosure("More", self._drawer), "hl-last")
+        self._line = controls.row([])
+        self._fields: dict[str, Field] = {}
+        kind = controls.choice(KIND, [(option.label, option.label) for option in options], context=title)
+        kind.value = basis.kind.label
+        kind.observe(lambda _: self._lay_out(), "value")
+        self.inputs.add(KIND, kind)
         # A removed row is only struck out. If the next moved up, a double click would remove that too.
-        self.removed = controls.styled(w.ToggleButton(description="Remove"), "hl-quiet", "hl-last")
-        self.removed.observe(self._strike, "value")
-        controls.styled(self, "hl-row", "hl-declaration")
+        removed = controls.styled(w.ToggleButton(description=REMOVED), "hl-quiet", "hl-remove")
+        removed.observe(self._strike, "value")
+        self.inputs.add(REMOVED, removed)
+        self.children = [self._line, self._drawer, self.remarks, self.extras]
+        controls.styled(self, "hl-declaration")
         self._lay_out()
 
     @property
-    def name(self) -> str:
-        return next((widget.value.strip() for field, widget in self.inputs.items() if field.argument == "name"), "")
+    def kind(self) -> Kind:
+        return kinds.ALL[self.inputs[KIND].value]
 
     @property
-    def blank(self) -> bool:
-        return not any(self.inputs[field].value.strip() for field in self.kind.value.fields if field.notation)
+    def name(self) -> str:
+        return self.text(kinds.NAME)
 
-    def declare(self, parameters: Sequence[Any]) -> Any:
-        kind = self.kind.value
-        shown = {field.argument for option in self._section.kinds for field in option.fields}
-        # Descriptors and fidelities have no field, and must survive a revision.
-        unseen = self._values if type(self.original) is kind.declaration else {}
-        arguments = {name: value for name, value in unseen.items() if name not in shown}
-        for field in kind.fields:
+    @property
+    def is_removed(self) -> bool:
+        return bool(self.inputs[REMOVED].value)
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.basis.arguments and not any(self.text(field) for field in self._shown() if field.notation)
+
+    def text(self, field: Field) -> str:
+        return str(self.inputs[field.label].value).strip() if field in self._shown() else ""
+
+    def levels(self) -> tuple[Level, ...]:
+        """The choices or the listed values, as far as they can be read."""
+        scope = Scope(levels=tuple(self.basis.arguments.get("levels", ())), unit=self.text(kinds.UNIT) or None)
+        for listed in {kinds.LEVELS, kinds.VALUES}.intersection(self._shown()):
+            with suppress(HitlboError):
+                return tuple(self._value(listed, self.basis.arguments, scope) or ())
+        return ()
+
+    def outline(self) -> Outline:
+        return Outline(self.kind.declaration, self.levels(), self.text(kinds.UNIT) or None)
+
+    def declare(self, parameters: Mapping[str, Outline], renamed: Any = None) -> Any:
+        """An untouched field gives its value exactly, from the basis as it is once the form's renames are made."""
+        kind, basis = self.kind, self.basis if renamed is None else Basis.of(renamed)
+        same_kind = kind is basis.kind and basis.declared is not None
+        if same_kind and not any(self.inputs.touched(field.label) for field in self._shown()):
+            return basis.declared
+        scope = Scope(parameters, self.levels(), self.text(kinds.UNIT) or None)
+        arguments: dict[str, Any] = {}
+        for shown in self._shown():
             try:
-                value = self._read(field, parameters)
+                value = self._value(shown, basis.arguments, scope)
+                if value is None and shown.required:
+                    raise HitlboError(Message("Fill this in, or remove the row.", UNFILLED))
+                value = shown.if_blank(arguments, scope) if value is None and shown.if_blank else value
             except HitlboError as refusal:
-                raise HitlboError(f"{self.name or self.title}, “{field.label}”: {refusal}") from None
-            if value is not None:
-                arguments[field.argument] = value
-        return kind.declaration(**arguments | kind.implied)
+                raise HitlboError(refusal.message.after(f"{self.name or self.title}, “{shown.label}”: ")) from None
+            arguments[shown.argument] = value
+        defaults = {each.name: each.default for each in fields(kind.declaration)}
+        arguments = {name: defaults[name] if value is None else value for name, value in arguments.items()}
+        return replace(basis.declared, **arguments) if same_kind else kind.declaration(**arguments | kind.implied)
 
-    def _read(self, field: Field, parameters: Sequence[Any]) -> Any:
-        typed, before = self.inputs[field].value, self._values.get(field.argument)
+    def rebase(self, basis: Basis) -> list[str]:
+        """Start from another basis, and keep the edits. Gives a phrase for each edit that stands against a change."""
+        known = (*self.basis.arguments.get("levels", ()), *basis.arguments.get("levels", ()))
+        self.basis = basis
+
+        def merged(was: str, mine: str, theirs: str) -> str:
+            old, own, new = (split(text, map(str, known)) for text in (was, mine, theirs))
+            kept = [item for item in own if item in new or item not in old]
+            return write_list(kept + [item for item in new if item not in old and item not in own])
+
+        clashes = [f"is now “{basis.kind.label}”"] if self.inputs.rebase(KIND, basis.kind.label) else []
+        for label, shown in list(self._fields.items()):
+            written = self._written(shown)
+            if self.inputs.rebase(label, written, merged if shown in (kinds.LEVELS, kinds.VALUES) else None):
+                clashes.append(f"now has {written if written != '' else 'nothing'!s:.80} under “{label}”")
+        self.open_if_used()
+        return [f"{basis.key} {clash}" for clash in clashes]
+
+    def open_if_used(self) -> None:
+        if any(self.inputs[field.label].value != field.written(None) for field in self.kind.more):
+            self._more.value = True
+
+    def _shown(self) -> tuple[Field, ...]:
+        return (*self.kind.fields, *self.kind.more)
+
+    def _value(self, field: Field, untouched: Mapping[str, Any], scope: Scope) -> Any:
+        typed = self.inputs[field.label].value
         if field.notation is None:
-            return typed
+            return field.options[typed] if field.options else typed
         if not typed.strip():
-            if field.required:
-                raise HitlboError("Fill this in, or remove the row.")
             return None
-        if typed == self._written(field):
-            return before  # exactly, where the text is rounded or a name holds a separator
-        value = field.notation.read(typed.strip())
-        if field.argument == "levels":
-            known = {show(level): level for level in before or ()}
-            return [known.get(level, level) for level in value]
-        return _forbidden(value, parameters) if self.kind.value.declaration is Forbidden else value
+        if not self.inputs.touched(field.label) and field.argument in untouched:
+            return untouched[field.argument]
+        return field.notation.read(typed, scope)
 
-    def _written(self, field: Field) -> str:
-        value = self._values.get(field.argument)
-        if value is None or field.notation is None or (field.argument == "goal" and isinstance(value, str)):
-            return ""
-        return field.notation.write(value)
+    def _written(self, field: Field) -> str | bool:
+        return field.written(self.basis.arguments.get(field.argument))
 
-    def _strike(self, change: dict[str, bool]) -> None:
-        self.removed.description = "Restore" if change["new"] else "Remove"
+    def _strike(self, change: dict[str, Any]) -> None:
+        change["owner"].description = "Restore" if change["new"] else REMOVED
         (self.add_class if change["new"] else self.remove_class)("hl-removed")
-        self._section.changed()
 
     def _lay_out(self) -> None:
-        for field in self.kind.value.fields:
-            if field not in self.inputs:
-                self.inputs[field] = self._input(field)
-                self.inputs[field].observe(lambda _: self._section.changed(), "value")
-        self.children = [
-            self.kind,
-            *(self.inputs[field] for field in self.kind.value.fields),
-            self.extras,
-            self.removed,
+        for shown in self._shown():
+            if shown.label not in self._fields:
+                self._fields[shown.label] = shown
+                self.inputs.add(shown.label, self._input(shown))
+        more = [self._more] if self.kind.more else []
+        self._line.children = [
+            *(self.inputs[label] for label in (KIND, *(field.label for field in self.kind.fields))),
+            *more,
+            self.inputs[REMOVED],
         ]
+        self._drawer.children = [self.inputs[field.label] for field in self.kind.more]
+        self.open_if_used()
 
-    def _input(self, field: Field) -> w.Widget:
-        if field.notation is None:
-            return controls.tick_box(field.label, bool(self._values.get(field.argument)))
-        widget = controls.text_field(field.label, self._written(field), placeholder=field.example, context=self.title)
-        return controls.styled(widget, f"hl-{field.width}")
-
-
-def _forbidden(entries: dict[str, str], parameters: Sequence[Any]) -> dict[str, Any]:
-    by_name = {parameter.name: parameter for parameter in parameters}
-    named = {name: by_name[resolve(name, by_name, "a parameter")] for name in entries}
-    return {name: read_choices(text, isinstance(named[name], Categorical | Context)) for name, text in entries.items()}
-
-
-class Section(w.VBox):
-    """All the parameters, say, with a button that adds one."""
-
-    def __init__(self, noun: str, purpose: str, kinds: Sequence[Kind], changed: Callable[[], None]) -> None:
-        self.noun, self.kinds, self.changed = noun, kinds, changed
-        self.decorate: Callable[[Row], None] = lambda row: None
-        self._list = controls.column([])
-        self._count = 0
-        add = controls.button(f"Add {noun}", self.add)
-        super().__init__([controls.section_title(f"{noun.capitalize()}s"), controls.hint(purpose), self._list, add])
-        controls.styled(self, "hl-column", "hl-card")
-
-    @property
-    def rows(self) -> list[Row]:
-        """The rows in which anything is typed, less those removed."""
-        return [row for row in self._list.children if not row.blank and not row.removed.value]
-
-    def add(self, kind: Kind | None = None, values: Mapping[str, Any] | None = None, original: Any = None) -> Row:
-        self._count += 1
-        row = Row(self, f"{self.noun.capitalize()} {self._count}", kind or self.kinds[0], values or {}, original)
-        self.decorate(row)
-        self._list.children += (row,)
-        return row
-
-    def load(self, declarations: Sequence[Any]) -> None:
-        self._list.children, self._count = (), 0
-        for declared in declarations:
-            self.add(next(kind for kind in self.kinds if kind.describes(declared)), declared.arguments(), declared)
-
-    def declare(self, parameters: Sequence[Any] = ()) -> list[Any]:
-        return [row.declare(parameters) for row in self.rows]
-
-    def renamed(self) -> dict[str, str]:
-        return {row.original.name: row.name for row in self.rows if row.original and row.name != row.original.name}
+    def _input(self, field: Field) -> w.ValueWidget:
+        written = self._written(field)
+        if field.options:
+            chosen = controls.choice(field.label, [(label, label) for label in field.options], context=self.title)
+            chosen.value = written
+            return chosen
+        if isinstance(written, bool):
+            return controls.tick_box(field.label, written)
+        if field.width in ("narrow", "medium"):
+            line = controls.text_field(field.label, written, placeholder=field.example, context=self.title)
+            return controls.styled(line, f"hl-{field.width}")
+        # A field of one line would run the cells of a pasted column together.
+        area = w.Textarea(written, placeholder=field.example, rows=1, continuous_update=False)
+        return controls.styled(controls.labelled(area, field.label, context=self.title), f"hl-{field.width}-area")

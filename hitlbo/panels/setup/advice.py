@@ -1,0 +1,54 @@
+"""For each cause of a refusal, the field or button of the set-up form that mends it."""
+
+from hitlbo.panels import wording
+from hitlbo.rewording import Advice
+
+_ROLE = "Give that column its role above."
+
+ADVICE: Advice = {
+    **wording.ADVICE,
+    "nothing-to-vary": "Add a parameter that can be set.",
+    "nothing-to-optimise": "Add an objective to maximise, to minimise or to hit a target.",
+    "values-not-numbers": "For names, change its Kind to “Choice from a list”.",
+    "log-needs-positive": "Change that, or turn its log scale off.",
+    "goal-outside-valid": "Change “Target”, or “Possible values”.",
+    "needs-a-bound": "Fill in “At least” or “At most”.",
+    "list-for-range": "For the range between them, write “to” in place of “or”. For just those two, give it a Step.",
+    "level-without-descriptors": "Add its row under More, in “Properties”.",
+    "needs-rdkit": 'To install it, run this in a terminal: pip install "hitlbo[chem]"',
+    "one-primary": "Make the Kind of one source, and no other, “The one that counts”.",
+    "needs-fidelity": "Fill in its “Fidelity”, under More.",
+    "method-one-objective": "Keep to one objective.",
+    "needs-fill": "Fill in its “Value in earlier runs”. To rename a parameter, change the Name in its own row.",
+    "too-many-levels": "If it only names the rows, give it the role “Shown beside each run”.",
+    "several-sheets": "Type the name of one under “Workbook tab”.",
+    "ambiguous-decimal": "For a sheet, choose its “Decimal mark”.",
+    "plate-grid": "Create the campaign first. A grid is then recorded on the Bench tab.",
+    "outside-valid": "Mend the cell, or widen “Possible values”.",
+    "not-whole": "Mend the cell, or change the Kind to “Number in a range”.",
+    "unknown-level": "Mend the cell, or add it to “Choices”.",
+    "unknown-source": "Add it under Sources, or give the column another role.",
+    "unknown-status": "Mend the cell, or give the column another role.",
+    "respelt-level": "If they are the same, undo this under Results, and answer the form's question with Yes.",
+    "columns-not-understood": _ROLE,
+    "surprise": "Correct it in the file, or later under Results.",
+    "column-ignored": "",
+    "several-columns": _ROLE,
+    "no-result-column": _ROLE,
+    "context-missing": "",
+}
+
+_RENAME = "Say what a column holds under “Columns to rename”, and press Try again."
+
+LEARNING_ADVICE: Advice = {
+    **ADVICE,
+    "columns-not-understood": _RENAME,
+    "no-result-column": _RENAME,
+    "no-header": "If it has one in other words, give them under “Columns to rename”, and press Try again.",
+    "several-columns": _RENAME,
+    "column-ignored": "If it holds a result, name it under “Columns to rename”, and choose the file again.",
+    "other-unit": lambda message: f"To leave it out, write {message.facts['name']} = ignore under “Columns to rename”.",
+    "outside-valid": "Correct it in the file, or widen “Possible values” above.",
+    "not-whole": "Correct it in the file.",
+    "plate-grid": "",
+}

@@ -1,0 +1,138 @@
+"""Filling in the set-up form from a sheet of old runs or a table of candidates, and learning from earlier campaigns."""
+
+import itertools
+
+import pytest
+from driving import campaign, click, field, fill, messages, named, upload, words
+
+import hitlbo as h
+
+SHEET = """Entry;Date;Operator;Temp (°C);Solvent;Vessel;Yield (%);Impurity (%);Notes
+1;2024-03-01;JB;40,5;DMF;vial;12,5;3;cloudy
+2;2024-03-01;JB;rt;tolune;vial;20;1,5;
+3;2024-03-04;AK;80;DMF;vial;61,5;7;=SUM(A1)
+4;2024-03-05;AK;rt;DMF;vial;8;0,5;
+5;2024-03-05;AK;65;tolune;vial;44;2;
+"""
+RT = "Temp (°C): “rt”: stands for"
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "new.hitlbo"
+
+
+def started(path, sheet=SHEET):
+    panel = h.setup(path)
+    upload(panel, "Start from a sheet", "old.csv", sheet.encode())
+    return panel
+
+
+def create(panel):
+    click(panel, "Create campaign")
+    assert panel.optimizer, messages(panel)
+    return panel.optimizer
+
+
+def test_each_column_has_a_role_and_a_cell_is_mended_on_the_page(path):
+    panel = started(path)
+    roles = {name: field(panel, f"{name}: Role").value for name in ("Temp (°C)", "Yield (%)", "Impurity (%)", "Date")}
+    assert list(roles.values()) == ["Setting", "Result, to maximise", "Result, to minimise", "Keep in the run's note"]
+    assert "Vessel" in words(panel).partition("Left out: ")[2].splitlines()[0]
+    click(panel, "Create campaign")
+    assert "rt" in messages(panel, "error")[0]
+    assert not path.exists()
+    fill(panel, {RT: "22", "Parameter 1: Name": "temperature", "Parameter 2: Choices": "DMF; toluene"})
+    fill(panel, {"Parameter 2: Is “tolune” still there, under another spelling?": "Yes, it is toluene"})
+    opt = create(panel)
+    assert (opt.parameters[0].low, opt.parameters[0].high, opt.parameters[0].unit) == (22, 80, "°C")
+    assert opt.objectives == (h.Objective("Yield", "max", unit="%"), h.Objective("Impurity", "min", unit="%"))
+    results = opt.results
+    assert results["temperature"].tolist() == [40.5, 22, 80, 22, 65]
+    assert results["Solvent"].tolist() == ["DMF", "toluene", "DMF", "DMF", "toluene"]
+    assert results["note"].tolist()[1:3] == [
+        "Date: 2024-03-01; Operator: JB",
+        "Date: 2024-03-04; Operator: AK; =SUM(A1)",
+    ]
+    assert opt.spent == 0
+
+
+def test_a_role_moves_a_column_and_a_direction_shows_in_both_places(path):
+    panel = started(path)
+    fill(panel, {RT: "22", "Operator: Role": "Recorded, never set", "Impurity (%): Role": "Leave out"})
+    fill(panel, {"Objective 1: Kind": "Minimise"})
+    assert field(panel, "Yield (%): Role").value == "Result, to minimise"
+    fill(panel, {"Yield (%): Role": "Result, to maximise"})
+    opt = create(panel)
+    assert opt.objectives == (h.Objective("Yield", "max", unit="%"),)
+    assert opt.results["Operator"].tolist() == ["JB", "JB", "AK", "AK", "AK"]
+
+
+@pytest.mark.parametrize("then", ["reload", "upload again", "both"])
+def test_corrections_outlive_a_reload_and_a_mended_sheet(path, then):
+    panel = started(path)
+    fill(panel, {RT: "22", "Parameter 1: From": "0", "Objective 1: Name": "assay", "Operator: Role": "Leave out"})
+    if then != "reload":
+        upload(panel, "Start from a sheet", "old.csv", (SHEET + "6;2024-03-06;AK;95;THF;vial;70;9;\n").encode())
+    opt = create(panel if then == "upload again" else h.setup(path))
+    assert (opt.parameters[0].low, opt.parameters[0].high) == (0, 80 if then == "reload" else 95)
+    assert (opt.results["Temp"][1], opt.results["assay"][1], opt.results["note"][1]) == (22, 20, "Date: 2024-03-01")
+
+
+def test_runs_with_a_bad_cell_can_be_left_out(path):
+    panel = started(path)
+    fill(panel, {"Objective 1: Possible values": "0 to 50"})
+    click(panel, "Create campaign")
+    assert "61,5" in messages(panel, "error")[-1]
+    for tick in named(panel, "Leave the run out"):
+        tick.value = True
+    assert create(panel).results["Yield"].tolist() == [12.5, 44]
+
+
+def test_a_file_that_cannot_be_read_leaves_the_form_as_it_was(path):
+    panel = started(path)
+    fill(panel, {RT: "22"})
+    upload(panel, "Start from a sheet", "empty.csv", b"")
+    assert messages(panel, "error")
+    assert len(create(panel).results) == 5
+
+
+def test_a_label_and_its_descriptor_columns_become_one_parameter(path):
+    ligands = {"PMe3": "CP(C)C", "en": "NCCN", "py": "c1ccncc1"}
+    rows = [
+        [f"R{n}", name, smiles, *(len(smiles) * k + 0.5 for k in range(1, 5)), len(name), heat, n / 4]
+        for n, ((name, smiles), heat) in enumerate(itertools.product(ligands.items(), (20, 40, 60)))
+    ]
+    headings = ["id", "ligand", "SMILES", *(f"ligand_d{k}" for k in range(4)), "angle", "T (°C)", "cost"]
+    panel = h.setup(path)
+    table = "\n".join(",".join(map(str, row)) for row in [headings, *rows[:-1]])
+    upload(panel, "Table of candidates", "all.csv", table.encode())
+    assert field(panel, "ligand… (4 columns): Role").value == "Property of ligand"
+    fill(panel, {"Objective 1: Name": "yield", "Parameter 2: Name": "heat", "angle: Role": "Leave out"})
+    opt = create(h.setup(path))
+    ligand, heat = opt.parameters
+    assert (ligand.smiles, heat) == (ligands, h.Discrete("heat", [20, 40, 60], unit="°C"))
+    assert ligand.descriptors["en"] == {"ligand_d0": 4.5, "ligand_d1": 8.5, "ligand_d2": 12.5, "ligand_d3": 16.5}
+    run = opt.ask(fixed={"ligand": "en", "heat": 40}).iloc[0]
+    assert (run["candidate id"], run["cost"], len(opt.candidates)) == ("R4", 1, 8)
+
+
+def test_learning_from_a_campaign_beside_this_one_and_from_an_upload(tmp_path):
+    bromide = campaign(path=tmp_path / "bromide.hitlbo")
+    bromide.tell([{"temperature": t, "solvent": "DMF", "yield": t / 2, "impurity": 1} for t in (30, 60, 90)])
+    opt = campaign(path=tmp_path / "new.hitlbo", seed=1)
+    panel = opt.panel("setup")
+    fill(panel, {"Your campaigns": "bromide"})
+    upload(panel, "Learn from a file", "bromide.hitlbo", bromide.path.read_bytes())
+    upload(panel, "Learn from a file", "2024.csv", b"Medium,Crop\nDMF (dry),40\nTHF,50\n")
+    assert "Columns to rename" in messages(panel, "error")[0]
+    fill(panel, {"Columns to rename": "Crop = yield; Medium = solvent", "Values that it lacks": "temperature = 60"})
+    fill(panel, {"Other spellings": "solvent: DMF (dry) = DMF"})
+    click(panel, "Try again", times=2)
+    first, second = opt.snapshot().earlier
+    assert (first.name, len(first.runs), second.name) == ("bromide", 3, "2024")
+    assert second.runs[0].conditions == {"temperature": 60, "solvent": "DMF"}
+    assert field(panel, "Values that it lacks").value == ""
+    click(panel, "Stop using it", times=2)
+    assert [earlier.name for earlier in opt.snapshot().earlier] == ["2024"]
+    assert opt.results.empty
