@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import openpyxl
+import pandas as pd
 import pytest
 
 import hitlbo as h
@@ -125,7 +126,7 @@ def test_the_sheet_of_ask_holds_only_its_runs_in_the_order_printed(campaign, run
     [
         ("status absent.hitlbo", "absent.hitlbo"),
         ("tell c.hitlbo absent.csv", "absent.csv"),
-        ("tell c.hitlbo typo.csv", '--column "HEADING=NAME"'),
+        ("tell c.hitlbo typo.csv", '--column "yeild=yield"'),
         ("tell typo.csv c.hitlbo", "typo.csv"),
         ("ask c.hitlbo -n 0", "0"),
         ("ask c.hitlbo --out runs.pdf", ".xlsx"),
@@ -140,6 +141,68 @@ def test_a_refusal_is_a_message_and_changes_nothing(campaign, run, tmp_path, lin
     assert error.startswith("Error: ")
     assert words in error
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_plate_from_the_pick_list_to_the_reader(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    opt = h.Optimizer(
+        [h.Continuous("Mg", 0, 20), h.Integer("T", 20, 40), h.Categorical("buffer", ["Tris", "HEPES", "MOPS"])],
+        [h.Objective("signal", "max")],
+        constraints=[h.Stocks({"Mg": 100}, volume=20, top_up="water", drop=0.5)],
+        path="p.hitlbo",
+        seed=0,
+    )
+    opt.tell({"Mg": 5, "T": 30, "buffer": "Tris", "signal": 1})
+    assert "--plate 96" in run("ask p --pick-list picks.csv", 1).err
+    assert opt.pending.empty
+    layout = "--plate 24 --replicates 2 --control 1 --blanks 1 --batch one --pick-list picks.csv --out runs.xlsx"
+    run(f"ask p -n 4 --shared T --fixed buffer=Tris --excess 25% {layout}")
+    wells = opt.pending
+    new = wells[~wells["why"].str.contains("ontrol")].dropna(subset="T")
+    assert (len(wells), len(new), wells["well"].nunique()) == (11, 8, 11)
+    assert new["T"].nunique() == 1
+    assert set(new["buffer"]) == {"Tris"}
+    assert pd.read_csv("picks.csv").groupby("destination_well")["volume"].sum().tolist() == [20] * 10
+    run("ask p -n 24 --plate 24 --in-order --batch two")
+    run("export p again.csv --pick-list --batch one")
+    assert (tmp_path / "again.csv").read_bytes() == (tmp_path / "picks.csv").read_bytes()
+
+    def grid(title, start):
+        rows = (f"{row}," + ",".join(str(start + 6 * r + c) for c in range(6)) for r, row in enumerate("ABCD"))
+        return "\n".join([title, ",1,2,3,4,5,6", *rows, "", ""])
+
+    (tmp_path / "reader.csv").write_text(grid("OD600", 0) + grid("GFP", 100), encoding="utf-8")
+    line = "tell p reader.csv"
+    for option in ("--reading signal", "--grid GFP", "--batch one"):
+        assert option.split()[0] in run(line, 1).err
+        line += f" {option}"
+    assert "Recorded 11 runs" in run(line).out
+    read = opt.results.dropna(subset="well")
+    assert read["signal"].tolist() == [100 + 6 * "ABCD".index(well[0]) + int(well[1]) - 1 for well in read["well"]]
+
+
+def test_spellings_a_missing_column_and_the_decimal_mark(campaign, run, tmp_path):
+    (tmp_path / "old.csv").write_text("temperature;yield\nrt;1.200\n40;7\n", encoding="utf-8")
+    run("tell c old --level temperature:rt=22 --fill ligand=-OMe --decimal .")
+    assert campaign.results[["temperature", "ligand", "yield"]].to_numpy().tolist() == [
+        [22, "-OMe", 1.2],
+        [40, "-OMe", 7],
+    ]
+
+
+def test_learning_from_a_campaign_and_a_sheet(campaign, run, tmp_path):
+    bromide = h.Optimizer(campaign.parameters, campaign.objectives, path="bromide.hitlbo")
+    bromide.tell([{"temperature": t, "ligand": "-OMe", "yield": t / 2} for t in (30, 60, 90)])
+    (tmp_path / "old.csv").write_text("ligand,Crop\n-OMe,40\nα-pinene,50\n", encoding="utf-8")
+    assert "Learned from bromide: 3 results" in run("learn c bromide").out
+    assert "nothing changed" in run("learn c bromide").out
+    assert "--column" in run("learn c old", 1).err
+    run("learn c old --name 2024 --column Crop=yield --fill temperature=60")
+    assert [(earlier.name, len(earlier.runs)) for earlier in campaign.snapshot().earlier] == [
+        ("bromide", 3),
+        ("2024", 2),
+    ]
+    assert campaign.results.empty
 
 
 def test_demo_and_open_start_the_app(monkeypatch, run):
@@ -180,7 +243,7 @@ def test_a_list_of_recent_campaigns_that_cannot_be_used_stops_nothing(campaign, 
     assert home.recent_campaigns() == [campaign.path]
 
 
-@pytest.mark.parametrize("command", ["demo", "open", "ask", "tell", "status", "export"])
+@pytest.mark.parametrize("command", ["demo", "open", "ask", "tell", "learn", "status", "export"])
 def test_help(run, capsys, command):
     assert command in run("").out
     with pytest.raises(SystemExit, match="0"):

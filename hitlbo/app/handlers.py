@@ -6,6 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader
 from jupyter_server.base.handlers import APIHandler, JupyterHandler
+from jupyter_server.utils import ensure_async
 from tornado.web import HTTPError, RequestHandler, authenticated
 from voila.shutdown_kernel_handler import VoilaShutdownKernelHandler
 from voila.tornado.handler import TornadoVoilaHandler
@@ -64,7 +65,8 @@ class Alive(APIHandler):
 
     @authenticated
     async def get(self, kernel_id: str) -> None:
-        running = kernel_id in self.kernel_manager and await self.kernel_manager.get_kernel(kernel_id).is_alive()
+        kernels = self.kernel_manager
+        running = kernel_id in kernels and await ensure_async(kernels.get_kernel(kernel_id).is_alive())
         self.set_status(204 if running else 410)
         self.finish()
 

@@ -5,20 +5,12 @@ import sys
 import warnings
 from collections.abc import Sequence
 
+from hitlbo.cli.advice import ADVICE
 from hitlbo.cli.options import build_parser
 from hitlbo.errors import HitlboError, HitlboWarning
+from hitlbo.rewording import reworded
 
-# Messages name Python's arguments.
-_OPTIONS = {
-    "sheet=": "--sheet NAME",
-    "columns=": '--column "HEADING=NAME"',
-    "replicate=": "--replicate",
-    "as_run=": "--as-run",
-    "prior=": "--prior",
-    "again=": "--again",
-    "fixed=": "--fixed NAME=VALUE",
-    "shared=": "--shared NAME",
-}
+_MOST_FAULTS = 100
 _INTERRUPTED = 130
 
 
@@ -46,7 +38,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _INTERRUPTED
 
 
-def _complain(kind: str, message: object) -> None:
-    hints = [f"{argument} is {option}" for argument, option in _OPTIONS.items() if argument in str(message)]
-    translation = f"\n(On the command line, {' and '.join(hints)}.)" if hints else ""
-    print(f"{kind}: {message}{translation}", file=sys.stderr)
+def _complain(kind: str, told: Exception | str) -> None:
+    if isinstance(told, HitlboWarning):
+        told = told.args[0]
+    if isinstance(told, HitlboError) and len(told.faults) > 1:
+        print(f"{kind}: {len(told.faults)} entries need correcting first, so nothing was recorded:", file=sys.stderr)
+        print(reworded(told, ADVICE, _MOST_FAULTS), file=sys.stderr)
+    else:
+        print(f"{kind}: {reworded(told, ADVICE) if isinstance(told, HitlboError | str) else told}", file=sys.stderr)

@@ -1,18 +1,20 @@
 """What each command does."""
 
 import argparse
-import math
 import random
+import re
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from hitlbo import app
-from hitlbo.cli.finding import campaign_to_serve, find_sheet, open_campaign
+from hitlbo import app, home, plates
+from hitlbo.cli.finding import SHEET_ENDINGS, campaign_to_serve, find_file, find_sheet, open_campaign
 from hitlbo.cli.printing import as_text, runs_by_id
-from hitlbo.errors import HitlboError
+from hitlbo.cli.status import describe, trust
+from hitlbo.errors import HitlboError, Message, warn
 from hitlbo.optimizer import Optimizer
-from hitlbo.problem.names import listing
+from hitlbo.problem.names import listing, resolve
 from hitlbo.sheets import check_sheet_path
 
 
@@ -28,38 +30,78 @@ def ask(options: argparse.Namespace) -> None:
     optimizer = open_campaign(options.file)
     if options.out:
         check_sheet_path(options.out)
-    fixed = dict(options.fixed) if options.fixed else None
+    if options.pick_list:
+        _check_pick_list(options, optimizer)
     runs = optimizer.ask(
-        options.n, batch=options.batch, source=options.source, fixed=fixed, shared=options.shared or ()
+        options.n,
+        batch=options.batch,
+        source=options.source,
+        fixed=_fixed(options.fixed, optimizer),
+        shared=dict(options.shared),
+        plate=options.plate,
+        replicates=options.replicates,
+        controls=[int(id) if id.isdecimal() else id for ids in options.control for id in re.split(r"\s*[,;]\s*", ids)],
+        blanks=options.blanks,
+        in_order=options.in_order,
+        empty_edge=options.empty_edge,
     )
     if options.shuffle:
         runs = runs.iloc[random.sample(range(len(runs)), len(runs))]
     print(as_text(runs))
+    if options.pick_list:
+        _write(optimizer, runs, options.pick_list, pick_list=True)
+        print(f"\nWrote the pick list {options.pick_list}.")
     if options.out:
-        _write_work_sheet(optimizer, runs, options.out)
+        _write(optimizer, runs, options.out, excess=options.excess)
         print(f'\nWrote {options.out}. Fill it in, then run: hitlbo tell "{options.file}" "{options.out}"')
 
 
-def _write_work_sheet(optimizer: Optimizer, runs: pd.DataFrame, out: Path) -> None:
+def _fixed(pairs: list[tuple[str, str | None]], optimizer: Optimizer) -> dict[str, Any]:
+    """A setting that is named twice, or with ; between values, may take any of them."""
+    levels = {str(level) for item in optimizer.parameters for level in getattr(item, "levels", ())}
+    allowed: dict[str, list[str | None]] = {}
+    for name, text in pairs:
+        allowed.setdefault(name, []).extend([text] if text is None or text in levels else text.split(";"))
+    return {name: values[0] if len(values) == 1 else values for name, values in allowed.items()}
+
+
+def _check_pick_list(options: argparse.Namespace, optimizer: Optimizer) -> None:
+    """Before any run is handed out."""
+    if options.pick_list.suffix.lower() != ".csv" or options.pick_list == options.out:
+        raise HitlboError("A pick list is a plain CSV file of its own. Give it a name that ends in .csv.")
+    check_sheet_path(options.pick_list)
+    if options.plate is None:
+        raise HitlboError(Message("A pick list needs a well for each run.", "needs-plate"))
+    plates.pick_list([], optimizer.snapshot().definition)
+
+
+def _write(optimizer: Optimizer, runs: pd.DataFrame, out: Path, **how: Any) -> None:
     try:
-        optimizer.export(out, ids=runs["id"])
+        optimizer.export(out, ids=runs["id"], **how)
     except HitlboError as error:
-        raise HitlboError(f"{error}\nThe runs are saved as pending: write them with export, not another ask.") from None
+        way_out = 'The runs are saved as pending: write them with "hitlbo export", and do not ask again.'
+        raise HitlboError(f"{error.message.statement}\n{way_out}") from None
 
 
 def tell(options: argparse.Namespace) -> None:
-    optimizer = open_campaign(options.file)
+    optimizer, results, reading = open_campaign(options.file), find_sheet(options.results), _reading(options)
+    if options.batch:
+        reading["fill"]["batch"] = options.batch
+    if options.reading:
+        name = resolve(options.reading, optimizer.snapshot().definition.objective, "an objective of this campaign")
+        grid = int(options.grid) if options.grid and options.grid.isdecimal() else options.grid
+        results = plates.read_plate(
+            results, name, sheet=reading.pop("sheet"), grid=grid, decimal=reading.pop("decimal")
+        )
+    elif options.grid:
+        raise HitlboError("--grid picks a plate reader's grid. Also say what it holds, as in --reading yield.")
     receipt = (optimizer.preview if options.preview else optimizer.tell)(
-        find_sheet(options.results),
-        replicate=options.replicate,
-        prior=options.prior,
-        as_run=options.as_run,
-        again=options.again,
-        sheet=options.sheet,
-        columns=dict(options.column or ()),
+        results, replicate=options.replicate, prior=options.prior, as_run=options.as_run, again=options.again, **reading
     )
     if options.preview:
         print(as_text(receipt.table), end="\n\n")
+        for warning in receipt.warnings:
+            warn(warning)
     print(f"{'Would record' if options.preview else 'Recorded'} {runs_by_id(receipt.recorded)}.")
     if receipt.skipped:
         print(f"Skipped {runs_by_id(receipt.skipped)}, with nothing new.")
@@ -67,19 +109,40 @@ def tell(options: argparse.Namespace) -> None:
         print(f"Ignored columns: {listing(receipt.ignored, most=30)}.")
 
 
-def status(options: argparse.Namespace) -> None:
+def learn(options: argparse.Namespace) -> None:
     optimizer = open_campaign(options.file)
-    results, pending = optimizer.results, optimizer.pending
-    counts = ", ".join(f"{count} {status}" for status, count in results["status"].value_counts().items())
-    left = "no budget set" if math.isinf(optimizer.remaining) else f"{optimizer.remaining:g} left after pending runs"
-    print(f"Results: {len(results)}{f' ({counts})' if counts else ''}\nPending: {len(pending)}")
-    print(f"Spent: {optimizer.spent:g} ({left})")
-    if len(best := optimizer.best()):
-        print(f"\nBest so far:\n{as_text(best)}")
-    if len(pending):
-        print(f"\nPending runs:\n{as_text(pending.drop(columns='why'))}")
+    files = [find_file(typed, [home.ENDING, *SHEET_ENDINGS], "campaign or sheet") for typed in options.earlier]
+    if options.name and len(files) > 1:
+        raise HitlboError("--name fits one earlier campaign. Give them one at a time, or leave it out.")
+    for file in files:
+        print(optimizer.learn_from(file, name=options.name, again=options.again, **_reading(options)))
+    print(f"\n{trust(optimizer)}")
+
+
+def _reading(options: argparse.Namespace) -> dict[str, Any]:
+    levels: dict[str, dict[str, str]] = {}
+    for name, text, meaning in options.level:
+        levels.setdefault(name, {})[text] = meaning
+    return {
+        "sheet": options.sheet,
+        "columns": dict(options.column),
+        "levels": levels,
+        "fill": dict(options.fill),
+        "decimal": options.decimal,
+    }
+
+
+def status(options: argparse.Namespace) -> None:
+    print(describe(open_campaign(options.file)))
 
 
 def export(options: argparse.Namespace) -> None:
-    open_campaign(options.file).export(options.out, shuffle=options.shuffle)
+    optimizer, ids = open_campaign(options.file), None
+    if options.batch:
+        runs = [run for run in optimizer.snapshot().runs if run.batch and run.status != "cancelled"]
+        if not runs:
+            raise HitlboError("This campaign has no named batch. Leave out --batch.")
+        batch = resolve(options.batch, dict.fromkeys(run.batch for run in runs), "a batch of this campaign")
+        ids = [run.id for run in runs if run.batch == batch]
+    optimizer.export(options.out, ids=ids, shuffle=options.shuffle, excess=options.excess, pick_list=options.pick_list)
     print(f"Wrote {options.out}.")

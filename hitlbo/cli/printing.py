@@ -14,7 +14,7 @@ def runs_by_id(ids: Sequence[int]) -> str:
 
 def as_text(frame: pd.DataFrame) -> str:
     """The frame as aligned text, without its empty columns and with nothing cut short."""
-    columns = [[str(name), *map(_cell, frame[name])] for name in frame.columns]
+    columns = [[str(name), *map(_cell, cells)] for name, cells in frame.items()]
     padded = [[text.ljust(max(map(len, column))) for text in column] for column in columns if any(column[1:])]
     return "\n".join("  ".join(row).rstrip() for row in zip(*padded, strict=True))
 

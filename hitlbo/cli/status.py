@@ -1,0 +1,54 @@
+"""Where a campaign stands, as plain text."""
+
+import math
+
+import pandas as pd
+
+from hitlbo.cli.printing import as_text
+from hitlbo.optimizer import Optimizer
+from hitlbo.report.best import best_table, context_note, disbelief, why_no_best
+from hitlbo.report.estimates import best_recipes, suspects_of, unbelievable
+from hitlbo.report.snapshot import Snapshot
+from hitlbo.report.text import number
+
+
+def describe(optimizer: Optimizer) -> str:
+    pending = optimizer.pending.drop(columns="why")
+    waiting = f"Pending runs:\n{as_text(pending)}" if len(pending) else ""
+    parts = [_counts(optimizer), _best(optimizer), _suspects(optimizer), trust(optimizer), waiting]
+    return "\n\n".join(filter(None, parts))
+
+
+def trust(optimizer: Optimizer) -> str:
+    """The verdict on each cheap source and each earlier campaign."""
+    rows = optimizer.trust().to_dict("records")
+    lines = [f"{row['source']}, {row['objective']}: {row['verdict']}" for row in rows]
+    return "\n".join(["Trust:", *lines]) if lines else ""
+
+
+def _counts(optimizer: Optimizer) -> str:
+    record = optimizer.snapshot()
+    statuses = ", ".join(f"{count} {status}" for status, count in record.results["status"].value_counts().items())
+    left = "no budget set" if math.isinf(record.remaining) else f"{record.remaining:g} left after pending runs"
+    return (
+        f"Results: {len(record.results)}{f' ({statuses})' if statuses else ''}\n"
+        f"Pending: {len(record.pending)}\nSpent: {record.spent:g} ({left})"
+    )
+
+
+def _best(optimizer: Optimizer) -> str:
+    snapshot, best = Snapshot.of(optimizer), best_recipes(optimizer)
+    if not best:
+        return why_no_best(snapshot) if snapshot.measured else ""
+    table = as_text(best_table(snapshot, best, suspects_of(optimizer)))
+    return "\n".join(filter(None, ["Best so far:", table, context_note(snapshot), disbelief(unbelievable(optimizer))]))
+
+
+def _suspects(optimizer: Optimizer) -> str:
+    runs = optimizer.snapshot().by_id
+    rows = [
+        {"run": id, "objective": name, "recorded": str(runs[id].readings[name]), "expected": number(expected, 3)}
+        for (id, name), expected in suspects_of(optimizer).items()
+    ]
+    advice = "Suspect values, to which the model gives little weight. Check each for a typing error, or run it again:"
+    return f"{advice}\n{as_text(pd.DataFrame(rows))}" if rows else ""
