@@ -18,7 +18,7 @@ from hitlbo.telling.additions import check_measured, with_note
 from hitlbo.telling.checks.cautions import outside_the_space
 from hitlbo.telling.matching import readings_of
 from hitlbo.telling.reading import read_table
-from hitlbo.telling.refusals import refusal
+from hitlbo.telling.refusals import outside_any_table, refusal
 
 _TEXTS = ("label", "batch", "note")
 
@@ -72,6 +72,7 @@ def _has_result(run: Entry, statement: str) -> HitlboError:
     return HitlboError(Message(statement, "has-result", f"To set it aside, use exclude({run.id}).", id=run.id))
 
 
+@outside_any_table()
 def correct(state: State, id: Any, values: Any, reason: str) -> Draft | None:
     """A blank value clears the field."""
     run, given = state.run(id), _named(values, state)

@@ -64,6 +64,9 @@ class Order:
         allowed = {}
         for typed, given in (self.fixed or {}).items():
             name = resolve(typed, definition.parameter, "a parameter, so it cannot be fixed")
+            if isinstance(given, tuple) and len(given) == 2 and isinstance(definition.parameter[name], Numeric):
+                statement = f"{name} can be fixed at some values, but not within a range."
+                raise HitlboError(Message(statement, "fixed-range", "List the values in square brackets."))
             listed = _one_or_more(given, f"The fixed values of {name}", limits.MAX_LEVELS) or (None,)
             values = [read_settings({name: value}, definition, "the fixed settings")[name] for value in listed]
             allowed[name] = list(dict.fromkeys(_in_range(name, value, definition) for value in values))

@@ -16,7 +16,7 @@ from hitlbo.record.state import State
 from hitlbo.sheets import Row, Table, is_file, read_content, read_rows
 from hitlbo.telling.candidates import identify
 from hitlbo.telling.options import Options
-from hitlbo.telling.refusals import refusal
+from hitlbo.telling.refusals import outside_any_table, refusal
 from hitlbo.telling.wells import runs_in_well, waits_for
 
 _AS_GIVEN = Options()
@@ -63,6 +63,7 @@ def _source_of(state: State, row: Row) -> str | None:
     return max(runs, key=lambda run: (waits_for(row, run), bool(run.awaited), run.id)).source if runs else None
 
 
+@outside_any_table()
 def read_settings(given: Any, definition: Definition, what: str) -> Conditions:
     """The values of an argument such as `fixed`, which maps some parameters to a value each."""
     typed = check.mapping({} if given is None else given, what)

@@ -93,6 +93,7 @@ def test_new_recipes_are_measured_as_the_controls_are():
         ({"shared": {"temp": 2}}, "Did you mean 'temperature'|Choose from"),
         ({"fixed": {"solvent": []}}, "has no value"),
         ({"fixed": {"solvent": ["DMF", "DFM"]}}, "Did you mean 'DMF'"),
+        ({"fixed": {"time": (10, 20)}}, "not within a range"),
         ({"fixed": {"time": [10, 99]}}, "outside its range"),
     ],
 )

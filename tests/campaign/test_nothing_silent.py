@@ -50,7 +50,7 @@ def test_a_row_that_equals_a_run_whose_repeat_waits_is_pointed_out(first):
     opt = campaign()
     opt.tell(first)
     (repeat,) = opt.repeat(1)["id"]
-    with pytest.warns(h.HitlboWarning, match=f"result of run {repeat}, which still waits"):
+    with pytest.warns(h.HitlboWarning, match=f"result of run {repeat}, still waiting"):
         assert opt.tell({"x": 0.5, "y": 1}).recorded == []
     assert opt.tell({"x": 0.5, "y": 1}, again=True).recorded == [repeat]
 
@@ -59,7 +59,7 @@ def test_a_click_on_save_does_not_answer_a_repeat_with_an_old_row():
     opt = campaign()
     opt.tell({"x": 0.5, "y": 1})
     opt.repeat(1)
-    with pytest.warns(h.HitlboWarning, match="still waits"):
+    with pytest.warns(h.HitlboWarning, match="still waiting"):
         assert opt.tell({"x": 0.5, "y": 1}, again=True, seen=opt.snapshot().version).recorded == []
 
 
@@ -194,3 +194,18 @@ def test_ordinary_scatter_and_marked_blanks_are_not():
     assert not campaign().preview(screen(y=[40, 41, 43, 44, 60, 61])).warnings
     marked = screen(y=[40, 41, 0.1, 0.2, 60, 61], status=[None, None, "blank", "blank", None, None])
     assert not campaign().preview(marked).warnings
+
+
+def test_a_refusal_carries_its_rows_and_columns_as_data():
+    opt = campaign()
+    opt.tell({"x": 0.1, "y": 1})
+
+    def faults(call, *arguments, **options):
+        with pytest.raises(h.HitlboError) as refusal:
+            call(*arguments, **options)
+        return [(fault.row, fault.column) for fault in refusal.value.faults]
+
+    assert faults(opt.tell, [{"y": 3}, {"x": 0.2, "y": 1}, {"id": 1, "y": 2}]) == [(1, "x"), (3, "y")]
+    assert faults(opt.correct, 1, {"y": "high"}) == [(None, "y")]
+    assert faults(opt.ask, fixed={"x": "hot"}) == [(None, "x")]
+    assert faults(opt.cancel, 1) == [(None, None)]

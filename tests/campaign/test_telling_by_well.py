@@ -83,6 +83,14 @@ def test_a_plate_of_zeros_with_another_hit_is_a_new_plate(opt):
     assert opt.tell(export([0, 0, 3, 0])).recorded == [5, 6, 7, 8]
 
 
+def test_a_second_plate_of_nothing_but_zeros_is_not_skipped_in_silence(opt):
+    opt.tell(export(0))
+    opt.ask(4, batch="second", plate=6)
+    with pytest.warns(h.HitlboWarning, match="runs 5 to 8, still waiting"):
+        opt.tell(export(0))
+    assert opt.tell(export(0), again=True).recorded == [5, 6, 7, 8]
+
+
 def test_an_id_and_a_well_that_disagree_are_refused(opt):
     with pytest.raises(h.HitlboError, match="id 1 is in well A1, not A2") as refusal:
         opt.tell([{"id": 2, "well": "A2", "y": 1}, {"id": 1, "well": "A2", "y": 1}])

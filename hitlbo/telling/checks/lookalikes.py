@@ -15,9 +15,10 @@ def is_anonymous(row: Row) -> bool:
 
 
 def waiting_twins(rows: Sequence[Row], matcher: Matcher) -> list[int]:
-    """The waiting runs that these rows would answer, if they were new. A whole grid does not recur by chance."""
-    if len(rows) == 1 and is_by_well(rows[0], matcher.state):
-        return [run.id for run in runs_in_well(rows[0], matcher.state) if waits_for(rows[0], run)]
+    """The waiting runs that these rows would answer, if they were new. Of grids, only a flat one recurs by chance."""
+    state, values = matcher.state, {cell for row in rows for cell in row.readings.items()}
+    if all(is_by_well(row, state) for row in rows) and len(values) == len(dict(values)):
+        return [run.id for row in rows if row.readings for run in runs_in_well(row, state) if waits_for(row, run)]
     return [run.id for row in rows if row.readings and is_anonymous(row) and (run := matcher.pending(row))]
 
 
@@ -32,6 +33,6 @@ def skipped_lookalikes(ids: Sequence[int], waiting: Sequence[int], *, is_suspect
     if ids and (waiting or is_suspect):
         statement = f"This equals what is recorded for {runs_named(ids)}, so it was skipped as told before."
         if waiting:
-            statement += f" If it is the result of {runs_named(waiting)}, which still waits, give that id."
+            statement += f" If it is the result of {runs_named(waiting)}, still waiting, give the id or the batch."
         advice = "If it is a new measurement that came out the same, pass again=True."
         yield Message(statement, "equals-recorded", advice, ids=list(ids), waiting=list(waiting))
