@@ -14,20 +14,16 @@ from hitlbo.asking import exporting, issuing
 from hitlbo.asking.order import Order, batch_name, batch_size
 from hitlbo.errors import HitlboError
 from hitlbo.learning import copying
-from hitlbo.model import Model
+from hitlbo.modelling import Modelling
 from hitlbo.problem import Constraint, Definition, Derived, Limit, Method, Objective, Parameter, Source, define
 from hitlbo.problem import values as check
-from hitlbo.problem.names import resolve
-from hitlbo.record import opening, tables
-from hitlbo.record.events import Event
+from hitlbo.record import opening
 from hitlbo.record.journal import FileJournal, Journal
 from hitlbo.record.record import Record
 from hitlbo.record.snapshot import RecordSnapshot
-from hitlbo.record.state import State
 from hitlbo.space import check_feasible
 from hitlbo.telling import calls
 from hitlbo.telling.options import Options
-from hitlbo.telling.reading import read_conditions
 from hitlbo.telling.receipt import Receipt
 
 FilePath = str | os.PathLike[str]
@@ -76,6 +72,9 @@ class Optimizer:
         journal = Journal() if path is None else FileJournal(path)
         self._attach(opening.start(journal, definition, seed is not None, check_feasible))
 
+    def _attach(self, record: Record) -> None:
+        self._record, self._modelling = record, Modelling(record)
+
     @classmethod
     def open(cls, path: FilePath) -> "Optimizer":
         """Resume a campaign from its file alone."""
@@ -114,7 +113,7 @@ class Optimizer:
         controls, and `blanks` wells with no recipe.
         """
         order = Order(n, source, fixed, shared, plate, replicates, controls, blanks, in_order, empty_edge)
-        return issuing.ask(self._record, order, batch_name(batch), self._model_of, progress)
+        return issuing.ask(self._record, order, batch_name(batch), self._modelling.model_of, progress)
 
     def tell(
         self,
@@ -260,8 +259,9 @@ class Optimizer:
         """Change the plan and keep every result. A list replaces the old one, and what is left out stays.
 
         `fill={name: value}` says what a new parameter was in the runs so far. `rename={old: new}` renames parameters,
-        objectives and sources. `budget=None` removes the budget. `again=True` goes back to an earlier revision.
-        `path` can only be the campaign's own.
+        objectives and sources, and `rename={("solvent", "tolune"): "toluene"}` a level, which merges with any of that
+        name. `budget=None` removes the budget. `again=True` goes back to an earlier revision. `path` can only be
+        the campaign's own.
         """
         if path is not None and FileJournal(path).path != self.path:
             raise HitlboError(f"revise cannot move the campaign to {path}. Call backup(path), and open that copy.")
@@ -367,92 +367,71 @@ class Optimizer:
     def __repr__(self) -> str:
         return f"<Optimizer {self.snapshot()!r}>"
 
-    def _attach(self, record: Record) -> None:
-        self._record = record
-        self._modelled: tuple[Event, Model] | None = None
-
-    def _model_of(self, state: State) -> Model:
-        """One model for each state of the record. It is fitted later, outside the record's lock."""
-        if self._modelled is None or self._modelled[0] != state.events[-1]:
-            previous = self._modelled[1] if self._modelled else None
-            runs = [run for run in state.in_order() if not run.blank]
-            self._modelled = state.events[-1], Model(state.definition, runs, state.earlier, previous)
-        return self._modelled[1]
-
-    @property
-    def _model(self) -> Model:
-        with self._record.reading() as state:
-            return self._model_of(state)
-
     def best(self) -> pd.DataFrame:
-        """The best measured primary run, or the Pareto front, by the model's mean and within the limits.
+        """The best recipe tried, or the Pareto front, by the model's mean, among those allowed and within the limits.
 
-        It has the columns of `results`, with `<name>_mean` and `<name>_sd` beside the measured values.
+        A recipe appears once, as `results` has its first run. Beside each measured value are `<name>_mean`, `_sd`, the
+        90% range from `_low` to `_high` and, where a recipe has replicates, `_average` and `_count`.
         """
-        means = insight.best(self._model)
-        with self._record.reading() as state:
-            means = means[means["id"].isin(list(state.runs))].reset_index(drop=True)
-            best = tables.results([state.runs[id] for id in means["id"]], state.definition)
-        for name in means.columns.drop("id")[::-1]:
-            beside = name.rpartition("_")[0]
-            best.insert(best.columns.get_loc(beside) + 1 if beside in best else best.shape[1], name, means[name])
-        return best
+        return self._modelling.best()
+
+    def standings(self) -> pd.DataFrame:
+        """Per primary result: the id of its `recipe`'s first run, and whether it is `allowed` and `within_limits`."""
+        return insight.standings(self._modelling.model)
+
+    def suspects(self) -> pd.DataFrame:
+        """Results that the model doubts and down-weights, with what it `expected`. A repeat that agrees clears one."""
+        return insight.suspects(self._modelling.model)
+
+    def present_context(self) -> dict[str, Any]:
+        """The value of each `Context` under which estimates are made: the latest that was recorded."""
+        return dict(self._modelling.model.evidence.contexts)
 
     def predict(self, rows: Any, *, noise: bool = False) -> pd.DataFrame:
-        """`<name>_mean` and `<name>_sd` on the primary source, for conditions in any form that `tell` takes.
+        """`<name>_mean`, `_sd`, `_low` and `_high` on the primary source, for conditions in any form that `tell` takes.
 
-        The standard deviation is that of the true value, or with `noise=True` that of one new measurement.
+        The spread is that of the true value, or with `noise=True` that of one new measurement.
         """
-        with self._record.reading() as state:
-            conditions = read_conditions(rows, state)
-        with_noise = check.flag(noise, "noise=")
-        predicted = insight.predict(self._model, conditions, noise=with_noise)
-        if isinstance(rows, pd.DataFrame) and len(rows) == len(predicted):
-            predicted.index = rows.index
-        return predicted
+        return self._modelling.predict(rows, noise)
 
     def predicted_best(self) -> pd.DataFrame:
         """The recipe that the model expects to be best, or its Pareto front, whether it has been run or not."""
-        return insight.predicted_best(self._model)
+        return insight.predicted_best(self._modelling.model)
 
     def progress(self) -> pd.DataFrame:
         """Per result: the cumulative `cost`, the best value or Pareto volume `achieved`, and what is still to gain.
 
         That is `regret`, in the units of `achieved`, with a 90% interval from `regret_low` to `regret_high`.
         """
-        return insight.progress(self._model)
+        return insight.progress(self._modelling.model)
 
     def outlook(self, n: int = 4) -> pd.DataFrame:
         """Go on or stop? The gain to expect in each objective from another `n` runs, and a verdict."""
-        return insight.outlook(self._model, batch_size(n))
+        return insight.outlook(self._modelling.model, batch_size(n))
 
     def trust(self) -> pd.DataFrame:
-        """Per cheap source and objective: its correlation with the primary, an interval, its cost and a verdict."""
-        return insight.trust(self._model)
+        """Per cheap source or earlier campaign, and objective: its correlation with the primary, cost and verdict."""
+        return insight.trust(self._modelling.model)
 
     def compare_sources(self) -> pd.DataFrame:
         """Each cheap reading beside the primary value at the same conditions, measured or else predicted."""
-        return insight.compare_sources(self._model)
+        return insight.compare_sources(self._modelling.model)
 
     def importance(self) -> pd.DataFrame:
         """What matters? Each parameter's share of the variation in each objective."""
-        return insight.importance(self._model)
+        return insight.importance(self._modelling.model)
 
     def effects(self, parameters: str | Sequence[str]) -> pd.DataFrame:
         """The predicted objectives along one parameter, or over a grid of two, with the rest as in the best run."""
-        typed = (parameters,) if isinstance(parameters, str) else check.items(parameters, "The parameters of effects")
-        names = [resolve(name, self._definition.parameter, "a parameter") for name in typed]
-        if len(names) not in (1, 2) or len(set(names)) < len(names):
-            raise HitlboError(f"effects takes one parameter, or a list of two different ones. It was given {names}.")
-        return insight.effects(self._model, names)
+        return self._modelling.effects(parameters)
 
     def cross_validate(self) -> pd.DataFrame:
         """Each primary result beside what the model predicts for it from the others."""
-        return insight.cross_validate(self._model)
+        return insight.cross_validate(self._modelling.model)
 
     def reliability(self) -> pd.DataFrame:
         """Can the model be believed? Per objective: the share explained, how often its intervals hold, a verdict."""
-        return insight.reliability(self._model)
+        return insight.reliability(self._modelling.model)
 
     def export(
         self,

@@ -1,5 +1,6 @@
 """One run at the bench, as the record knows it now."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -72,6 +73,14 @@ def missing_settings(conditions: Conditions, definition: Definition) -> list[str
     """The settings that apply to a run and have no value."""
     inactive = definition.inactive(conditions)
     return [name for name in definition.settings if conditions.get(name) is None and name not in inactive]
+
+
+def latest_contexts(definition: Definition, runs: Sequence[Run]) -> Conditions:
+    """Each context's value in the newest run that has one. A result outranks a plan made before it."""
+    contexts = dict.fromkeys(name for name in definition.parameter if name not in definition.settings)
+    for run in sorted(runs, key=lambda run: run.has_result) if contexts else ():
+        contexts |= {name: run.conditions[name] for name in contexts if run.conditions.get(name) is not None}
+    return contexts
 
 
 def place_columns(definition: Definition) -> tuple[str, str]:

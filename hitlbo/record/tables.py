@@ -39,7 +39,8 @@ def results(runs: Sequence[Run], definition: Definition, *, among: Sequence[Run]
 
 def outcomes(runs: Sequence[Run], definition: Definition) -> pd.DataFrame:
     """Only what was set and what came of it, with each cell as it is."""
-    return pd.DataFrame(_recipes_and_readings(runs, definition), dtype=object).drop(columns="source")
+    idle = ["source", *definition.volume_columns.values()]
+    return pd.DataFrame(_recipes_and_readings(runs, definition), dtype=object).drop(columns=idle)
 
 
 def labels_of(conditions: Conditions, definition: Definition) -> dict[str, Any]:

@@ -80,6 +80,18 @@ def test_new_recipes_are_measured_as_the_controls_are():
     assert set(opt.ask(3, controls=[1])["source"]) == {"plate"}
 
 
+def test_the_controls_count_against_a_cap(opt):
+    runs = opt.ask(8, plate=24, controls=[1], shared={"temperature": 2, "solvent": 1})
+    assert (set(runs["solvent"]), runs["temperature"].nunique()) == ({"DMF"}, 2)
+
+
+def test_a_list_allows_only_its_values(opt):
+    runs = opt.ask(8, fixed={"solvent": ["thf", "water"], "temperature": [40]})
+    assert (set(runs["solvent"]), set(runs["temperature"])) == ({"THF", "water"}, {40})
+    with pytest.warns(h.HitlboWarning, match="controls keep their own temperature, 80"):
+        opt.ask(controls=[1], fixed={"temperature": 40})
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [

@@ -144,3 +144,20 @@ def test_every_public_name_has_a_docstring():
     members = [getattr(h, name) for name in h.__all__]
     members += [member for name, member in inspect.getmembers(h.Optimizer) if not name.startswith("_")]
     assert [member for member in members if not member.__doc__] == []
+
+
+def test_a_recipe_appears_once_in_best_as_its_first_run():
+    opt = h.Optimizer([h.Continuous("x", 0, 1)], [h.Objective("y", "max")], seed=0)
+    opt.tell([{"x": x, "y": y} for x, y in [(0.1, 1), (0.3, 3), (0.9, 8), (0.6, 6), (0.9, 10), (0.9, 9)]])
+    best = opt.best()
+    assert best[["id", "y", "y_average", "y_count"]].to_numpy().tolist() == [[3, 8, 9, 3]]
+    assert list(best.loc[:, "y":"y_count"]) == [
+        f"y{end}" for end in ["", "_mean", "_sd", "_low", "_high", "_average", "_count"]
+    ]
+    assert opt.standings()["recipe"].tolist() == [1, 2, 3, 4, 3, 3]
+
+
+def test_a_campaign_s_own_names_win_over_the_columns_of_best():
+    opt = h.Optimizer([h.Continuous("y_low", 0, 1)], [h.Objective("y", "max"), h.Limit("y_count", upper=99)], seed=0)
+    opt.tell([{"y_low": x, "y": y, "y_count": 50} for x, y in [(0.1, 1), (0.9, 8), (0.9, 9)]])
+    assert opt.best()[["y_low", "y_count", "y_average"]].to_numpy().tolist() == [[0.9, 50, 8.5]]

@@ -140,3 +140,6 @@ def run(folder):
     assert "1 results" in mixed.learn_from([{"Mg": 5, "y": 3}], name="old", columns={"y": "signal"}, fill={"K": 50})
     (folder / "reader.csv").write_text(",1,2,3,4,5,6\nA,,,,,,\nB,,,2.5,3,,\nC,,,,,,\nD,,,,,,\n", encoding="utf-8")
     assert mixed.tell(h.read_plate(folder / "reader.csv", "signal", sheet=None, grid=None)).recorded == [3, 4]
+    assert {"id", "objective", "value", "expected"} <= set(opt.suspects())
+    assert {"id", "recipe", "allowed", "within_limits"} <= set(opt.standings())
+    assert opt.present_context() == {"humidity": 40}
