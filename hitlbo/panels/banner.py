@@ -2,14 +2,14 @@
 
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from html import escape
 from typing import Any, Literal
 
 import ipywidgets as w
 
-from hitlbo.errors import HitlboError, HitlboWarning
+from hitlbo.errors import Fault, HitlboError, HitlboWarning
 from hitlbo.panels.wording import ADVICE
 from hitlbo.rewording import Advice, reworded
 
@@ -23,14 +23,18 @@ class Banner(w.HTML):
         super().__init__()
         self.advice = advice
         self.messages: list[tuple[Tone, str]] = []
+        self.faults: list[Fault] = []
+        """Those of the refusal that is shown."""
         self.add_class("hl-banner")
         self.clear()
 
     def clear(self) -> None:
+        self.faults = []
         self._draw([])
 
     def say(self, text: str | HitlboError, tone: Tone = "done") -> None:
         """Show this in place of the earlier messages."""
+        self.faults = text.faults if isinstance(text, HitlboError) else []
         self._draw([(tone, reworded(text, self.advice))])
 
     def add(self, text: str | HitlboError, tone: Tone) -> None:
@@ -41,13 +45,10 @@ class Banner(w.HTML):
     def clear_errors(self) -> None:
         self._draw([message for message in self.messages if message[0] != "error"])
 
-    def reword(self, change: Callable[[str], str]) -> None:
-        self._draw([(tone, change(text)) for tone, text in self.messages])
-
     @contextmanager
     def catching(self) -> Iterator[None]:
         """Show what the block raises or warns of, and carry on after it."""
-        with _WARNINGS.collecting() as warned:
+        with collecting_warnings() as warned:
             try:
                 yield
             except HitlboError as refusal:
@@ -108,4 +109,4 @@ class _WarningRouter:
         warnings.showwarning = route
 
 
-_WARNINGS = _WarningRouter()
+collecting_warnings = _WarningRouter().collecting

@@ -35,7 +35,8 @@ class BestRecipes(w.VBox):
         self._all.observe(session.guard(lambda _: self._draw()), "value")
         self._table = controls.styled(ButtonTable(session.guard(self._confirm)), "hl-confirming")
         top = controls.row([self._title, self._about, self._all], "hl-centred")
-        super().__init__([top, self._table, session.banner])
+        self._room = w.VBox([self._table])
+        super().__init__([top, self._room, session.banner])
         controls.styled(self, "hl-column", "hl-best")
         session.on_change(self._draw)
         session.on_model(self._work_out, self._take)
@@ -64,8 +65,8 @@ class BestRecipes(w.VBox):
         places = list(range(len(runs))) if self._all.value else _spread(len(runs))
         self._shown = [runs[place] for place in places]
         # The room is kept while the model works, so that the fields below do not move under the pointer.
-        self._table.layout.min_height = f"{30 * (1 + (SHOWN_AT_FIRST if several else 1))}px"
-        controls.show(self._table, bool(state.measured))
+        self._room.layout.min_height = f"{30 * (1 + (SHOWN_AT_FIRST if several else 1))}px"
+        controls.show(self._room, bool(state.measured))
         self._table.draw(table.iloc[places])
         queued = {run.id: twin.id for run in self._shown if (twin := self._waiting_twin(run))}
         texts = {run.id: f"Waiting as run {queued[run.id]}" if run.id in queued else CONFIRM for run in self._shown}

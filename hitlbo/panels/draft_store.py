@@ -44,6 +44,11 @@ class DraftStore:
         self._write()
         self._take(self._optimizer.drafts)
 
+    def write_again(self) -> None:
+        """For a file that has lost what was written to it."""
+        forms = self.forms.items()
+        self._unwritten |= {_key(form, name): json.dumps(held[name]) for form, held in forms for name in held}
+
     def _hold(self, place: Place, value: Any) -> bool:
         form, name = place
         held = self.forms.setdefault(form, {})

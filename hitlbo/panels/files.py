@@ -2,7 +2,6 @@
 
 import base64
 import mimetypes
-import tempfile
 from collections.abc import Callable
 from html import escape
 from pathlib import Path
@@ -21,13 +20,6 @@ UPLOAD_LIMIT = f"CSV or Excel, up to {_MOST_MEGABYTES} MB"
 
 def campaign_name(optimizer: Optimizer) -> str:
     return Path(optimizer.path).stem if optimizer.path else "campaign"
-
-
-def exported(optimizer: Optimizer, suffix: str, *, shuffle: bool = False) -> bytes:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, f"export{suffix}")
-        optimizer.export(path, shuffle=shuffle)
-        return path.read_bytes()
 
 
 def download_link(text: str, filename: str, content: bytes) -> str:

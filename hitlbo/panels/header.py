@@ -6,6 +6,7 @@ import ipywidgets as w
 
 from hitlbo.panels import controls, files
 from hitlbo.panels.session import Session, in_background
+from hitlbo.report import render
 from hitlbo.report.text import counted, number
 
 
@@ -54,5 +55,5 @@ class Header(w.HBox):
         self._session.banner.clear_errors()
         with self._session.banner.catching():
             filename = f"{files.campaign_name(self._optimizer)} report.html"
-            link = files.download_link("Download report", filename, files.exported(self._optimizer, ".html"))
+            link = files.download_link("Download report", filename, render(self._optimizer).encode(errors="replace"))
         self.link.value, self._export.disabled = link, False

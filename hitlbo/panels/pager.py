@@ -36,9 +36,9 @@ class Pager(w.HBox):
         show(self, last > 0)
         return shown
 
-    def rewind(self) -> None:
-        """Go back to the first page."""
-        self._number = 0
+    def turn_to(self, row: int) -> None:
+        """Go to the page that holds this row, counted from 0."""
+        self._number = row // self.size
 
     def _turn(self, pages: int) -> None:
         self._number += pages

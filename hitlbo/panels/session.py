@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from IPython import get_ipython
 
-from hitlbo.errors import HitlboError
-from hitlbo.panels.banner import Banner
+from hitlbo.errors import HitlboError, Message
+from hitlbo.panels.banner import Banner, collecting_warnings
 from hitlbo.panels.draft_store import DraftStore
 from hitlbo.report.snapshot import Snapshot
 
@@ -103,7 +103,12 @@ class Session:
         """Take up what other windows have saved or typed."""
         with self.lock:
             try:
-                self.optimizer.refresh()
+                with collecting_warnings() as warned:
+                    self.optimizer.refresh()
+                for warning in warned:
+                    self.banner.add(warning, "warning")
+                    if Message.of(warning).cause == "older-copy":
+                        self.draft_store.write_again()
                 self.draft_store.exchange()
             except HitlboError as refusal:
                 self._out_of_reach = True

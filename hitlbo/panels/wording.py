@@ -1,11 +1,73 @@
 """Refusals and warnings as the page says them: the statement, then the field or button that mends the matter."""
 
-from hitlbo.errors import HitlboError
+from hitlbo.errors import HitlboError, Message
 from hitlbo.rewording import Advice, reworded
 
-ADVICE: Advice = {}
+_UNDO = "undo it in the History, under Results"
+_ANSWER = "Say below what each column holds."
+
+
+def _edit(message: Message) -> str:
+    return f"press Edit {message.facts['id']} under Results"
+
+
+def _other_run(message: Message) -> str:
+    way_out = "If it was run this way, tick “Run far from the plan”."
+    way_out = way_out if message.facts["waits"] else f"To amend the run, {_edit(message)}."
+    return f"{way_out} If the numbers are your own, say so below."
+
+
+ADVICE: Advice = {
+    # Suggesting
+    "budget-spent": "Raise the Budget under Set-up, or press More beside a waiting run, and then Drop run.",
+    "over-budget": "Use fewer Controls or Replicates, or raise the Budget under Set-up.",
+    "grid-used-up": "Widen the ranges under Set-up. Or, for a repeat, press Edit under Results and then Run it again.",
+    "fixed-outside": "Or widen the range under Set-up.",
+    "source-dropped": "Add that source again under Set-up.",
+    "no-results": "Save one on the Bench first.",
+    # Recording
+    "already-has": "To replace it, press Edit beside its run under Results. To keep both, enter it as a repeat.",
+    "given-up": "If the mark is wrong, take it back under Results: with Edit and “It did not fail”, or in the History.",
+    "other-run": _other_run,
+    "not-reported": "Or add it to what that source measures, under Set-up.",
+    "outside-valid": "Correct it, or widen “Possible values” under Set-up.",
+    "not-whole": "Correct it, or change its Kind under Set-up.",
+    "unknown-level": "If it is a new one, first add it under Set-up.",
+    "surprise": lambda message: f"To change it once saved, {_edit(message)}.",
+    "mislabelled": "If they are wrong, press Edit beside the run under Results.",
+    "echoed-batch": f"If they are old values, do not save them, or {_UNDO}.",
+    "equal-replicate": f"If that is a slip, do not save it, or {_UNDO}.",
+    "equals-recorded": "If it is a new measurement that came out the same, tick the box for a repeat.",
+    "reused-name": "Check which of the two the column holds.",
+    # Tables
+    "column-ignored": _ANSWER,
+    "columns-not-understood": f"{_ANSWER} For a column that the sheet lacks, use “Same for every row”.",
+    "no-result-column": "Add one, or say below which column holds it.",
+    "several-columns": "Or say below which to read. Choose the same for each, if they are replicates.",
+    "context-missing": "If it was the same throughout, give it under “Same for every row”.",
+    "several-sheets": "Type the name of one under “Workbook tab”.",
+    "several-grids": "Choose one under “Grid to read”.",
+    "ambiguous-decimal": "For a whole table, choose its “Decimal mark”.",
+    "plate-grid": "Bring it to “Plate readings”.",
+    "which-plate": "Add a column headed batch, or bring the values to “Plate readings”.",
+    # Amending
+    "has-result": lambda message: f"To set it aside, {_edit(message)}, and then Exclude.",
+    "nothing-to-exclude": "To drop it, press More beside it on the Bench, and then Drop run.",
+    "nothing-to-correct": "Type its result on the Bench.",
+    "was-cancelled": f"If it was run, {_UNDO}.",
+    "first-event": "Change it under Set-up.",
+    "rested-on": "Or press Edit beside the run, or change the Set-up.",
+    # The file
+    "file-missing": "Or open it from where it is now.",
+    "older-copy": "Check under Results which are missing, before you go on.",
+}
 
 
 def worded(told: str | HitlboError) -> str:
     """The text of a message or a refusal, with the page's advice in place of the advice for Python."""
     return reworded(told, ADVICE)
+
+
+def advice_for(told: str) -> str:
+    """The page's advice alone."""
+    return worded(told).removeprefix(Message.of(told).statement).strip()

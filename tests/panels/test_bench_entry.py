@@ -1,7 +1,7 @@
 import threading
 
 import pytest
-from driving import campaign, click, field, fill, named, open_tab, words
+from driving import campaign, click, field, fill, named, open_tab, plain, visible, words
 
 import hitlbo as h
 from hitlbo.panels.bench import suggesting
@@ -223,3 +223,50 @@ def test_an_estimate_of_any_run_even_with_no_cheap_source_declared(tmp_path):
     (estimate,) = opt.results.to_dict("records")
     assert (estimate["source"], estimate["yield"]) == ("my estimate", 7)
     assert opt.pending["temperature"].tolist() == [estimate["temperature"]]
+
+
+def test_refused_fields_are_outlined_and_their_page_is_turned_to():
+    _, panel = bench(14, sources=SOURCES)
+    click(panel, "More", 1)
+    fill(panel, {"Run 1: yield": "1", "Run 2: impurity": "lots", "Run 2: yield by expert": "high"})
+    click(panel, "Next")
+    click(panel, "Save")
+
+    def outlined():
+        return [plain(widget.description) for widget in visible(panel) if "hl-faulty" in widget._dom_classes]
+
+    assert outlined() == ["Run 2: impurity", "Run 2: yield by expert"]
+    fill(panel, {"Run 2: impurity": "2"})
+    click(panel, "Save")
+    assert outlined() == ["Run 2: yield by expert"]
+
+
+def test_formulas_are_shown_and_never_asked_for_and_an_unused_amount_is_blank():
+    opt = h.Optimizer(
+        [
+            h.Categorical("additive", ["none", "LiCl"]),
+            h.Continuous("equivalents", 1, 2, only_if={"additive": ["LiCl"]}),
+            h.Continuous("time", 1, 10, step=1),
+            h.Derived("minutes", "60 * time", unit="min"),
+        ],
+        [h.Objective("yield", "max"), h.Objective("cost", "min", known="2 * time", unit="€")],
+        seed=0,
+    )
+    opt.ask(1, fixed={"additive": "none", "time": 3})
+    panel = opt.panel()
+    assert "minutes 180 min cost 6 €" in words(panel)
+    assert "equivalents" not in plain(next(w.value for w in visible(panel) if "hl-recipe" in w._dom_classes))
+    assert not named(panel, "Run 1: cost")
+    fill(panel, {"Run 1: yield": "50"})
+    click(panel, "Save")
+    open_tab(panel, "Another run or an estimate")
+    fill(panel, {"additive": "none", "time": "5", "yield": "60"})
+    assert "left blank: equivalents" in words(panel)
+    assert not named(panel, "cost (€)")
+    click(panel, "Save run")
+    open_tab(panel, "Results")
+    click(panel, "Edit 2")
+    assert field(panel, "equivalents").value == ""
+    fill(panel, {"time": "4"})
+    click(panel, "Save correction")
+    assert opt.results[["minutes", "cost", "status"]].to_numpy().tolist() == [[180, 6, "done"], [240, 8, "done"]]

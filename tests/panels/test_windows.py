@@ -184,6 +184,17 @@ def test_a_tick_holds_for_one_typed_run(opt):
     assert (len(opt.results), opt.spent) == (2, 1)
 
 
+def test_an_older_copy_of_the_file_is_pointed_out_and_takes_no_typing_with_it(opt):
+    older, panel = opt.path.read_bytes(), window(opt)
+    fill(panel, {"Run 1: yield": "61", "Run 1: impurity": "2"})
+    click(panel, "Save")
+    fill(panel, {"Run 2: yield": "7"})
+    opt.path.write_bytes(older)
+    pulse(panel)
+    assert "replaced by an older copy" in words(panel)
+    assert values(panel, "Run 2: yield") == values(window(opt), "Run 2: yield") == ["7"]
+
+
 def test_drafts_that_the_first_release_kept_are_taken_over(opt):
     opt.save_draft("run 1", json.dumps({"yield": "61", "note": "cloudy"}))
     opt.save_draft("my own", "not a form")

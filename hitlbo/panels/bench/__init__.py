@@ -4,6 +4,7 @@ import ipywidgets as w
 
 from hitlbo.panels import controls
 from hitlbo.panels.bench.extra_run import ExtraRun
+from hitlbo.panels.bench.plate_readings import PlateReadings
 from hitlbo.panels.bench.printing import Printing
 from hitlbo.panels.bench.sheet_entry import SheetEntry
 from hitlbo.panels.bench.waiting import Waiting
@@ -17,5 +18,6 @@ def bench_part(session: Session) -> w.Widget:
         "Another run or an estimate": ExtraRun,
         "Spreadsheets": SheetEntry,
         "Print and plate map": Printing,
+        "Plate readings": PlateReadings,
     }
     return controls.styled(LazyTabs(session, parts), "hl-pills")

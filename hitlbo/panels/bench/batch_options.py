@@ -78,7 +78,7 @@ class BatchOptions(w.VBox):
         cells = [controls.hint(text) for text in ("", "Only these values, with ; between", "At most this many values")]
         for parameter in parameters:
             name, hidden = parameter.name, {"visible": False, "context": parameter.name}
-            self._allowed[name] = self._text("Only these values", recipes.example(parameter), "hl-paste", **hidden)
+            self._allowed[name] = self._text("Only these values", _unrestricted(parameter), "hl-paste", **hidden)
             if not isinstance(parameter, Context):
                 self._caps[name] = self._text("At most this many values", "any", "hl-narrow", **hidden)
             cells += [w.HTML(escape(titled(parameter))), self._allowed[name], self._caps.get(name) or w.HTML()]
@@ -123,3 +123,10 @@ class BatchOptions(w.VBox):
             self._sum.value = f"{text}: {counted(total + blanks, 'well')}. A plate has room for {self._room()}."
         else:
             self._sum.value = f"{text}: {counted(total, 'run')}."
+
+
+def _unrestricted(parameter: Parameter) -> str:
+    """What a blank field means."""
+    if isinstance(parameter, Context):
+        return "as in the latest result"
+    return f"any {'of' if isinstance(parameter, Categorical) else 'from'} {recipes.example(parameter)}"

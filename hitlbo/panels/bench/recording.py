@@ -14,7 +14,7 @@ from hitlbo.panels.session import Action, Session
 from hitlbo.report.text import counted, listed, number
 
 if TYPE_CHECKING:
-    from hitlbo import Receipt
+    from hitlbo.telling.receipt import Receipt
 
 MOST_NAMED = 8
 
@@ -66,7 +66,9 @@ def record(session: Session, offers: Offers, results: Any, confirmation: str = "
 
 def _outcome(receipt: Receipt) -> str:
     saved = f"Saved {runs_named(receipt.recorded)}." if receipt.recorded else "Nothing new to save."
-    return saved + (f" Already recorded: {runs_named(receipt.skipped)}." if receipt.skipped else "")
+    known = [run_id for run_id in dict.fromkeys(receipt.skipped) if run_id not in receipt.still_to_do]
+    others = {"Already recorded": known, "Still to do": receipt.still_to_do}
+    return " ".join([saved, *(f"{what}: {runs_named(ids)}." for what, ids in others.items() if ids)])
 
 
 def _corrections(session: Session, receipt: Receipt) -> dict[str, Action]:

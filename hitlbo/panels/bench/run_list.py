@@ -29,7 +29,8 @@ class RunList(w.VBox):
         self._rows: dict[int, RunRow] = {}
         self._page: list[int] = []
         self._last_shown: Typing = {}
-        self._heading, self._list, self._pager = w.HTML(), w.VBox(), Pager(self._turn_page)
+        self._faulty: dict[int, set[str]] = {}
+        self._heading, self._list, self._pager = w.HTML().add_class("hl-top"), w.VBox(), Pager(self._turn_page)
         super().__init__([w.VBox([self._heading, self._list]), self._pager])
         self.add_class("hl-column")
         session.on_change(self._follow)
@@ -56,6 +57,13 @@ class RunList(w.VBox):
         unseen = [i for i in self.runs if i not in self._page and self.drafts(i).typed != shown[i]]
         typing = {run_id: texts for run_id, texts in shown.items() if texts and run_id not in unseen}
         return typing, [run_id for run_id in unseen if self.drafts(run_id).typed]
+
+    def mark(self, faulty: dict[int, set[str]]) -> None:
+        """Outline the fields that were refused, and turn to the first."""
+        self._faulty = faulty
+        if places := [place for place, run_id in enumerate(self.runs) if run_id in faulty]:
+            self._pager.turn_to(places[0])
+        self._draw()
 
     def _follow(self) -> None:
         state = self._session.state
@@ -108,4 +116,5 @@ class RunList(w.VBox):
         }
         for run_id, row in self._rows.items():
             row.update(state, self.runs.get(run_id, row.run), waiting=run_id in ids)
+            row.mark(self._faulty.get(run_id, ()))
         self._list.children = list(self._rows.values())

@@ -1,6 +1,6 @@
 """One run that waits for results: its recipe, a field per objective, and a drawer for everything less usual."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from html import escape
 
 import ipywidgets as w
@@ -24,6 +24,8 @@ class RunRow(w.VBox):
             name: controls.styled(self._field(name, name, visible=False), "hl-reading", "hl-entry")
             for name in recipes.measured(state)
         }
+        for name, field in self._readings.items():
+            field.layout.width = _width(name)
         self._drawer = controls.column([], "hl-drawer")
         self._more = controls.disclosure("More", self._drawer)
         self._more.tooltip = f"Run {run.id}: failed, as run, note, other sources"
@@ -51,6 +53,11 @@ class RunRow(w.VBox):
             self._more.value = True  # what will be saved must be seen
         if self._drawer.children:
             self._show_recorded()
+
+    def mark(self, faulty: Collection[str]) -> None:
+        """Outline these fields, and no others."""
+        for name, field in self._fields.items():
+            (field.add_class if name in faulty else field.remove_class)("hl-faulty")
 
     def _field(self, key: str, label: str, *, visible: bool = True) -> w.Text:
         field = controls.text_field(label, visible=visible, context=f"Run {self.run.id}")
@@ -87,8 +94,14 @@ class RunRow(w.VBox):
 
 def heading_html(state: Snapshot) -> str:
     """The names above the fields. Each recipe names its own settings, so that it can wrap."""
-    names = "".join(f'<b class="hl-reading">{escape(name)}</b>' for name in recipes.measured(state))
+    measured = recipes.measured(state)
+    names = "".join(f'<b class="hl-reading" style="width: {_width(name)}">{escape(name)}</b>' for name in measured)
     return f'<div class="hl-columns"><b class="hl-grow">Run and conditions</b>{names}</div>'
+
+
+def _width(name: str) -> str:
+    """Room for the longest word of a heading, within reason."""
+    return f"{min(max(96, 8.5 * max(map(len, name.split()))), 200):.0f}px"
 
 
 def _recipe_html(state: Snapshot, run: Run) -> str:

@@ -1,23 +1,19 @@
 """Results from a spreadsheet, pasted or uploaded, and the work sheet to fill in."""
 
+from functools import partial
 from typing import Any
 
 import ipywidgets as w
-import pandas as pd
 
-from hitlbo import Receipt
-from hitlbo.errors import Fault, HitlboError
-from hitlbo.panels import controls, files
-from hitlbo.panels.bench.inlet import Inlet
-from hitlbo.panels.bench.recording import Offers, record
-from hitlbo.panels.bench.sheet_mends import SheetMends
+from hitlbo.asking.exporting import work_sheet
+from hitlbo.panels import controls, files, recipes
+from hitlbo.panels.bench.intake import Contents, Intake
 from hitlbo.panels.drafts import Drafts
 from hitlbo.panels.session import Session
-from hitlbo.panels.wording import worded
-from hitlbo.report.markup import paragraph, table_html
-from hitlbo.report.text import cell, counted, listed
+from hitlbo.report.text import counted, listed, titled
+from hitlbo.telling.receipt import Receipt
 
-MOST_PREVIEWED = 100
+PASTE = "Paste cells from a spreadsheet, with their row of headings"
 FORMATS = {"Work sheet for Excel": ".xlsx", "Work sheet as CSV": ".csv"}
 TICKS = {
     "prior": "Done earlier, so they cost no budget",
@@ -26,107 +22,59 @@ TICKS = {
 }
 
 
-class SheetEntry(w.VBox):
-    """Nothing is recorded until its preview has been shown."""
+class SheetEntry(Intake):
+    answerable = ("columns", "levels", "decimal")
 
     def __init__(self, session: Session) -> None:
-        self._session, self._optimizer = session, session.optimizer
-        self._is_clearing = False
-        preview, self._drafts = session.guard(lambda *_: self._preview()), Drafts(session, "sheet")
-        label = "Paste cells from a spreadsheet, with their row of headings"
-        self._inlet = Inlet(session, self._drafts, label, "Upload a sheet", self._start_over)
-        self._inlet.pasted.placeholder = "id\tyield\n1\t61.5"
-        self._tab = controls.styled(controls.text_field("Workbook tab", placeholder="if it has several"), "hl-medium")
+        super().__init__(session, "sheet", paste=PASTE, upload="Upload a sheet", save="Save these rows")
+        self._pasted.placeholder = "id\tyield\n1\t61.5"
         self._ticks = {name: self._drafts.bind(name, controls.tick_box(text)) for name, text in TICKS.items()}
-        for control in (self._tab, *self._ticks.values()):
-            control.observe(preview, "value")
-        self._inlet.add(self._tab)
-        self._save = controls.button("Save these rows", session.guard(self._record), primary=True)
-        self._mends, self._table, self._offers = SheetMends(session, preview), w.HTML(), Offers(session)
-        actions = [controls.button("Preview", session.guard(self._ask_preview)), self._save, *self._ticks.values()]
-        parts = [self._downloads(), self._inlet, controls.row(actions, "hl-centred"), session.banner, self._offers]
-        super().__init__([*parts, self._mends, self._table])
-        self.add_class("hl-column")
-        session.on_change(self._preview)
+        for tick in self._ticks.values():
+            tick.observe(self._look_again, "value")
+        self._declared: object = None
+        self._fill, self._fill_fields = Drafts(session, "sheet fill"), controls.row([], "hl-options")
+        self._fill_toggle = controls.disclosure("Same for every row", self._fill_fields)
+        self._fill_toggle.tooltip = "Supply a column that the sheet lacks"
+        actions = controls.row([*self._buttons, *self._ticks.values(), self._fill_toggle], "hl-centred")
+        self.children = [self._downloads(), self._pasted, self._upload, actions, self._fill_fields, *self._responses]
+        session.on_change(self._follow)
 
     def _downloads(self) -> w.Widget:
         links, shuffle = w.HTML(), controls.tick_box("In random run order")
+        optimizer = self._session.optimizer
 
         def write() -> str:
-            name = files.campaign_name(self._optimizer)
-            return " ".join(
-                files.download_link(text, name + suffix, files.exported(self._optimizer, suffix, shuffle=shuffle.value))
-                for text, suffix in FORMATS.items()
-            )
+            name, now = files.campaign_name(optimizer), optimizer.snapshot()
+            sheet = partial(work_sheet, now.runs, now.definition, shuffle=shuffle.value)
+            return " ".join(files.download_link(text, name + suffix, sheet(suffix)) for text, suffix in FORMATS.items())
 
         rewrite = self._session.on_model(write, lambda html: setattr(links, "value", html))
         shuffle.observe(lambda _: rewrite(), "value")
         return controls.row([links, shuffle, controls.hint("Fill it in at the bench, then upload it.")], "hl-centred")
 
-    def _options(self) -> dict[str, Any]:
-        sheet = self._tab.value.strip() if self._inlet.is_upload else ""
-        return {"sheet": sheet or None} | {name: box.value for name, box in self._ticks.items()} | self._mends.options()
-
-    def _start_over(self) -> None:
-        self._mends.start_over()
-        if not self._is_clearing:
-            self._session.banner.clear()
+    def _follow(self) -> None:
+        parameters = self._session.state.parameters
+        if parameters != self._declared:
+            self._declared = parameters
+            fields = {p.name: controls.text_field(titled(p), placeholder=recipes.example(p)) for p in parameters}
+            for name, field in fields.items():
+                self._fill.bind(name, controls.styled(field, "hl-medium")).observe(self._look_again, "value")
+            self._fill_fields.children = list(fields.values())
         self._preview()
 
-    def _ask_preview(self) -> None:
-        self._session.banner.say("Paste some cells or upload a sheet first.", "info")
-        self._preview()
+    def _read(self, contents: Contents, answers: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+        parameters = self._session.state.definition.parameter
+        fill = {name: text for name, text in self._fill.typed.items() if name in parameters}
+        self._fill_toggle.value |= bool(fill)  # what will be saved must be seen
+        return contents, answers | {name: tick.value for name, tick in self._ticks.items()} | {"fill": fill or None}
 
-    def _preview(self) -> None:
-        self._table.value, self._save.disabled = "", True
-        controls.show(self._mends, self._inlet.is_filled)
-        if self._is_clearing or not self._inlet.is_filled:
-            return None
-        self._offers.make({})
-        try:
-            receipt = self._optimizer.preview(self._inlet.contents(), again=True, **self._options())
-        except HitlboError as refusal:
-            if self._mends.ask(fault.message for fault in refusal.faults):
-                return self._preview()
-            return self._show_refusal(refusal)
-        if self._mends.ask(receipt.warnings, receipt.ignored):
-            return self._preview()
-        return self._show_receipt(receipt)
+    def _show(self, receipt: Receipt | None) -> None:
+        if receipt:
+            table = receipt.table.rename(columns=lambda name: name.removeprefix("tell: "))
+            read = f"Read {counted(len(table), 'row')} from {self._origin}."
+            self._session.banner.say(f"{read} Check them below, then save.", "info")
+            self._list(table, f"Columns not read: {listed(receipt.ignored)}." if receipt.ignored else "")
 
-    def _show_refusal(self, refusal: HitlboError) -> None:
-        if len(refusal.faults) == 1:
-            self._session.banner.say(refusal, "error")
-            return
-        count = len(refusal.faults)
-        self._session.banner.say(f"{count} entries need mending first. They are listed below.", "error")
-        self._table.value = str(table_html(_fault_table(refusal.faults[:MOST_PREVIEWED])) + _cut_short(count))
-
-    def _show_receipt(self, receipt: Receipt) -> None:
-        banner, table = self._session.banner, receipt.table
-        banner.say(f"Read {counted(len(table), 'row')} from {self._inlet.origin}. Check them below, then save.", "info")
-        for warning in receipt.warnings:
-            banner.add(warning, "warning")
-        unread = paragraph(f"Columns not read: {listed(receipt.ignored)}." if receipt.ignored else "")
-        shown = table.head(MOST_PREVIEWED).rename(columns=lambda name: name.removeprefix("tell: "))
-        self._table.value, self._save.disabled = str(unread + table_html(shown) + _cut_short(len(table))), False
-
-    def _record(self) -> None:
-        if self._save.disabled or not record(self._session, self._offers, self._inlet.contents(), **self._options()):
-            return
-        self._is_clearing = True
-        try:
-            self._inlet.clear()
-            self._drafts.clear()
-            self._mends.clear()
-            self._tab.value = ""
-        finally:
-            self._is_clearing = False
-
-
-def _fault_table(faults: list[Fault]) -> pd.DataFrame:
-    rows = [(cell(fault.row), fault.column or "", worded(fault.message)) for fault in faults]
-    return pd.DataFrame(rows, columns=["row", "column", "what is wrong"])
-
-
-def _cut_short(count: int) -> str:
-    return paragraph(f"The first {MOST_PREVIEWED} of {count} are shown." if count > MOST_PREVIEWED else "")
+    def _clear(self) -> None:
+        super()._clear()
+        self._fill.clear()

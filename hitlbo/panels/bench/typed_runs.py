@@ -1,9 +1,10 @@
 """What the typing beside the waiting runs comes to: rows to tell, and cheap readings to correct."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+from hitlbo.errors import Fault
 from hitlbo.panels.bench.recording import runs_named
 from hitlbo.problem.runs import Run
 from hitlbo.report.snapshot import Snapshot
@@ -49,6 +50,8 @@ class TypedRuns:
         self.rows = NamedRows()
         self.corrections: list[tuple[Run, Run, dict[str, str]]] = []
         """The waiting run, the cheap run beside it, and the new values of that one."""
+        self._origins: list[tuple[int, str | None]] = []
+        """For each row, the run beside which it was typed, and its source if that is another."""
         self._measured: list[int] = []
         self._annotated: list[int] = []
         self._screened: dict[str, list[int]] = defaultdict(list)
@@ -63,11 +66,23 @@ class TypedRuns:
             sentences.append(f"Saved the note or conditions of {runs_named(self._annotated)}, with no result yet.")
         return " ".join(sentences)
 
+    def fields_at_fault(self, faults: Iterable[Fault]) -> dict[int, set[str]]:
+        fields: dict[int, set[str]] = defaultdict(set)
+        for fault in faults:
+            if fault.row:
+                run_id, source = self._origins[fault.row - 1]
+                name = fault.column or ""
+                fields[run_id].add(
+                    cheap_key(source, name) if source and name in self._state.definition.objective else name
+                )
+        return fields
+
     def _add(self, run: Run, typed: Mapping[str, str]) -> None:
         values = {name: typed[name] for name in self._state.definition.objective if name in typed}
         about = details(self._state, typed)
         if values or about:
             self.rows[f"run {run.id}"] = {"id": run.id, **about, **values}
+            self._origins.append((run.id, None))
             (self._measured if values else self._annotated).append(run.id)
         by_source: dict[str, dict[str, str]] = defaultdict(dict)
         for source, measure in self._state.cheap_readings:
@@ -79,6 +94,7 @@ class TypedRuns:
             else:
                 row = self._conditions(run, typed) | readings | {"source": source, "label": _label_beside(run)}
                 self.rows[f"run {run.id} by {source}"] = row
+                self._origins.append((run.id, source))
                 self._screened[source].append(run.id)
 
     def _conditions(self, run: Run, typed: Mapping[str, str]) -> dict[str, Any]:

@@ -59,6 +59,7 @@ class Waiting(w.VBox):
             banner.clear()
             if not typed.rows or record(self._session, self._offers, typed.rows, typed.confirmation, as_run=True):
                 self._clear_and_correct(list(typing), typed)
+            self._list.mark(typed.fields_at_fault(banner.faults))
         elif not any(tone == "done" for tone, _ in banner.messages):  # or this is the second click of two
             banner.say("Nothing to save on this page. Type a measured value beside a run first.", "info")
         if unseen:

@@ -54,7 +54,7 @@ class ResultsTable(w.VBox):
         self._draw()
 
     def _start_over(self, _: object) -> None:
-        self.pager.rewind()
+        self.pager.turn_to(0)
         self._draw()
 
     def _draw(self) -> None:

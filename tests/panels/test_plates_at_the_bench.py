@@ -1,0 +1,148 @@
+import io
+
+import openpyxl
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+from driving import click, download, field, fill, messages, named, open_tab, report, upload, visible, window, words
+
+import hitlbo as h
+from hitlbo.panels.bench.plate_readings import PASTE
+
+MAPS, READINGS = "Print and plate map", "Plate readings"
+
+
+@pytest.fixture
+def opt(tmp_path):
+    return h.Optimizer(
+        [
+            h.Continuous("Mg", 2, 20, unit="mM"),
+            h.Continuous("K", 50, 200, unit="mM"),
+            h.Categorical("extract", ["A", "B", "C"]),
+        ],
+        [h.Objective("signal", "max")],
+        constraints=[h.Stocks({"Mg": 100, "K": 1000}, volume=20, top_up="water", drop=0.1)],
+        path=tmp_path / "c.hitlbo",
+        seed=0,
+    )
+
+
+def grid(value=lambda row, column: 10 * row + column, title=""):
+    lines = [["", *range(1, 7)], *([letter, *(value(r, c) for c in range(1, 7))] for r, letter in enumerate("ABCD", 1))]
+    return title + "".join("\t".join(map(str, line)) + "\n" for line in lines)
+
+
+def signals(opt):
+    return opt.results.set_index("well")["signal"].to_dict()
+
+
+def opened(opt, tab):
+    panel = window(opt)
+    open_tab(panel, tab)
+    return panel
+
+
+def heat_map(panel):
+    (widget,) = (widget for widget in visible(panel) if "data-pick" in str(getattr(widget, "value", "")))
+    return widget
+
+
+def test_a_plate_is_chosen_under_suggest_and_filled_exactly(opt):
+    opt.tell({"Mg": 5, "K": 100, "extract": "A", "signal": 3})
+    panel = window(opt)
+    click(panel, "Options")
+    fill(panel, {"Plate": "24 wells", "Replicates": "2", "Controls": "1"})
+    fill(panel, {"Blank wells": "2", "extract: Only these values": "a, B", "K: At most this many values": "2"})
+    click(panel, "Fill the plate")
+    assert "10 new recipes and 1 control, each 2 times, and 2 blanks: 24 wells" in words(panel)
+    click(panel, "Suggest")
+    runs = opt.snapshot().runs[1:]
+    new = [run.conditions for run in runs if not run.blank and not run.control]
+    assert (len({run.well for run in runs}), len(new), sum(run.blank for run in runs)) == (24, 20, 2)
+    assert {conditions["extract"] for conditions in new} <= {"A", "B"}
+    assert len({conditions["K"] for conditions in new}) <= 2
+
+
+def test_the_map_shows_the_stored_wells_whatever_else_waits_or_ends(opt):
+    opt.ask(1)
+    wells = opt.ask(4, plate=24, replicates=2, batch="p").set_index("well")
+    opt.tell({"id": 2, "signal": 1})
+    panel = opened(opt, MAPS)
+    fill(panel, {"Runs to print": "p"})
+    table = BeautifulSoup(download(panel, "Download to print"), "html.parser").select("table.hl-plate")[0]
+    drawn = {
+        f"{line.th.text}{column}": [int(text) if n == 0 else float(text) for n, text in enumerate(cell.strings)]
+        for line in table.select("tr")
+        for column, cell in enumerate(line.select("td"), 1)
+        if cell.text
+    }
+    assert drawn == {well: [run["id"], run["Mg"]] for well, run in wells.iterrows()}
+
+
+def test_the_totals_and_the_pick_list_agree_with_the_concentrations(opt):
+    magnesium = opt.ask(5, plate=24)["Mg"].sum() * 20 / 100
+    panel = opened(opt, MAPS)
+    fill(panel, {"Excess (%)": "50"})
+    assert f"Mg100 mM{magnesium:.5g}{1.5 * magnesium:.5g}" in words(panel)
+    transfers = pd.read_csv(io.BytesIO(download(panel, "Pick list")))
+    assert transfers.groupby("destination_well")["volume"].sum().tolist() == pytest.approx([20] * 5)
+    fill(panel, {"Excess (%)": "-3"})
+    assert messages(panel) == ["Excess (%) must be from 0 to 200."]
+    assert "Pick list" not in words(panel)
+
+
+def test_a_grid_is_mapped_before_it_is_saved_and_a_well_shows_its_recipe(opt):
+    wells = opt.ask(24, plate=24).set_index("well")
+    panel = opened(opt, READINGS)
+    fill(panel, {PASTE: grid(lambda row, column: "OVER" if (row, column) == (1, 1) else 10 * row + column)})
+    assert "not saved yet" in words(panel)
+    assert "B3, run" in heat_map(panel).value
+    assert opt.results.empty
+    click(panel, "Save readings", times=2)
+    assert (signals(opt)["B3"], opt.results.set_index("well").loc["A1", "signal_bound"]) == (23, ">")
+    assert "off its scale in A1" in words(panel)
+    assert "not saved yet" not in words(panel)
+    report(panel, heat_map(panel), "pick", str(wells.loc["B3", "id"]))
+    assert f"Mg {wells.loc['B3', 'Mg']:g} mM" in words(panel)
+
+
+def test_a_grid_stays_with_the_plate_chosen_for_it_over_a_reload(opt):
+    for name in ("first", "second"):
+        opt.ask(3, plate=24, batch=name)
+    panel = opened(opt, READINGS)
+    assert field(panel, "Plate read").label == "first"
+    fill(panel, {"Plate read": "second", PASTE: grid()})
+    click(opened(opt, READINGS), "Save readings")
+    assert opt.results["batch"].tolist() == ["second"] * 3
+
+
+def test_the_next_plate_comes_up_once_the_last_is_complete(opt):
+    opt.ask(3, plate=24, batch="first")
+    panel = opt.panel("bench")
+    open_tab(panel, READINGS)
+    fill(panel, {PASTE: grid()})
+    click(panel, "Save readings")
+    assert field(panel, "Plate read").label == "first"
+    opt.ask(1, plate=24, batch="second")
+    assert field(panel, "Plate read").label == "second"
+
+
+def test_of_several_grids_in_a_workbook_one_is_chosen(opt):
+    opt.ask(24, plate=24)
+    book = openpyxl.Workbook()
+    for line in (grid(title="OD600\n") + grid(lambda row, column: 100 * row + column, "\nGFP\n")).splitlines():
+        book.active.append([int(text) if text.isdigit() else text or None for text in line.split("\t")])
+    book.save(content := io.BytesIO())
+    panel = opened(opt, READINGS)
+    upload(panel, "Upload a reader's file", "reader.xlsx", content.getvalue())
+    assert field(panel, "Save readings").disabled
+    field(panel, "Grid to read").index = 2
+    click(panel, "Save readings")
+    assert signals(opt)["C2"] == 302
+    assert not named(panel, "Grid to read")
+
+
+def test_with_no_plate_both_tabs_say_how_to_get_one(opt):
+    opt.ask(2)
+    assert "choose a Plate" in words(opened(opt, MAPS))
+    assert "choose a Plate" in words(opened(opt, READINGS))
