@@ -23,6 +23,8 @@ SAVED = {
     "indented, with a name after each row": ",,01,02,03\n,A,0.5,1.25,2.5,595\n,B,3.75,4.5,0.25,595\n",
     "a footer in the grid's columns": GRID + ",2.1,2.9,1.4\nMean,1,2,3\n",
     "beside a grid of names": "Layout\n,1,2,3\nA,SPL1,SPL2,BLK\nB,SPL3,SPL4,BLK\n\nResults\n" + GRID,
+    "the first number typed over": GRID.replace(",1,2", ",x,2"),
+    "another number typed over": GRID.replace(",1,2", ",1,"),
     "no letters": "Plate:,1\n,Temperature,1,2,3\n,25.1,0.5,1.25,2.5\n,,3.75,4.5,0.25\n\n~End\n",
     "values alone": "0.5\t1.25\t2.5\n3.75\t4.5\t0.25\n",
     "letters across": ",A,B\n1,0.5,3.75\n2,1.25,4.5\n3,2.5,0.25\n",
@@ -61,6 +63,10 @@ def workbook(**sheets):
 @pytest.mark.parametrize("text", SAVED.values(), ids=SAVED)
 def test_the_same_plate_however_it_was_exported(text):
     assert read(text) == WELLS
+
+
+def test_only_some_rows_and_columns_were_read():
+    assert read(",1,3,12\nB,1,2,3\nG,4,5,6\n") == {"B1": 1, "B3": 2, "B12": 3, "G1": 4, "G3": 5, "G12": 6}
 
 
 def test_a_grid_that_pandas_has_read():

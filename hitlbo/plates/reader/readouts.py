@@ -155,7 +155,7 @@ def _numbered(grid: Grid) -> Iterator[Readout]:
     previous_end = 0
     for index, line in enumerate(grid.lines):
         for columns in runs_of_numbers(line):
-            height = heights.get(len(columns), 0) if min(columns.values()) == 0 else 0
+            height = heights.get(len(columns), 0) if max(columns.values()) == len(columns) - 1 else 0
             below = grid.lines[index + 1 : index + height + 2]
             rows = [row for row in below if any(looks_numeric(row.at(position)) for position in columns)]
             rows = [row for row in rows if row.number <= line.number + height + 1]

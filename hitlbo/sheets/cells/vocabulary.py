@@ -18,7 +18,8 @@ def _spelling(raw: object) -> str:
     return plain_text(unicodedata.normalize("NFKC", unescape(as_text(raw))))
 
 
-def _letters(raw: object) -> str:
+def letters_of(raw: object) -> str:
+    """The same for all the ways in which one word is typed."""
     return _spelling(raw).casefold().replace("_", " ").rstrip(".:")
 
 
@@ -42,7 +43,7 @@ class Vocabulary:
         """The word that the cell means, or None."""
         if isinstance(raw, str | int | float) and raw in self._words:
             return self._words[raw]
-        for key in (_spelling, _letters, _amount):
+        for key in (_spelling, letters_of, _amount):
             if alike := self._index(key).get(key(raw)):
                 return alike[0] if len(alike) == 1 else None
         return None
@@ -58,7 +59,7 @@ class Vocabulary:
         raise refusal(statement, cause, advice, typed=text, **facts)
 
     def _offer(self, text: str) -> str:
-        alike = self._index(_letters).get(_letters(text))
+        alike = self._index(letters_of).get(letters_of(text))
         return f"Write {' or '.join(map(repr, alike))} exactly." if alike else offer(text, self._words)
 
     def _index(self, key: Callable[[object], object]) -> dict[object, list[Any]]:

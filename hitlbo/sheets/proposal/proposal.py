@@ -12,6 +12,7 @@ from hitlbo.sheets.cells.numbers import Notation, notation_of, parse_cell
 from hitlbo.sheets.cells.text import as_text, is_blank, says_no_value
 from hitlbo.sheets.cells.titles import splits
 from hitlbo.sheets.cells.units import from_snake_case, is_unit
+from hitlbo.sheets.cells.vocabulary import letters_of
 from hitlbo.sheets.proposal.finding import find_table
 from hitlbo.sheets.proposal.roles import Guess, assign_roles
 from hitlbo.sheets.read.tables.blocks import Block
@@ -87,7 +88,7 @@ def _as_levels(cells: list[object]) -> dict[str, Any]:
     spellings: dict[str, Counter[str]] = {}
     for text in texts:
         if not (text.startswith("#") and says_no_value(text)):
-            spellings.setdefault(text.casefold() if len(text) > 2 else text, Counter())[text] += 1
+            spellings.setdefault(letters_of(text) if len(text) > 2 else text, Counter())[text] += 1
     levels = [counts.most_common(1)[0][0] for counts in spellings.values()]
     names_rows = len(levels) == len(texts) > _MOST_UNREPEATED_LEVELS
     if len(levels) > MAX_LEVELS or not levels:

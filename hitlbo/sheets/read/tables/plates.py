@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from hitlbo.errors import Message
-from hitlbo.sheets.cells.text import as_text, is_blank
+from hitlbo.sheets.cells.text import as_text, is_blank, plain_text
 from hitlbo.sheets.cells.wells import MOST_COLUMNS, parse_row
 from hitlbo.sheets.read.grids.grid import Grid, Line, NoTableError
 
@@ -41,8 +41,13 @@ def find_plates(grid: Grid) -> list[LetteredBlock]:
             if left is None or min(columns) - left > 2 or parse_row(line.at(left)) is not None:
                 continue
             rows = _lettered_rows(grid.lines, index + 1, left, columns)
-            if len(rows) > 1 or (len(columns) > 2 and len(line.cells) - min(columns) <= len(columns) + 1):
-                blocks.append(LetteredBlock(index, left, columns, rows))
+            first, last = min(columns), max(columns)
+            is_strip = (
+                len(columns) > 2 and columns[last] - columns[first] == last - first and len(line.cells) <= last + 2
+            )
+            if len(rows) > 1 or is_strip:
+                typed_over = {left + 1: 0} if first - left == 2 and columns[first] == 1 else {}
+                blocks.append(LetteredBlock(index, left, typed_over | columns, rows))
     return blocks
 
 
@@ -61,16 +66,21 @@ def _row(cell: object) -> bool:
 
 
 def runs_of_numbers(line: Line) -> Iterator[dict[int, int]]:
-    """Neighbouring cells that count up by one, as the columns of a plate do."""
+    """Neighbouring cells that count up, as the columns read do. One that was typed over is known from its place."""
     run: dict[int, int] = {}
-    for position, cell in enumerate([*line.cells, None]):
-        number = None if is_blank(cell) else _COLUMN_NUMBERS.get(as_text(cell).strip())
-        if number is None or run.get(position - 1) != number - 2:
+    for position, cell in enumerate(line.cells):
+        number = None if is_blank(cell) else _COLUMN_NUMBERS.get(plain_text(as_text(cell)[:20]))
+        if number is None:
+            continue
+        if position - 1 not in run and run.get(position - 2) == number - 3:
+            run[position - 1] = number - 2
+        if run.get(position - 1, number) >= number - 1:
             if len(run) > 1:
                 yield run
             run = {}
-        if number is not None:
-            run[position] = number - 1
+        run[position] = number - 1
+    if len(run) > 1:
+        yield run
 
 
 def _lettered_rows(
