@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -35,7 +35,7 @@ def outlook_html(snapshot: Snapshot, outlook: pd.DataFrame, runs: int, unbelieva
     rows = [
         {
             "objective": row["objective"],
-            "best now (likely value)": with_unit(number(row["best"], 3), units[row["objective"]]) or "none yet",
+            "best now": with_unit(number(row["best"], 3), units[row["objective"]]) or "none yet",
             f"gain to expect from {counted(runs, 'more run')}": _gain(snapshot, row, "gain"),
             "with luck": _gain(snapshot, row, "gain_high"),
             "chance of a gain": percent(row["chance"]),
@@ -75,6 +75,7 @@ class Share:
     share: float
     low: float = 0.0
     high: float = 0.0
+    verdict: str = ""
 
     @property
     def text(self) -> str:
@@ -85,28 +86,24 @@ class Share:
 
 def ranked(importance: pd.DataFrame, objective: str) -> list[Share]:
     """`Optimizer.importance` for one objective, the largest first."""
-    if "importance_low" not in importance:  # TEMPORARY
-        importance = importance.assign(importance_low=0.0, importance_high=0.0)
     rows = importance[importance["objective"] == objective].sort_values("importance", ascending=False, kind="stable")
-    columns = ["parameter", "importance", "importance_low", "importance_high"]
+    columns = ["parameter", "importance", "importance_low", "importance_high", "verdict"]
     return [Share(*row) for row in rows[columns].itertuples(index=False)]
 
 
 def importance_html(importance: pd.DataFrame, objective: str) -> Markup:
-    """The verdict, and a bar for each parameter's share of the changes in one objective."""
+    """A bar and a verdict for each parameter's share of the changes in one objective."""
     shares = ranked(importance, objective)
     if not shares:
         return verdict("There are too few results yet to say what matters.")
     if len(shares) > MOST_BARS:
         rest = shares[MOST_BARS - 1 :]
         shares = [*shares[: MOST_BARS - 1], Share(f"the other {len(rest)}", sum(bar.share for bar in rest))]
-    verdicts = (
-        importance.loc[importance["objective"] == objective, "verdict"] if "verdict" in importance else []
-    )  # TEMPORARY
+    alike = len({bar.verdict for bar in shares}) == 1 and len(shares) > 1
     return (
-        joined(verdict(text) for text in dict.fromkeys(verdicts) if text)
+        (verdict(shares[0].verdict, "All parameters") if alike else Markup())
         + paragraph(f"Share of the changes in {objective} that each parameter explains, with its likely range:")
-        + fragment("bars", shares)
+        + fragment("bars", [replace(bar, verdict="") for bar in shares] if alike else shares)
     )
 
 
@@ -161,7 +158,7 @@ def earlier_html(snapshot: Snapshot, trust: pd.DataFrame) -> Markup:
     """`Optimizer.trust`: how far each earlier campaign has carried over. Nothing if there is none."""
     rows = trust[~trust["source"].isin(list(snapshot.definition.source))].to_dict("records")
     table = [_figures(row, "earlier campaign") | {"results": row["readings"]} for row in rows]
-    return _agreement_html(rows, table, "as when what did well then does badly here") if rows else Markup()
+    return _agreement_html(rows, table, "which the model allows for") if rows else Markup()
 
 
 def _agreement_html(rows: Sequence[Mapping[str, Any]], table: list[dict[str, Any]], if_backwards: str) -> Markup:

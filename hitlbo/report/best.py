@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 import pandas as pd
 from markupsafe import Markup
 
 from hitlbo.problem import Categorical, molecules
+from hitlbo.problem.runs import latest_contexts
 from hitlbo.report.estimates import BestRecipe, Suspects
 from hitlbo.report.markup import fragment
 from hitlbo.report.snapshot import Measure, Snapshot
 from hitlbo.report.tables import Column, condition_columns, in_view, reading_text, side_by_side
-from hitlbo.report.text import CALCULATED_DIGITS, cell, likely, listed, titled
+from hitlbo.report.text import CALCULATED_DIGITS, cell, counted, likely, listed, titled, with_unit
 
 DIGITS = 6
 MOST_MOLECULES = 12
@@ -61,8 +61,13 @@ def disbelief(names: Sequence[str]) -> str:
 
 
 def context_note(snapshot: Snapshot) -> str:
-    contexts = [context.name for context in snapshot.contexts]
-    return f"Likely values are for the latest {listed(contexts)}." if contexts else ""
+    latest = latest_contexts(snapshot.definition, snapshot.runs)
+    present = [
+        f"{c.name} {with_unit(cell(latest[c.name]), c.unit)}"
+        for c in snapshot.contexts
+        if latest.get(c.name) is not None
+    ]
+    return f"Likely values are for {listed(present)}, the latest." if present else ""
 
 
 def molecules_html(snapshot: Snapshot, best: Sequence[BestRecipe]) -> Markup:
@@ -81,8 +86,13 @@ def molecules_html(snapshot: Snapshot, best: Sequence[BestRecipe]) -> Markup:
 
 
 def _measured(snapshot: Snapshot, recipe: BestRecipe, measure: Measure, suspects: Suspects) -> str:
+    read = [run for run in recipe.replicates if measure.name in run.readings]
     count, average = recipe.counts[measure.name], recipe.measured[measure.name]
-    if count > 1 and not measure.known:
-        return f"{cell(average, CALCULATED_DIGITS)} (average of {count})"
-    own = reading_text(snapshot, recipe.run, measure, DIGITS, suspects)
-    return own or (cell(average, DIGITS) if math.isfinite(average) else "")
+    doubted = sum((run.id, measure.name) in suspects for run in read)
+    # Bounds have no average, so then the readings are listed.
+    if count > 1 and not any(run.readings[measure.name].bound for run in read):
+        without = f", without {counted(doubted, 'suspect')}" if doubted else ""
+        return f"{cell(average, CALCULATED_DIGITS)} (average of {count}{without})"
+    return "; ".join(
+        dict.fromkeys(reading_text(snapshot, run, measure, DIGITS, suspects) for run in read or [recipe.run])
+    )

@@ -31,28 +31,18 @@ def numbers(frame: pd.DataFrame, column: str) -> Floats:
     return frame[column].to_numpy(dtype=float, na_value=np.nan)
 
 
-def predicted(frame: pd.DataFrame, measure: Measure) -> Floats:
+def predicted(snapshot: Snapshot, frame: pd.DataFrame, measure: Measure) -> Floats:
     """Three rows: the low ends of the 90% ranges, the means and the high ends."""
-    if f"{measure.name}_low" not in frame:  # TEMPORARY
-        low, high = measure.valid or (None, None)
-        ends = np.outer([-1.645, 0, 1.645], numbers(frame, f"{measure.name}_sd")) + numbers(
-            frame, f"{measure.name}_mean"
-        )
-        return ends.clip(-np.inf if low is None else low, np.inf if high is None else high)
-    return np.array([numbers(frame, f"{measure.name}_{part}") for part in ("low", "mean", "high")])
+    return np.array([_added(frame, snapshot, f"{measure.name}_{part}") for part in ("low", "mean", "high")])
 
 
 def suspects_of(optimizer: Optimizer) -> Suspects:
-    if not hasattr(optimizer, "suspects"):  # TEMPORARY
-        return {}
     return {(row["id"], row["objective"]): row["expected"] for row in optimizer.suspects().to_dict("records")}
 
 
 def unbelievable(optimizer: Optimizer) -> list[str]:
     """The names of the measures that the model cannot predict yet."""
     reliability = optimizer.reliability()
-    if "believable" not in reliability:  # TEMPORARY
-        reliability["believable"] = ~reliability["verdict"].str.startswith("Too")
     return reliability.loc[~reliability["believable"].astype(bool), "objective"].tolist()
 
 
@@ -61,8 +51,10 @@ class BestRecipe:
     """A row of `Optimizer.best`, known by its first run. The dicts go by the measure's name."""
 
     run: Run
+    replicates: list[Run]
+    """Every result of the recipe, the first included."""
     measured: dict[str, float]
-    """The reading, or the average of the replicates. NaN if there is none."""
+    """The reading, or the average of the replicates that are not suspect. NaN if there is none."""
     counts: dict[str, int]
     likely: dict[str, tuple[float, float, float]]
     """The low end, mean and high end. NaN while there are too few results to predict."""
@@ -73,19 +65,22 @@ def best_recipes(optimizer: Optimizer) -> list[BestRecipe]:
     best, snapshot = optimizer.best(), Snapshot.of(optimizer)
     best = best[best["id"].isin(list(snapshot.by_id))]
     runs = [snapshot.by_id[run_id] for run_id in best["id"]]
+    standings = optimizer.standings()
+    ids = standings[standings["id"].isin(list(snapshot.by_id))].groupby("recipe")["id"].agg(list)
     measured, counts, likely = {}, {}, {}
     for measure in snapshot.measures:
         name = measure.name
         average = _added(best, snapshot, f"{name}_average")
         measured[name] = np.where(np.isnan(average), snapshot.numbers(runs, name), average)
         counts[name] = np.nan_to_num(_added(best, snapshot, f"{name}_count"), nan=1).astype(int)
-        likely[name] = predicted(best, measure).T
+        likely[name] = predicted(snapshot, best, measure).T
         if len(snapshot.measured) < RESULTS_TO_PREDICT:
             likely[name][:] = np.nan
     first = snapshot.objectives[0]
     return [
         BestRecipe(
             runs[row],
+            [snapshot.by_id[run_id] for run_id in ids.get(runs[row].id, [runs[row].id])],
             {name: float(values[row]) for name, values in measured.items()},
             {name: int(values[row]) for name, values in counts.items()},
             {name: tuple(values[row]) for name, values in likely.items()},
@@ -104,6 +99,8 @@ class Estimates:
     """For each primary result, the first run of the same recipe."""
     disallowed: frozenset[int] = frozenset()
     """The runs outside the present ranges or rules."""
+    outside_limits: frozenset[int] = frozenset()
+    """The runs whose recipe is not within the limits, as measured or as the model expects it now."""
     suspects: Suspects = field(default_factory=dict)
     front: pd.DataFrame = field(default_factory=pd.DataFrame)
     progress: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -112,33 +109,34 @@ class Estimates:
     @classmethod
     def of(cls, optimizer: Optimizer) -> Estimates:
         snapshot = Snapshot.of(optimizer)
-        standings = optimizer.standings().to_dict("records") if hasattr(optimizer, "standings") else []  # TEMPORARY
+        standings = optimizer.standings().to_dict("records")
         several, predicts = len(snapshot.objectives) > 1, len(snapshot.measured) >= RESULTS_TO_PREDICT
         return cls(
             ready=True,
             best=best_recipes(optimizer),
             recipes={row["id"]: row["recipe"] for row in standings},
             disallowed=frozenset(row["id"] for row in standings if not row["allowed"]),
+            outside_limits=frozenset(row["id"] for row in standings if not row["within_limits"]),
             suspects=suspects_of(optimizer),
             front=optimizer.predicted_best() if several and predicts else pd.DataFrame(),
             progress=pd.DataFrame() if several else optimizer.progress(),
             expected=_expected(optimizer, snapshot) if predicts else pd.DataFrame(),
         )
 
-    def means(self, runs: Sequence[Run], measure: Measure) -> Floats:
+    def means(self, snapshot: Snapshot, runs: Sequence[Run], measure: Measure) -> Floats:
         """What the model expects of these runs on the primary source, NaN where it has not said."""
-        return predicted(self.expected.reindex([run.id for run in runs]), measure)[1]
+        return predicted(snapshot, self.expected.reindex([run.id for run in runs]), measure)[1]
 
     def doubts(self, run: Run, measures: Sequence[Measure]) -> bool:
         """Whether any of these measures of the run is a suspect."""
         return any((run.id, measure.name) in self.suspects for measure in measures)
 
 
-def _added(best: pd.DataFrame, snapshot: Snapshot, column: str) -> Floats:
+def _added(frame: pd.DataFrame, snapshot: Snapshot, column: str) -> Floats:
     """A column that hitlbo adds, unless the campaign has that name for something of its own."""
     definition = snapshot.definition
     own = column in (*definition.parameter, *definition.objective, *definition.labels, *definition.calculated_units)
-    return np.full(len(best), np.nan) if own else numbers(best, column)
+    return np.full(len(frame), np.nan) if own else numbers(frame, column)
 
 
 def _expected(optimizer: Optimizer, snapshot: Snapshot) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.text import counted, listed
 
 
-def methods_text(snapshot: Snapshot, version: str) -> str:
+def methods_text(snapshot: Snapshot, suspects: int, version: str) -> str:
     """A paragraph for a paper or thesis, which says only what applies to this campaign."""
     method, seed = snapshot.definition.method, snapshot.definition.seed
     modelled = [measure.name for measure in snapshot.modelled]
@@ -20,6 +20,8 @@ def methods_text(snapshot: Snapshot, version: str) -> str:
     else:
         sentences.append(f"One Gaussian process modelled {names}{' across all sources' if cheap else ''}.")
     sentences += _prior_knowledge(snapshot)
+    if suspects:
+        sentences.append(f"It gave little weight to {counted(suspects, 'outlying value')}, marked as suspect.")
     sentences.append(f"After an opening design, its suggestions were chosen by {_score(snapshot, method)}.")
     if snapshot.limits:
         limits = listed([limit.name for limit in snapshot.limits])
@@ -53,6 +55,10 @@ def _cheap_sources(snapshot: Snapshot, method: Method, cheap: list[str]) -> str:
 def _prior_knowledge(snapshot: Snapshot) -> list[str]:
     """What the model was given besides this campaign's results."""
     sentences = {
+        "The logarithm of {} was modelled.": [m.name for m in snapshot.modelled if m.log],
+        "Whether to model the logarithm was decided by the data, for {}.": [
+            m.name for m in snapshot.modelled if m.log is None
+        ],
         "The values of {} were calculated, not measured.": [m.name for m in snapshot.measures if m.known],
         "The levels of {} were described by molecular descriptors, computed from their SMILES with RDKit.": [
             p.name for p in snapshot.parameters if isinstance(p, Categorical) and p.smiles

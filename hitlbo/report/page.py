@@ -62,7 +62,7 @@ class _Report:
             **self._other_knowledge(),
             "Plates": self._plates(),
             "Definition": definition_html(snapshot),
-            "Methods": paragraph(methods_text(snapshot, version("hitlbo"))),
+            "Methods": paragraph(methods_text(snapshot, len(self.suspects), version("hitlbo"))),
             "Results": self._results(),
             "Pending runs": printable(runs_table(snapshot, snapshot.waiting)) if snapshot.waiting else "",
             "History": history_html(snapshot.history),

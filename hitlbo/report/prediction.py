@@ -27,7 +27,7 @@ def prediction_html(optimizer: Optimizer, conditions: Conditions) -> Markup:
         return caution(f"Fill in {listed(blank)}.")
     given = {name: value for name, value in conditions.items() if value is not None}
     tables = [optimizer.predict([given], noise=noise) for noise in (False, True)]
-    rows = [(titled(m), *(likely(*predicted(table, m)[:, 0]) for table in tables)) for m in snapshot.measures]
+    rows = [(titled(m), *(likely(*predicted(snapshot, table, m)[:, 0]) for table in tables)) for m in snapshot.measures]
     calculated = snapshot.definition.calculated(conditions)
     return (
         joined(map(caution, [*_warnings(snapshot, conditions), disbelief(unbelievable(optimizer))]))

@@ -39,10 +39,8 @@ def number_to_scale(value: float, scale: float) -> str:
 
 
 def likely(low: float, mean: float, high: float) -> str:
-    """An estimate and its range, such as '61.5 (58.2 to 64.8)'. A value that is known exactly stands alone."""
-    if not math.isfinite(low + mean + high):
-        return ""
-    if low == high:
+    """An estimate and its range, such as '61.5 (58.2 to 64.8)'. A value with no range stands alone."""
+    if low == high or not math.isfinite(low + high):
         return number(mean, CALCULATED_DIGITS)
     half = (high - low) / 2
     # Over decades, the low end would round to nothing beside the width of the range.

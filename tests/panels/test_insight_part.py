@@ -11,7 +11,6 @@ from hitlbo.panels.insight.effects import Effects
 from hitlbo.panels.insight.questions import believe_the_model, go_on_or_stop, worth_the_cheap_source
 from hitlbo.panels.insight.what_if import WhatIf
 from hitlbo.panels.session import Session
-from hitlbo.report.estimates import predicted
 from hitlbo.report.text import likely
 from tests.report.campaigns import IMPURITY, PARAMETERS, SOURCES, YIELD, awkward_campaign, campaign, simulated
 
@@ -93,7 +92,7 @@ def test_what_if_predicts_a_typed_recipe_and_records_nothing(session, optimizer)
     for name, value in (recipe | {"temperature": "62,5", "loading": "2"}).items():
         part.fields[name].value = value
     expected = optimizer.predict([recipe])
-    assert likely(*predicted(expected, YIELD)[:, 0]) in part.answer.value
+    assert likely(*expected.loc[0, ["yield_low", "yield_mean", "yield_high"]]) in part.answer.value
     part.fields["temperature"].value = "hot"
     assert "hot" in part.answer.value
     assert len(optimizer.history) == events

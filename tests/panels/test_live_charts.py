@@ -52,13 +52,15 @@ def test_a_tell_from_code_reaches_the_same_marks_without_waiting_for_the_model(o
     assert view.figure.marks == marks
 
 
-@pytest.mark.parametrize(("goal", "record"), [("max", [5, 9, 9, 9]), ("min", [5, 5, 5, 2]), (7.5, [5, 9, 7, 7])])
+@pytest.mark.parametrize(
+    ("goal", "record"), [("max", [5, 9, 9, 9, 9, 9]), ("min", [5, 5, 5, 2, 2, 2]), (7.2, [5, 9, 7, 7, 7, 7])]
+)
 def test_best_so_far_follows_the_goal(opened, goal, record):
-    optimizer = campaign([h.Objective("pH", goal)])
-    tell_values(optimizer, *({"pH": value} for value in (5, 9, 7, 2)))
+    optimizer = h.Optimizer([h.Continuous("base", 0, 10)], [h.Objective("pH", goal)], seed=0)
+    optimizer.tell([{"base": value, "pH": value} for value in (5, 9, 7, 2, 3, 4)])
     view = opened(pareto_part, optimizer).chart
     assert view.marks["record"].y.tolist() == record
-    assert view.marks["guide"].y.tolist() == ([7.5, 7.5] if goal == 7.5 else [])
+    assert view.marks["guide"].y.tolist() == ([7.2, 7.2] if goal == 7.2 else [])
 
 
 def test_each_kind_of_result_has_its_own_mark(opened):

@@ -17,8 +17,6 @@ def validation_chart(snapshot: Snapshot, checks: pd.DataFrame, measure: Measure,
     """`Optimizer.cross_validate`: each result against what the model predicts without it."""
     rows = checks[checks["objective"] == measure.name]
     measured = numbers(rows, "measured")
-    if "low" not in rows:  # TEMPORARY
-        rows = rows.assign(low=rows["predicted"] - 1.645 * rows["sd"], high=rows["predicted"] + 1.645 * rows["sd"])
     ranges = np.array([numbers(rows, column) for column in ("low", "predicted", "high")])
     runs = points("A run", measured, ranges[1], rows["id"])
     layers = {"errors": bars("Likely range (90%)", measured, ranges), **marked(snapshot, runs, measure, suspects)}

@@ -25,7 +25,7 @@ MOST_CROSSES = 13
 
 def effect_charts(snapshot: Snapshot, effects: Mapping[str, pd.DataFrame], measure: Measure) -> list[Chart]:
     """`Optimizer.effects` for each of some parameters. All have one upright axis, so a small effect looks small."""
-    curves = [predicted(table, measure).ravel() for table in effects.values()]
+    curves = [predicted(snapshot, table, measure).ravel() for table in effects.values()]
     y = _measure_axis(snapshot, measure, np.concatenate([np.empty(0), *curves]))
     settings = {setting.name: setting for setting in snapshot.settings}
     return [_effect_chart(snapshot, table, settings[name], measure, y) for name, table in effects.items()]
@@ -33,13 +33,13 @@ def effect_charts(snapshot: Snapshot, effects: Mapping[str, pd.DataFrame], measu
 
 def map_chart(snapshot: Snapshot, effects: pd.DataFrame, x: Setting, y: Setting, measure: Measure) -> Chart | None:
     """`Optimizer.effects` for two parameters, or None unless both vary. Settings that it leaves out stay blank."""
-    effects = effects[np.isfinite(predicted(effects, measure)[1])].dropna(subset=[x.name, y.name])
+    effects = effects[np.isfinite(predicted(snapshot, effects, measure)[1])].dropna(subset=[x.name, y.name])
     if min(effects[x.name].nunique(), effects[y.name].nunique()) < 2:
         return None
     across, column_edges, columns = cell_axis(snapshot.label(x), x, effects[x.name].tolist())
     up, row_edges, rows = cell_axis(snapshot.label(y), y, effects[y.name].tolist())
     means = np.full((len(row_edges) - 1, len(column_edges) - 1), np.nan)
-    means[rows, columns] = predicted(effects, measure)[1]
+    means[rows, columns] = predicted(snapshot, effects, measure)[1]
     shades, bar = shaded(snapshot.label(measure), means, log=is_logarithmic(snapshot, measure))
     row_stride, column_stride = -(np.array(means.shape) // -MOST_CROSSES)
     crossed = _outside_limits(snapshot, effects) & (rows % row_stride == 0) & (columns % column_stride == 0)
@@ -85,7 +85,7 @@ def _effect_chart(snapshot: Snapshot, effects: pd.DataFrame, parameter: Setting,
     """A curve with its band, or for categories points with bars."""
     effects = effects.dropna(subset=parameter.name)
     x, settings = parameter_axis(snapshot.label(parameter), parameter, effects[parameter.name].tolist())
-    low, mean, high = ranges = predicted(effects, measure)
+    low, mean, high = ranges = predicted(snapshot, effects, measure)
     curve, levels = np.full((2, len(settings)), np.nan)
     (levels if isinstance(parameter, Categorical) or len(settings) == 1 else curve)[:] = settings
     legend, spread = ("Calculated", "") if measure.known else ("Predicted", "Likely range (90%)")
@@ -125,7 +125,7 @@ def _measure_axis(snapshot: Snapshot, measure: Measure, values: Floats) -> Axis:
 def _outside_limits(snapshot: Snapshot, effects: pd.DataFrame) -> np.ndarray:
     outside = np.zeros(len(effects), dtype=bool)
     for limit in snapshot.limits:
-        means = predicted(effects, limit)[1]
+        means = predicted(snapshot, effects, limit)[1]
         outside |= means < (-np.inf if limit.lower is None else limit.lower)
         outside |= means > (np.inf if limit.upper is None else limit.upper)
     return outside

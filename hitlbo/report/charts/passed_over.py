@@ -49,6 +49,8 @@ def _reason(scatter: Scatter, run: Run, ringed: Run) -> str:
         return f"outside the limit on {listed([snapshot.short(name) for name in broken])}"
     if run.id in estimates.disallowed:
         return "outside the present ranges or rules"
+    if run.id in estimates.outside_limits:
+        return "probably outside a limit"
     if estimates.doubts(run, scatter.objectives):
         return "a suspect value"
     if run.id not in estimates.recipes and estimates.recipes:

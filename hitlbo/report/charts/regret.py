@@ -32,11 +32,6 @@ def regret_chart(
     # Results brought in from earlier work cost nothing, and would all fall on one spot of a cost axis.
     by_cost = bool(np.all(np.diff(cost, prepend=0) > 0))
     x = cost if by_cost else np.arange(1.0, len(cost) + 1)
-    if several and "regret_share" not in progress and len(progress):  # TEMPORARY
-        whole = progress["regret"] + progress["achieved"]
-        progress = progress.assign(
-            **{f"regret_share{e}": progress[f"regret{e}"] / whole for e in ("_low", "", "_high")}
-        )
     column, factor = ("regret_share", 100) if several else ("regret", 1)
     regrets = np.array([factor * numbers(progress, column + end) for end in ("_low", "", "_high")])
     truth = pd.DataFrame(index=progress.index) if truth is None else truth.set_index("id").reindex(progress["id"])

@@ -102,10 +102,10 @@ class Scatter:
     def _best_layers(self) -> dict[str, Layer]:
         """Each ring is tied to its replicates, and to its likely true value."""
         best, rings, likely = self.best, self.rings(), self.likely()
-        ring_of = {recipe.run.id: place for place, recipe in enumerate(best) if max(recipe.counts.values()) > 1}
-        replicates = [run for run in self.snapshot.measured if self.estimates.recipes.get(run.id) in ring_of]
-        own_rings = rings[:, [ring_of[self.estimates.recipes[run.id]] for run in replicates]]
-        legend = ("Best trade-offs" if self.x else "Best recipe") + (" (replicates averaged)" if ring_of else "")
+        repeated = [place for place, recipe in enumerate(best) if len(recipe.replicates) > 1]
+        replicates = [run for place in repeated for run in best[place].replicates]
+        own_rings = rings[:, [place for place in repeated for _ in best[place].replicates]]
+        legend = ("Best trade-offs" if self.x else "Best recipe") + (" (replicates averaged)" if repeated else "")
         return {
             "best": points(legend, rings[0], rings[1], [recipe.run.id for recipe in best]),
             "ranges": bars("Likely true value", *likely),
@@ -122,7 +122,9 @@ class Scatter:
         return points(legend, x, y, [run.id for run in runs])
 
     def _means(self, runs: Sequence[Run]) -> Floats:
-        return np.array([self.estimates.means(runs, axis) if axis else _ids(runs) for axis in (self.x, self.y)])
+        return np.array(
+            [self.estimates.means(self.snapshot, runs, axis) if axis else _ids(runs) for axis in (self.x, self.y)]
+        )
 
     def _errors(self, runs: Sequence[Run]) -> Floats:
         """axis x (minus the error, 0, plus the error) x run."""
@@ -139,7 +141,8 @@ class Scatter:
 def current_best(snapshot: Snapshot, estimates: Estimates) -> list[BestRecipe]:
     """The best recipes, less those that a change has overtaken since the model named them."""
     names = snapshot.definition.objective.keys()
-    return [r for r in estimates.best if snapshot.by_id.get(r.run.id) == r.run and names <= r.likely.keys()]
+    unchanged = [r for r in estimates.best if all(snapshot.by_id.get(run.id) == run for run in r.replicates)]
+    return [recipe for recipe in unchanged if names <= recipe.likely.keys()]
 
 
 def marked(snapshot: Snapshot, runs: Layer, measure: Measure, suspects: Suspects) -> dict[str, Layer]:

@@ -32,7 +32,7 @@ def best_so_far_chart(snapshot: Snapshot, estimates: Estimates) -> Chart:
 def pareto_chart(snapshot: Snapshot, estimates: Estimates, x: Objective, y: Objective) -> Chart:
     """Two objectives against each other, with the best trade-offs and the front that the model predicts."""
     scatter = Scatter(snapshot, estimates, x, y)
-    across, up = (predicted(estimates.front, objective)[1] for objective in (x, y))
+    across, up = (predicted(snapshot, estimates.front, objective)[1] for objective in (x, y))
     sample = np.argsort(across)[:: len(across) // MOST_PREDICTED + 1]
     layers = {"front": _front(scatter, x, y), "predicted": points("Predicted front", across[sample], up[sample])}
     return _chart("Pareto front: the best trade-offs", scatter, layers)
