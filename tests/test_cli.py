@@ -156,12 +156,12 @@ def test_a_plate_from_the_pick_list_to_the_reader(run, tmp_path, monkeypatch):
     assert "--plate 96" in run("ask p --pick-list picks.csv", 1).err
     assert opt.pending.empty
     layout = "--plate 24 --replicates 2 --control 1 --blanks 1 --batch one --pick-list picks.csv --out runs.xlsx"
-    run(f"ask p -n 4 --shared T --fixed buffer=Tris --excess 25% {layout}")
+    run(f"ask p -n 4 --shared T=2 --fixed buffer=Tris;MOPS --excess 25% {layout}")
     wells = opt.pending
     new = wells[~wells["why"].str.contains("ontrol")].dropna(subset="T")
     assert (len(wells), len(new), wells["well"].nunique()) == (11, 8, 11)
-    assert new["T"].nunique() == 1
-    assert set(new["buffer"]) == {"Tris"}
+    assert new["T"].nunique() <= 2
+    assert set(new["buffer"]) == {"Tris", "MOPS"}
     assert pd.read_csv("picks.csv").groupby("destination_well")["volume"].sum().tolist() == [20] * 10
     run("ask p -n 24 --plate 24 --in-order --batch two")
     run("export p again.csv --pick-list --batch one")

@@ -116,6 +116,13 @@ def test_a_label_and_its_descriptor_columns_become_one_parameter(path):
     run = opt.ask(fixed={"ligand": "en", "heat": 40}).iloc[0]
     assert (run["candidate id"], run["cost"], len(opt.candidates)) == ("R4", 1, 8)
 
+    panel = opt.panel("setup")
+    upload(panel, "Replace the table", "all.csv", table.encode())
+    assert "no column heat" in messages(panel, "error")[0]
+    longer = "\n".join(",".join(map(str, row)) for row in [headings, *rows]).replace("T (°C)", "heat")
+    upload(panel, "Replace the table", "all.csv", longer.encode())
+    assert (len(opt.candidates), opt.parameters) == (9, (ligand, heat))
+
 
 def test_learning_from_a_campaign_beside_this_one_and_from_an_upload(tmp_path):
     bromide = campaign(path=tmp_path / "bromide.hitlbo")

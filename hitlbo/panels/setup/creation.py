@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import ipywidgets as w
+
 from hitlbo import home
 from hitlbo.errors import HitlboError
 from hitlbo.optimizer import Optimizer
@@ -35,16 +37,18 @@ class Creation(Form):
         self._place = path or Path()
         self._is_named = not self._place.is_dir()
         name = str(path) if self._is_named else _free_name(self._place)
-        self._file = self.inputs.add(FILE, controls.text_field(FILE, name, placeholder="keep in memory only"))
-        controls.show(controls.styled(self._file, "hl-medium"), not self._is_named)
         self._may_be_unsaved = path is None
+        if_blank = "keep in memory only" if self._may_be_unsaved else ""
+        self._file = self.inputs.add(FILE, controls.text_field(FILE, name, placeholder=if_blank))
+        controls.show(controls.styled(self._file, "hl-medium"), not self._is_named)
         self._record = self.inputs.add(RECORD, controls.tick_box(RECORD, True))
         self._sheet = OldRuns(self._place, self._take_tables, self.typed)
         self._candidates = Candidates(self._place, self._take_tables, self.typed)
-        self._tables, self._notice = (self._sheet, self._candidates), Banner()
+        self._tables = (self._sheet, self._candidates)
         create = controls.button("Create campaign", self._create, primary=True)
-        clear = controls.styled(controls.button("Clear the form", self._clear), "hl-quiet")
-        self.lay_out([self._notice, *self._tables], [self._file, create, self._record, clear], [])
+        resumed = w.HTML('<div class="hl-message hl-info">This is the form as you left it.</div>')
+        self._notice = controls.row([resumed, controls.button("Clear the form", self._clear)], "hl-centred")
+        self.lay_out([self._notice, *self._tables], [self._file, create, self._record], [])
         self._resume(json.loads(home.kept_form(self._place) or "{}"))
 
     def draft(self) -> Draft:
@@ -68,11 +72,18 @@ class Creation(Form):
         alone = sources.rows and all(row.kind is kinds.STAND_IN for row in sources.rows)
         sources.remark.value = "Real runs, called primary and costing 1, will be the ones that count." if alone else ""
 
+    def follow_rows(self) -> None:
+        if any(tone == "error" for tone, _ in self._sheet.banner.messages) and self._sheet.is_read:
+            self._check_sheet()
+
     def levels_used(self, row: Row) -> list[Level]:
         return list(row.basis.arguments.get("levels", ()))
 
     def arguments(self) -> dict[str, Any]:
         arguments = super().arguments()
+        for name in ("parameters", "objectives"):
+            if not arguments[name]:
+                raise HitlboError(f"Fill in at least one {name.removesuffix('s')} above.")
         # Left alone, a campaign's only source would become the one that counts.
         if arguments["sources"] and not any(source.primary for source in arguments["sources"]):
             arguments["sources"].insert(0, Source("primary", primary=True))
@@ -87,8 +98,7 @@ class Creation(Form):
                 table.resume()
             self.load(self._bases(draft), draft)
         self._check_sheet()
-        if draft or any(table.block for table in self._tables):
-            self._notice.say("This is the form as you left it. “Clear the form”, at its end, starts afresh.", "info")
+        controls.show(self._notice, bool(draft) or any(table.block for table in self._tables))
 
     def _clear(self) -> None:
         with self.paused():
@@ -96,7 +106,7 @@ class Creation(Form):
                 table.forget()
             self.inputs.discard()
             self.load(self._bases({}), {})
-        self._notice.clear()
+        controls.show(self._notice, False)
         self.banner.clear()
 
     def _bases(self, draft: Draft) -> Bases:
@@ -136,11 +146,7 @@ class Creation(Form):
         return [*self.sections["parameters"].rows, *self.sections["objectives"].rows]
 
     def _all_arguments(self) -> dict[str, Any]:
-        arguments = self.arguments() | self._candidates.arguments(self.renaming())
-        for name in ("parameters", "objectives"):
-            if not arguments[name]:
-                raise HitlboError(f"Fill in at least one {name.removesuffix('s')} above.")
-        return arguments
+        return self.arguments() | self._candidates.arguments(self.renaming())
 
     def _path(self) -> Path | None:
         if self._is_named:

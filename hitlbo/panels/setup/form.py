@@ -80,6 +80,9 @@ class Form(w.VBox):
     def follow_edits(self) -> None:
         """Called after each change, before the rows are read."""
 
+    def follow_rows(self) -> None:
+        """Called after each change, once the rows are read."""
+
     def levels_used(self, row: Row) -> Sequence[Level]:
         """The choices of the row's basis that have been run."""
         return ()
@@ -130,6 +133,7 @@ class Form(w.VBox):
                 with self.banner.catching():
                     self.follow_edits()
                     self._explain()
+                    self.follow_rows()
                 self._pauses -= 1
                 self.typed()
 
@@ -201,9 +205,12 @@ class Form(w.VBox):
         if row.is_removed:
             return _note(self.loss_if_removed(row), "hl-caution")
         items = self._choices[row].html() if row in self._choices else ""
-        if isinstance(outcome, HitlboError):
-            return items + _note("" if outcome.message.cause == UNFILLED else reworded(outcome, ADVICE), "hl-caution")
-        return items + _note(f"Read as: {outcome.in_words()}." if hasattr(outcome, "in_words") else "", "hl-hint")
+        if isinstance(outcome, HitlboError) and outcome.message.cause != UNFILLED:
+            items += _note(reworded(outcome, ADVICE), "hl-caution")
+        elif hasattr(outcome, "in_words"):
+            items += _note(f"Read as: {outcome.in_words()}.", "hl-hint")
+        is_explained = row.kind in kinds.CONSTRAINTS or {kinds.LEVELS, kinds.VALUES}.intersection(row.kind.fields)
+        return f'<div class="hl-understood">{items}</div>' if is_explained else items
 
 
 def _note(text: str, style: str) -> str:

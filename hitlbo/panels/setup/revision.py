@@ -15,6 +15,7 @@ from hitlbo.panels.setup.code import Code
 from hitlbo.panels.setup.form import BUDGET, OWN, Bases, Draft, Form
 from hitlbo.panels.setup.rows import Basis, Row
 from hitlbo.panels.setup.uploads.earlier import EarlierCampaigns
+from hitlbo.panels.setup.uploads.new_candidates import NewCandidates
 from hitlbo.problem import Definition, Derived, Limit, Method, Objective, Source
 from hitlbo.problem.differences import differences
 from hitlbo.problem.values import Level, show
@@ -35,7 +36,7 @@ class Revision(Form):
             controls.button("Discard changes", self._guard(self._discard)),
             controls.hint("Every result is kept."),
         ]
-        self.lay_out([], actions, [EarlierCampaigns(session.branch())])
+        self.lay_out([], actions, [NewCandidates(session.branch()), EarlierCampaigns(session.branch())])
         draft = _unpacked(self._kept)
         if self._kept:
             self.banner.say("The form has changes from earlier that are not applied yet.", "info")

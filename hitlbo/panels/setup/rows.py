@@ -49,18 +49,19 @@ class Row(w.VBox):
         self.inputs = Inputs(changed, typed)
         self.remarks, self.extras = w.HTML(), controls.row([], "hl-extras")
         self._drawer = controls.row([], "hl-more")
-        self._more = controls.styled(controls.disclosure("More", self._drawer), "hl-last")
-        self._line = controls.row([])
+        self._more = controls.disclosure("More", self._drawer)
+        self._line, self._buttons = controls.row([], "hl-fields"), w.HBox()
         self._fields: dict[str, Field] = {}
         kind = controls.choice(KIND, [(option.label, option.label) for option in options], context=title)
         kind.value = basis.kind.label
         kind.observe(lambda _: self._lay_out(), "value")
         self.inputs.add(KIND, kind)
         # A removed row is only struck out. If the next moved up, a double click would remove that too.
-        removed = controls.styled(w.ToggleButton(description=REMOVED), "hl-quiet", "hl-remove")
+        removed = controls.styled(w.ToggleButton(description=REMOVED), "hl-quiet")
         removed.observe(self._strike, "value")
         self.inputs.add(REMOVED, removed)
-        self.children = [self._line, self._drawer, self.remarks, self.extras]
+        line = controls.styled(w.HBox([self._line, self._buttons]), "hl-declaration-line")
+        self.children = [line, self._drawer, self.remarks, self.extras]
         controls.styled(self, "hl-declaration")
         self._lay_out()
 
@@ -162,12 +163,8 @@ class Row(w.VBox):
             if shown.label not in self._fields:
                 self._fields[shown.label] = shown
                 self.inputs.add(shown.label, self._input(shown))
-        more = [self._more] if self.kind.more else []
-        self._line.children = [
-            *(self.inputs[label] for label in (KIND, *(field.label for field in self.kind.fields))),
-            *more,
-            self.inputs[REMOVED],
-        ]
+        self._line.children = [self.inputs[label] for label in (KIND, *(field.label for field in self.kind.fields))]
+        self._buttons.children = [*([self._more] if self.kind.more else []), self.inputs[REMOVED]]
         self._drawer.children = [self.inputs[field.label] for field in self.kind.more]
         self.open_if_used()
 

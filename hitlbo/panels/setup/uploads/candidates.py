@@ -36,7 +36,7 @@ class Candidates(UploadedTable):
 
     def role_lines(self) -> list[w.Widget]:
         assert self.block is not None
-        self._table = _table_of(self.block, self.proposals, self.decimal.value)
+        self._table = table_of(self.block, self.proposals, self.decimal.value)
         repeated = [name for name, cells in self._table.items() if _is_text(cells) and len(set(cells)) < len(cells)]
         proposals = {_name(column): column for column in self.proposals}
         owners = {name: self._owners(name, repeated) for name in self._table}
@@ -96,7 +96,7 @@ class Candidates(UploadedTable):
         return Categorical(name, tuple(values)) if _is_text(values) else Discrete(name, tuple(values), unit=unit)
 
 
-def _table_of(block: Block, proposals: list[Proposal], decimal: str | None = None) -> Columns:
+def table_of(block: Block, proposals: list[Proposal], decimal: str | None = None) -> Columns:
     """A column holds numbers if every cell that is filled in is one, and otherwise text."""
     notation = Notation.declared(decimal) if decimal else notation_of(c for line in block.lines for c in line.cells)
     positions = {as_text(title).strip(): position for position, title in enumerate(block.titles)}

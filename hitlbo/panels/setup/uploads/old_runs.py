@@ -124,7 +124,8 @@ def _setting(column: Proposal) -> Basis:
     has_range = column["low"] is not None
     kind = _SETTINGS.get(column["kind"]) or _SETTINGS["continuous" if has_range else "categorical"]
     arguments: dict[str, Any] = {name: column[name] for name in ("name", "unit", "low", "high")}
-    arguments["values" if has_range else "levels"] = column["levels"]
+    # Numbers may stand for catalysts, so they are ready to be choices too.
+    arguments |= {"levels": column["levels"], "values": column["levels"] if has_range else None}
     return Basis(column["name"], kind, {name: value for name, value in arguments.items() if value is not None})
 
 

@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import zipfile
 from collections.abc import Callable, Sequence
 from html import escape
 from pathlib import Path
@@ -16,7 +17,6 @@ from hitlbo.panels.banner import Banner
 from hitlbo.panels.session import Session
 from hitlbo.panels.setup.advice import ADVICE
 from hitlbo.panels.setup.inputs import Inputs
-from hitlbo.problem.names import listing
 from hitlbo.problem.values import plain
 from hitlbo.report.text import counted, shorten
 from hitlbo.sheets import Block, find_table, is_blank, propose
@@ -25,8 +25,14 @@ from hitlbo.sheets.cells.text import as_text
 LEFT_OUT = "Leave out"
 TAB, DECIMAL = "Workbook tab", "Decimal mark"
 MARKS = [("As it looks", None), ("Comma: 1.200 is 1200", ","), ("Point: 1,200 is 1200", ".")]
+_ROLE = "role of "
 
 Proposal = dict[str, Any]
+
+
+def proposals_for(block: Block, decimal: str | None = None) -> list[Proposal]:
+    table = propose(block, decimal=decimal).to_dict("records")
+    return [{name: plain(value) for name, value in column.items()} for column in table]
 
 
 class UploadedTable(w.VBox):
@@ -37,6 +43,7 @@ class UploadedTable(w.VBox):
     ) -> None:
         self.title, self._place, self._changed, self._busy = button, place, changed, False
         self.block: Block | None = None
+        self.is_read = False  # whether `block` is of the last file offered
         self.proposals: list[Proposal] = []
         self.banner, self.inputs = Banner(ADVICE), Inputs(self.refresh, typed)
         self._offered: tuple[str, bytes] | None = None
@@ -51,13 +58,13 @@ class UploadedTable(w.VBox):
                 self._summary,
                 controls.styled(self.inputs.add(TAB, self.tab), "hl-medium"),
                 self.inputs.add(DECIMAL, self.decimal),
-                controls.styled(controls.button("Forget this file", self.forget), "hl-quiet"),
             ]
         )
         upload = files.upload_button(button, self._receive, self.banner)
-        top = controls.row([upload, controls.hint(f"{purpose}: {files.UPLOAD_LIMIT}.")], "hl-centred")
+        self._forget = controls.styled(controls.button("Forget this file", self.forget), "hl-quiet")
+        top = controls.row([upload, self._forget, controls.hint(f"{purpose}: {files.UPLOAD_LIMIT}.")], "hl-centred")
         super().__init__([top, self._options, self._columns, self.below, self.banner])
-        controls.show(self._options, False)
+        self._show_options()
         self.add_class("hl-column")
 
     def resume(self) -> None:
@@ -70,7 +77,8 @@ class UploadedTable(w.VBox):
         self._offered, self.block, self.proposals = None, None, []
         home.keep_form(self._place, "", self.title)
         self._columns.children = self.below.children = ()
-        controls.show(self._options, False)
+        self._summary.value = ""
+        self._show_options()
         self.banner.clear()
         self.inputs.discard()
         self._changed()
@@ -82,8 +90,7 @@ class UploadedTable(w.VBox):
                 return
             self._busy = True
             with self.banner.catching():
-                table = propose(self.mended(self.block), decimal=self.decimal.value).to_dict("records")
-                self.proposals = [{name: plain(value) for name, value in column.items()} for column in table]
+                self.proposals = proposals_for(self.mended(self.block), self.decimal.value)
                 self._columns.children = self.role_lines()
                 self._changed()
             self._busy = False
@@ -101,14 +108,14 @@ class UploadedTable(w.VBox):
         return [line.at(position) for line in block.lines]
 
     def role(self, heading: str) -> str:
-        return str(self.inputs[heading + " "].value)
+        return str(self.inputs[_ROLE + heading].value)
 
     def set_role(self, heading: str, role: str) -> None:
-        self.inputs[heading + " "].value = role
+        self.inputs[_ROLE + heading].value = role
 
     def role_line(self, heading: str, cells: Sequence[object], roles: Sequence[str], guess: str, why: str) -> w.HBox:
         """A role that the person chose stays, and any other follows the guess."""
-        label, options = heading + " ", [(role, role) for role in roles]  # no heading ends on a space, nor do TAB's
+        label, options = _ROLE + heading, [(role, role) for role in roles]
         if label not in self.inputs:
             choice = controls.choice("Role", options, visible=False, context=heading)
             choice.value = guess
@@ -117,10 +124,19 @@ class UploadedTable(w.VBox):
         controls.set_options(self.inputs[label], options)
         self.inputs.rebase(label, guess)
         about, _, reason = self._lines[heading].children
-        samples = listing(dict.fromkeys(shorten(as_text(cell), 24) for cell in cells if not is_blank(cell)), 3)
+        texts = list(dict.fromkeys(shorten(as_text(cell), 24) for cell in cells[:200] if not is_blank(cell)))
+        samples = " · ".join(texts[:3] + ["…"] * (len(texts) > 3))
         about.value = f'<b>{escape(heading)}</b> <span class="hl-hint">{escape(samples or "empty")}</span>'
         reason.value = f'<span class="hl-hint">{escape(why if self.role(heading) == guess else "")}</span>'
         return self._lines[heading]
+
+    def _show_options(self) -> None:
+        for widget in (self._options, self._forget):
+            controls.show(widget, self._offered is not None)
+        controls.show(self.tab, self._is_workbook())
+
+    def _is_workbook(self) -> bool:
+        return self._offered is not None and zipfile.is_zipfile(io.BytesIO(self._offered[1]))
 
     def _receive(self, name: str, content: bytes) -> None:
         self._offered = name, content
@@ -131,10 +147,13 @@ class UploadedTable(w.VBox):
         if self._offered is None:
             return
         name, content = self._offered
-        controls.show(self._options, True)
+        self._show_options()
         self.banner.clear()
+        self.is_read = False
         with self.banner.catching():
-            self.block = find_table(io.BytesIO(content), self.tab.value.strip() or None)
+            tab = self.tab.value.strip() if self._is_workbook() else ""
+            self.block = find_table(io.BytesIO(content), tab or None)
+            self.is_read = True
             home.keep_form(self._place, json.dumps([name, base64.b64encode(content).decode()]), self.title)
             rows = counted(len(self.block.lines), "row")
             self._summary.value = f"<b>{escape(name)}</b> has {rows}. Check what each column is taken for."
