@@ -4,17 +4,27 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
 
-from hitlbo.report.best import disbelief
+from hitlbo.report.best import disbelief, negligible_gain, size_near
 from hitlbo.report.estimates import Suspects
 from hitlbo.report.markup import caption, caution, fragment, joined, paragraph, table_html, verdict
 from hitlbo.report.snapshot import Snapshot
-from hitlbo.report.text import cell, counted, difference, number, percent, typed, with_unit
+from hitlbo.report.text import (
+    cell,
+    counted,
+    difference,
+    number,
+    number_to_scale,
+    percent,
+    percent_between,
+    typed,
+    with_unit,
+)
 
 GO_ON = "Go on or stop?"
 MATTERS = "What matters?"
@@ -24,21 +34,19 @@ CARRIED_OVER = "Do earlier campaigns carry over?"
 
 USUAL_BATCH = 4
 MOST_BARS = 12
-NEGLIGIBLE = 1e-4
 
 
 def outlook_html(snapshot: Snapshot, outlook: pd.DataFrame, runs: int, unbelievable: Sequence[str]) -> Markup:
     """`Optimizer.outlook` for this many more runs, with a warning for the measures that cannot be predicted."""
     if outlook.empty:
         return verdict("Go on. There are too few results yet to say what more runs would bring.")
-    units = {measure.name: measure.unit for measure in snapshot.measures}
     rows = [
         {
             "objective": row["objective"],
-            "best now": with_unit(number(row["best"], 3), units[row["objective"]]) or "none yet",
+            "best now": _best(snapshot, row),
             f"gain to expect from {counted(runs, 'more run')}": _gain(snapshot, row, "gain"),
             "with luck": _gain(snapshot, row, "gain_high"),
-            "chance of a gain": percent(row["chance"]),
+            "chance of any gain": percent(row["chance"]),
         }
         for row in outlook.to_dict("records")
     ]
@@ -54,17 +62,16 @@ def outlook_html(snapshot: Snapshot, outlook: pd.DataFrame, runs: int, unbelieva
     )
 
 
+def _best(snapshot: Snapshot, row: Mapping[str, Any]) -> str:
+    measure = snapshot.definition.objective[row["objective"]]
+    text = number_to_scale(row["best"], size_near(snapshot, measure, row["best"]) / 10)
+    return with_unit(text, measure.unit) or "none yet"
+
+
 def _gain(snapshot: Snapshot, row: Mapping[str, Any], column: str) -> str:
-    name = row["objective"]
-    values = pd.Series(snapshot.numbers(snapshot.measured, name))
-    span = values.max() - values.min()
-    # Over decades, a gain that is tiny beside the span may still be large beside the best.
-    negligible = NEGLIGIBLE * max(min(span, abs(row["best"])), NEGLIGIBLE * span)
-    return (
-        "next to none"
-        if row[column] <= negligible
-        else difference(row[column], snapshot.definition.objective[name].unit)
-    )
+    measure = snapshot.definition.objective[row["objective"]]
+    negligible = row[column] <= negligible_gain(snapshot, measure, row["best"])
+    return "next to none" if negligible else difference(row[column], measure.unit)
 
 
 @dataclass(frozen=True)
@@ -79,9 +86,7 @@ class Share:
 
     @property
     def text(self) -> str:
-        return percent(self.share) + (
-            f" ({100 * self.low:.0f} to {percent(self.high)})" if self.high > self.low else ""
-        )
+        return percent_between(self.low, self.share, self.high)
 
 
 def ranked(importance: pd.DataFrame, objective: str) -> list[Share]:
@@ -96,15 +101,13 @@ def importance_html(importance: pd.DataFrame, objective: str) -> Markup:
     shares = ranked(importance, objective)
     if not shares:
         return verdict("There are too few results yet to say what matters.")
+    if not any(bar.share for bar in shares):
+        return verdict(shares[0].verdict)
     if len(shares) > MOST_BARS:
         rest = shares[MOST_BARS - 1 :]
         shares = [*shares[: MOST_BARS - 1], Share(f"the other {len(rest)}", sum(bar.share for bar in rest))]
-    alike = len({bar.verdict for bar in shares}) == 1 and len(shares) > 1
-    return (
-        (verdict(shares[0].verdict, "All parameters") if alike else Markup())
-        + paragraph(f"Share of the changes in {objective} that each parameter explains, with its likely range:")
-        + fragment("bars", [replace(bar, verdict="") for bar in shares] if alike else shares)
-    )
+    lead = paragraph(f"Share of the changes in {objective} that each parameter explains, with its likely range:")
+    return lead + fragment("bars", shares)
 
 
 def reliability_html(reliability: pd.DataFrame) -> Markup:

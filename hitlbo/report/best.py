@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import pandas as pd
 from markupsafe import Markup
 
-from hitlbo.problem import Categorical, molecules
+from hitlbo.problem import Categorical, Context, molecules
 from hitlbo.problem.runs import latest_contexts
 from hitlbo.report.estimates import BestRecipe, Suspects
 from hitlbo.report.markup import fragment
@@ -17,6 +17,7 @@ from hitlbo.report.text import CALCULATED_DIGITS, cell, counted, likely, listed,
 
 DIGITS = 6
 MOST_MOLECULES = 12
+NEGLIGIBLE = 1e-4
 
 
 def best_table(snapshot: Snapshot, best: Sequence[BestRecipe], suspects: Suspects) -> pd.DataFrame:
@@ -36,7 +37,9 @@ def best_columns(snapshot: Snapshot, best: Sequence[BestRecipe], suspects: Suspe
             outcome.append((f"likely {measure.name} (90% range)", estimates))
     names = [("run", [str(run.id) for run in runs])]
     names += [("label", [cell(run.label) for run in runs])] if any(run.label for run in runs) else []
-    return names, condition_columns(snapshot, runs, DIGITS), outcome
+    contexts = {titled(context): [_contexts(recipe, context) for recipe in best] for context in snapshot.contexts}
+    conditions = [(title, contexts.get(title, texts)) for title, texts in condition_columns(snapshot, runs, DIGITS)]
+    return names, conditions, outcome
 
 
 def why_no_best(snapshot: Snapshot) -> str:
@@ -51,8 +54,21 @@ def why_no_best(snapshot: Snapshot) -> str:
         never_met = [limit.name for limit in snapshot.limits if all(limit.name in names for names in broken)]
         limits = f"the limit on {listed(never_met)}" if never_met else "all the limits at once"
         return f"No run meets {limits} yet, so none can be called the best."
+    if all(any(reading.bound for reading in run.readings.values()) for run in runs):
+        return "Every result so far is only a bound, such as <5, so none can be called the best."
     limits = " is within the limits and" if snapshot.limits else " is"
     return f"No run so far{limits} allowed by the present ranges and rules, so none can be called the best."
+
+
+def size_near(snapshot: Snapshot, measure: Measure, best: float) -> float:
+    """What a difference from the best is judged against: the span of the results or, over decades, the best itself."""
+    values = pd.Series(snapshot.numbers(snapshot.measured, measure.name))
+    span = values.max() - values.min()
+    return min(span, abs(best) or span)
+
+
+def negligible_gain(snapshot: Snapshot, measure: Measure, best: float) -> float:
+    return NEGLIGIBLE * size_near(snapshot, measure, best)
 
 
 def disbelief(names: Sequence[str]) -> str:
@@ -67,7 +83,7 @@ def context_note(snapshot: Snapshot) -> str:
         for c in snapshot.contexts
         if latest.get(c.name) is not None
     ]
-    return f"Likely values are for {listed(present)}, the latest." if present else ""
+    return f"Likely values are for {listed(present)} (the latest)." if present else ""
 
 
 def molecules_html(snapshot: Snapshot, best: Sequence[BestRecipe]) -> Markup:
@@ -83,6 +99,12 @@ def molecules_html(snapshot: Snapshot, best: Sequence[BestRecipe]) -> Markup:
     # RDKit draws letters as outlines, so none of the user's text is in a drawing.
     drawn = {name: Markup(drawing) for name, drawing in drawings.items() if drawing}
     return fragment("molecules", drawn) if drawn else Markup()
+
+
+def _contexts(recipe: BestRecipe, context: Context) -> str:
+    """Replicates may have been run in several lots."""
+    values = dict.fromkeys(cell(run.conditions.get(context.name), DIGITS) for run in recipe.replicates)
+    return "; ".join(filter(None, values))
 
 
 def _measured(snapshot: Snapshot, recipe: BestRecipe, measure: Measure, suspects: Suspects) -> str:

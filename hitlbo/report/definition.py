@@ -25,7 +25,7 @@ from hitlbo.report.markup import fragment, joined, paragraph, table_html
 from hitlbo.report.snapshot import Measure, Snapshot
 from hitlbo.report.text import cell, counted, listed, number, titled, unit_of, with_unit
 
-MOST_LEVELS = 40
+MOST_LEVELS, MOST_VALUES = 40, 20
 
 
 def definition_html(snapshot: Snapshot) -> Markup:
@@ -72,7 +72,8 @@ def _settings(parameter: Parameter) -> str:
     if isinstance(parameter, Categorical):
         return _several([cell(level) for level in parameter.levels]) + _likeness(parameter)
     if isinstance(parameter, Discrete):
-        return _several([cell(value) for value in parameter.values])
+        many = f"{len(parameter.values)} values from {cell(parameter.low, 6)} to {cell(parameter.high, 6)}"
+        return many if len(parameter.values) > MOST_VALUES else _several([cell(value) for value in parameter.values])
     whole = isinstance(parameter, Integer) and parameter.step == 1
     steps = ", whole numbers" if whole else f", in steps of {number(parameter.step)}" if parameter.step else ""
     return f"{between(parameter.low, parameter.high)}{steps}{', on a log scale' if parameter.log else ''}"
@@ -97,7 +98,8 @@ def _aim(measure: Measure) -> str:
         aims = {"max": "as high as possible", "min": "as low as possible"}
         parts = [aims.get(str(measure.goal), f"as close as possible to {cell(measure.goal)}")]
         parts += [] if measure.reference is None else [f"of no use beyond {number(measure.reference)}"]
-    parts += [f"not measured, but calculated as {measure.known}"] if measure.known else []
+    origin = "taken from the candidates" if measure.known == measure.name else f"calculated as {measure.known}"
+    parts += [f"not measured, but {origin}"] if measure.known else []
     parts += [] if measure.log is None else [f"modelled on a {'log' if measure.log else 'linear'} scale"]
     return "; ".join(parts)
 

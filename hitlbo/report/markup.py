@@ -22,6 +22,9 @@ TEMPLATES = Environment(
 )
 # A longer word may be broken over lines, so that its table stays within the page.
 LONGEST_WORD = 18
+# A text this short, such as "plate 1", stays on one line.
+LONGEST_PHRASE = 14
+TEMPLATES.tests["brief"] = lambda text: " " in text and len(text) <= LONGEST_PHRASE
 TEMPLATES.tests["unwieldy"] = lambda text: any(len(word) > LONGEST_WORD for word in text.split())
 
 

@@ -29,9 +29,9 @@ def methods_text(snapshot: Snapshot, suspects: int, version: str) -> str:
     if cheap:
         sentences.append(_cheap_sources(snapshot, method, cheap))
     if own := sum(run.planned is None for run in snapshot.finished):
-        sentences.append(f"Of the {counted(len(snapshot.finished), 'run')}, {own} did not come from its suggestions.")
+        sentences.append(f"Runs chosen by other means: {own} of {len(snapshot.finished)}.")
     sentences.append("The best recipes are those that the model rates highest, of those tried that are still allowed.")
-    sentences.append("Estimates are the model's means, and their ranges are its 90% intervals.")
+    sentences.append("Likely ranges are the model's 90% intervals.")
     return " ".join(sentences)
 
 
@@ -56,9 +56,7 @@ def _prior_knowledge(snapshot: Snapshot) -> list[str]:
     """What the model was given besides this campaign's results."""
     sentences = {
         "The logarithm of {} was modelled.": [m.name for m in snapshot.modelled if m.log],
-        "Whether to model the logarithm was decided by the data, for {}.": [
-            m.name for m in snapshot.modelled if m.log is None
-        ],
+        "The data decided whether to model {} on a log scale.": [m.name for m in snapshot.modelled if m.log is None],
         "The values of {} were calculated, not measured.": [m.name for m in snapshot.measures if m.known],
         "The levels of {} were described by molecular descriptors, computed from their SMILES with RDKit.": [
             p.name for p in snapshot.parameters if isinstance(p, Categorical) and p.smiles

@@ -57,6 +57,7 @@ class _Report:
         snapshot, path = self.snapshot, self.optimizer.path
         sections = {
             "Best runs": self._best(),
+            answers.GO_ON: self._outlook() if snapshot.measured else "",
             "Progress": figures_html(self._progress()),
             **(self._questions() if snapshot.measured else {}),
             **self._other_knowledge(),
@@ -105,11 +106,14 @@ class _Report:
         first, *rest = charts + pairs
         return [first, regret_chart(snapshot, self.optimizer.progress(), self.unbelievable), *rest]
 
+    def _outlook(self) -> Markup:
+        runs = answers.USUAL_BATCH
+        return answers.outlook_html(self.snapshot, self.optimizer.outlook(runs), runs, self.unbelievable)
+
     def _questions(self) -> dict[str, Markup]:
-        optimizer, snapshot, runs = self.optimizer, self.snapshot, answers.USUAL_BATCH
+        optimizer, snapshot = self.optimizer, self.snapshot
         checks = optimizer.cross_validate()
         return {
-            answers.GO_ON: answers.outlook_html(snapshot, optimizer.outlook(runs), runs, self.unbelievable),
             answers.BELIEVE: answers.reliability_html(optimizer.reliability())
             + answers.suspects_html(snapshot, self.suspects)
             + figures_html(validation_chart(snapshot, checks, m, self.suspects) for m in snapshot.modelled),
@@ -123,16 +127,15 @@ class _Report:
         effects = cache(lambda *settings: self.optimizer.effects(settings))
         by_name = {setting.name: setting for setting in snapshot.settings}
         html = caption(held_note(snapshot))
-        for objective in snapshot.objectives:
+        for objective in (objective for objective in snapshot.objectives if not objective.known):
             settings = [by_name[bar.name] for bar in answers.ranked(importance, objective.name) if bar.name in by_name]
             curves = {setting.name: effects(setting.name) for setting in settings[:EFFECTS_PER_OBJECTIVE]}
             charts = effect_charts(snapshot, curves, objective)
             if len(settings) > 1:
                 x, y = settings[:2]
                 charts += filter(None, [map_chart(snapshot, effects(x.name, y.name), x, y, objective)])
-            if not objective.known:
-                unsettable = snapshot.unsettable[:EFFECTS_PER_OBJECTIVE]
-                charts += [results_chart(snapshot, against, objective, self.suspects) for against in unsettable]
+            unsettable = snapshot.unsettable[:EFFECTS_PER_OBJECTIVE]
+            charts += [results_chart(snapshot, against, objective, self.suspects) for against in unsettable]
             html += fragment("subtitle", objective.name) + answers.importance_html(importance, objective.name)
             html += figures_html(charts)
         return html

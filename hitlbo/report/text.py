@@ -55,6 +55,11 @@ def percent(share: float) -> str:
     return f"{share:.0%}" if math.isfinite(share) else ""
 
 
+def percent_between(low: float, share: float, high: float) -> str:
+    """A share and its range, such as '54% (41 to 70%)'. A range too narrow to show is left out."""
+    return percent(share) + (f" ({percent(low)[:-1]} to {percent(high)})" if percent(low) != percent(high) else "")
+
+
 def cell(value: Any, digits: int = ALL_DIGITS) -> str:
     """Any cell of a table. A missing one is blank. Only decimals are cut to the `digits`, so 1234567 stays whole."""
     if pd.isna(value):
@@ -62,7 +67,8 @@ def cell(value: Any, digits: int = ALL_DIGITS) -> str:
     if isinstance(value, bool) or not isinstance(value, Real):
         return str(value)
     amount = float(value)
-    return number(amount, max(digits, min(len(f"{abs(amount):.0f}"), ALL_DIGITS)))
+    whole = len(f"{abs(amount):.0f}")
+    return number(amount, max(digits, whole) if whole <= ALL_DIGITS else digits)
 
 
 def typed(reading: Reading | None, digits: int = ALL_DIGITS) -> str:

@@ -106,7 +106,25 @@ def test_the_front_never_zigzags_and_a_beaten_ring_has_its_reason(seed):
 
 
 def test_importance_is_given_with_its_range():
-    optimizer = campaign([YIELD], 8)
+    optimizer = campaign([YIELD], 5)
     top = optimizer.importance().sort_values("importance").iloc[-1]
     text = f"{top['importance']:.0%} ({100 * top['importance_low']:.0f} to {top['importance_high']:.0%})"
     assert text in section(parsed(optimizer), "What matters?").text
+
+
+def test_a_recipe_run_in_two_lots_names_both_and_is_judged_in_the_latest():
+    peak = 80 - 2 * (DOSES - 5) ** 2
+    optimizer = titration([YIELD], h.Context("lot"), lot="A", **{"yield": peak})
+    optimizer.tell(pd.DataFrame({"dose": DOSES, "lot": "B", "yield": peak - 20}))
+    best = section(parsed(optimizer), "Best runs")
+    (row,) = rows(best)
+    assert (row["lot"], row["yield (%)"]) == ("A; B", "70 (average of 2)")
+    assert float(row["likely yield (90% range)"].split()[0]) == pytest.approx(60, abs=2)
+    assert "Likely values are for lot B" in best.text
+
+
+def test_bounds_alone_make_no_best_and_no_average():
+    optimizer = titration([YIELD], **{"yield": "<5"})
+    assert "only a bound" in section(parsed(optimizer), "Best runs").text
+    optimizer.tell([{"dose": 4.5, "yield": value} for value in (">90", 88)])
+    assert rows(section(parsed(optimizer), "Best runs"))[0]["yield (%)"] == ">90; 88"

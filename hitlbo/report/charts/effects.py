@@ -87,7 +87,7 @@ def _effect_chart(snapshot: Snapshot, effects: pd.DataFrame, parameter: Setting,
     x, settings = parameter_axis(snapshot.label(parameter), parameter, effects[parameter.name].tolist())
     low, mean, high = ranges = predicted(snapshot, effects, measure)
     curve, levels = np.full((2, len(settings)), np.nan)
-    (levels if isinstance(parameter, Categorical) or len(settings) == 1 else curve)[:] = settings
+    (levels if isinstance(parameter, Categorical) or np.isfinite(mean).sum() == 1 else curve)[:] = settings
     legend, spread = ("Calculated", "") if measure.known else ("Predicted", "Likely range (90%)")
     layers = {
         "band": band(spread, curve, low, high),

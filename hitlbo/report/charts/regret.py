@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from hitlbo.arrays import Floats
-from hitlbo.report.best import disbelief
+from hitlbo.report.best import disbelief, negligible_gain
 from hitlbo.report.charts.axes import number_axis
 from hitlbo.report.charts.chart import Chart, band, extent, line, placed, points
 from hitlbo.report.charts.runs import is_logarithmic
 from hitlbo.report.estimates import numbers
 from hitlbo.report.snapshot import Snapshot
-from hitlbo.report.text import difference, number
+from hitlbo.report.text import difference, number, percent_between
 
 # On a log axis, a regret this far below the least of the upper ends is drawn as none.
 NEGLIGIBLE = 1e-2
@@ -55,7 +55,7 @@ def regret_chart(
         up,
         placed(layers, across, up),
         empty="" if xs.size else _why_empty(snapshot),
-        caption=(disbelief(unbelievable) or _caption(snapshot, *regrets[:, -1])) if estimate.x.size else "",
+        caption=(disbelief(unbelievable) or _caption(snapshot, progress.iloc[-1])) if estimate.x.size else "",
     )
 
 
@@ -69,15 +69,14 @@ def _why_empty(snapshot: Snapshot) -> str:
     return "After a few results, this estimates how far you are from the best possible."
 
 
-def _caption(snapshot: Snapshot, low: float, regret: float, high: float) -> str:
-    if not np.isfinite(low + regret + high):
-        return ""
-    if len(snapshot.objectives) > 1:
-        share = f"{100 - regret:.0f}% ({100 - high:.0f} to {100 - low:.0f}%)"
+def _caption(snapshot: Snapshot, now: pd.Series) -> str:
+    first, *others = snapshot.objectives
+    if others:
+        share = percent_between(*(1 - now[f"regret_share{end}"] for end in ("_high", "", "_low")))
         return f"The best trade-offs cover about {share} of what the model thinks possible."
-    unit = snapshot.objectives[0].unit
-    if high == 0:
-        return "The model sees nothing left to gain within the present ranges."
+    regret, high, unit = now["regret"], now["regret_high"], first.unit
+    if high <= negligible_gain(snapshot, first, now["achieved"]):
+        return "The model sees next to nothing left to gain within the present ranges."
     if regret < high / 20:
         return f"Perhaps nothing is left to gain, and probably no more than {difference(high, unit)}."
     return f"About {difference(regret, unit)} left to gain, and probably no more than {number(high, 2)}."

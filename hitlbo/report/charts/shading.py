@@ -18,7 +18,7 @@ def shaded(label: str, values: Floats, *, log: bool) -> tuple[Floats, ColourBar]
         scaled = np.log(np.maximum(values, values[values > 0].min()))
         bar = ColourBar(f"{label}, log scale", number(low, 2), number(high, 2))
     else:
-        scaled, bar = values, ColourBar(label, *(number_to_scale(end, high - low) for end in (low, high)))
+        scaled, bar = values, ColourBar(label, *(number_to_scale(end, (high - low) / 10) for end in (low, high)))
     above = scaled - np.nanmin(scaled)
     return above / np.nanmax(above) if np.nanmax(above) else above + 0.5, bar
 

@@ -25,7 +25,7 @@ def best_so_far_chart(snapshot: Snapshot, estimates: Estimates) -> Chart:
     scatter = Scatter(snapshot, estimates, None, snapshot.objectives[0])
     # Results may arrive out of turn, and the line must not run backwards.
     reached = np.maximum.accumulate(numbers(estimates.progress, "id"))
-    record = line("Best so far", reached, numbers(estimates.progress, "achieved"))
+    record = line("Best so far, by the model", reached, numbers(estimates.progress, "achieved"))
     return _chart("Best so far", scatter, {"record": record})
 
 
