@@ -57,7 +57,12 @@ def write_export(path: Path, content: bytes, holds_untold: Callable[[], bool] = 
     """Replace only what hitlbo wrote. A cell that exports may run again after the sheet was filled in."""
     checksum = checksum_of(content)
     kept = _keep_edited(path, checksum, holds_untold)
-    replace_file(path, content)
+    try:
+        replace_file(path, content)
+    except HitlboError:
+        if kept and kept.facts["is_new"]:
+            kept.facts["path"].unlink()
+        raise
     home.remember_export(checksum)
     if kept:
         warn(kept)
@@ -80,9 +85,12 @@ def _keep_edited(path: Path, new: str, holds_untold: Callable[[], bool]) -> Mess
     if not is_untold and old in home.recent_exports():
         return None
     kept = path.with_stem(f"{path.stem} ({'not told' if is_untold else 'kept'} {old[:8]})")
+    is_new = not kept.exists()
     replace_file(kept, content)
     how = "held entries that have not been told" if is_untold else "was not as hitlbo wrote it"
-    return Message(f"The {path.name} that was there {how}. It is kept as {kept}.", "export-kept", path=kept)
+    return Message(
+        f"The {path.name} that was there {how}. It is kept as {kept}.", "export-kept", path=kept, is_new=is_new
+    )
 
 
 def _holds_untold(record: Record, path: Path) -> bool:

@@ -1,5 +1,6 @@
 """What to pipette: into each well, of each stock in all, and transfer by transfer."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -61,8 +62,9 @@ def pick_list(runs: Sequence[Run], definition: Definition) -> pd.DataFrame:
     if overfull := [run.id for run, volumes in made if stocks.breach(run.conditions) or pd.isna(sum(volumes.values()))]:
         statement = f"Id {listing(overfull)} cannot be made from these stocks. Cancel it, or change the stocks."
         raise HitlboError(Message(statement, "overfilled"))
+    unit = re.sub("[µμ]", "u", stocks.unit)  # Instruments' software often reads ASCII alone.
     rows = [
-        [name, run.well, volumes[name], stocks.unit, plate_title(run)]
+        [name, run.well, volumes[name], unit, plate_title(run)]
         for name in sorted(definition.volume_columns, key=lambda name: name != stocks.top_up)
         for run, volumes in made
         if volumes[name] > 0

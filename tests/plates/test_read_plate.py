@@ -158,3 +158,18 @@ def test_a_grid_given_to_tell_or_propose_is_pointed_to_read_plate(given):
         opt.tell(given)
     with pytest.raises(h.HitlboError, match="read_plate"):
         h.propose(given)
+
+
+@pytest.mark.filterwarnings("ignore::hitlbo.HitlboWarning")
+def test_a_damaged_export_is_read_or_refused_and_never_crashes():
+    rng, outcomes = random.Random(0), set()
+    for _ in range(300):
+        text = rng.choice(list(SAVED.values()))
+        for _ in range(rng.randint(1, 4)):
+            at = rng.randrange(len(text))
+            text = text[:at] + rng.choice([*',;\t\n"1290AB.-<', "OVER", "Well", ""]) + text[at + rng.randrange(3) :]
+        try:
+            outcomes.add(bool(read(text, grid=rng.choice([None, 1]))))
+        except h.HitlboError:
+            outcomes.add(False)
+    assert outcomes == {True, False}

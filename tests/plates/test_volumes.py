@@ -63,6 +63,7 @@ def test_the_further_tabs_are_not_taken_for_results(opt, tmp_path):
     assert (receipt.recorded, receipt.warnings) == ([], [])
 
 
+@pytest.mark.filterwarnings("ignore:The control")
 def test_runs_chosen_by_id_give_the_same_pick_list_once_they_are_done(opt, tmp_path):
     ids = opt.pending["id"]
     opt.export(tmp_path / "before.csv", ids=ids, pick_list=True)

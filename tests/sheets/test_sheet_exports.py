@@ -170,3 +170,16 @@ def test_calculated_and_inactive_columns_go_out_and_come_back(tmp_path):
     assert (receipt.warnings, receipt.ignored) == ([], [])
     assert opt.results["amount"].isna().tolist() == [True, True, False]
     assert opt.results.iloc[2][["mass", "cost", "status"]].tolist() == [63, 67, "done"]
+
+
+def test_a_sheet_that_is_open_in_excel_is_left_as_it_was(tmp_path, monkeypatch):
+    def replace(draft, target):
+        if target.name == "runs.csv":
+            raise PermissionError(errno.EACCES, "Permission denied")
+        draft.rename(target)
+
+    (tmp_path / "runs.csv").write_bytes(b"id,yield\n1,5\n")
+    monkeypatch.setattr(type(tmp_path), "replace", replace)
+    with pytest.raises(h.HitlboError, match="open in Excel"):
+        campaign().export(tmp_path / "runs.csv")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"id,yield\n1,5\n"]

@@ -178,3 +178,13 @@ def test_each_fault_has_its_row_its_column_and_its_cause():
         (2, "yield_error", "bad-error-bar"),
     ]
     assert refusal(NamedRows({"run 7 by HPLC": {"yield": "x"}})).startswith("Run 7 by HPLC, yield: 'x'")
+
+
+def test_a_summary_by_run_number_yields_to_the_sheet_of_runs():
+    content = workbook(Summary=[["Run", "yield"], [1, 50]], Runs=[HEAD.split(","), *RUNS])
+    assert runs_of(read(content)) == RUNS
+
+
+def test_a_lab_s_own_average_is_listed_as_ignored_but_not_the_model_s():
+    assert read("id,yield,yield_average\n1,5,6\n").ignored == ["yield_average"]
+    assert read("id,yield,yield_average,yield_mean,yield_low\n1,5,6,7,4\n").ignored == []

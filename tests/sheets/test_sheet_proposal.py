@@ -101,3 +101,11 @@ def test_units_in_snake_case_and_a_stated_decimal_mark():
     table = propose(io.StringIO("salt_mol_l;viscosity_mPa_s;titre_g_l\n1.200;3;5\n987;4;7\n"), decimal=",")
     assert list(table["unit"]) == ["mol/L", "mPa·s", "g/L"]
     assert table["high"][0] == 1200
+
+
+def test_a_table_with_its_plate_map_beside_it_is_a_table_and_a_reader_s_export_is_not():
+    grid = "<>,1,2,3\nA,5,6,7\nB,8,9,4\n"
+    beside = workbook(Runs=[HEADER, *RUNS], Map=[line.split(",") for line in grid.split()])
+    assert list(propose(io.BytesIO(beside))["name"]) == HEADER
+    with pytest.raises(HitlboError, match="read_plate"):
+        propose(pd.read_csv(io.StringIO("Reader,R7,version,2.4\nWavelength,595\n" + grid)))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -14,7 +15,7 @@ from hitlbo.problem.names import listing
 from hitlbo.problem.runs import Reading
 from hitlbo.sheets.cells.numbers import Notation, doubt_about_points, looks_numeric, notation_of, parse_cell
 from hitlbo.sheets.cells.text import Formula, is_blank, plain_text, says_no_value
-from hitlbo.sheets.cells.wells import read_well
+from hitlbo.sheets.cells.wells import SIZES, read_well
 from hitlbo.sheets.read.grids.files import is_file, read_grids
 from hitlbo.sheets.read.grids.grid import Grid, NoTableError
 from hitlbo.sheets.read.tables.blocks import frame_grid
@@ -24,6 +25,7 @@ _OFF_SCALE = {
     ">": re.compile(r"#?(?:over(?:[ _-]?(?:flow|range|load))?|ovr?fl?w?|sat(?:urated)?\.?|> ?max|high|\+{2,})"),
     "<": re.compile(r"#?(?:under(?:[ _-]?(?:flow|range))?|< ?min|low)"),
 }
+_CELLS_SAMPLED = 48
 _NOT_READ = re.compile(r"invalid|masked|empty|error|range\?|\*+")
 
 
@@ -70,7 +72,8 @@ def _with_readings(grid: Grid) -> list[Readout]:
     """Exports also hold grids and columns of sample names."""
 
     def has_readings(readout: Readout) -> bool:
-        cells = [entry.raw for entry in readout.entries if not is_blank(entry.raw) and not _is_unread(entry.raw)]
+        filled = (entry.raw for entry in readout.entries if not is_blank(entry.raw) and not _is_unread(entry.raw))
+        cells = list(islice(filled, _CELLS_SAMPLED))
         return 2 * sum(map(_is_reading, cells)) >= len(cells) > 0
 
     return list(filter(has_readings, find_readouts(grid)))
@@ -92,6 +95,9 @@ def _is_unread(raw: object) -> bool:
 
 def _read(readout: Readout, name: str, declared: Notation) -> tuple[dict[str, float | str], list[str]]:
     entries = [entry for entry in readout.entries if not is_blank(entry.raw)]
+    if len(entries) > max(SIZES):
+        statement = f"The list has {len(entries):,} readings, and no plate has over {max(SIZES):,} wells."
+        raise refusal(f"{statement} Keep one reading for each well.", "well-twice")
     cells = [entry.raw for entry in entries]
     notation = declared if declared.decimal_marks else notation_of(cells)
     doubt = None if notation.decimal_marks else doubt_about_points(cells, readout.grid.separator)

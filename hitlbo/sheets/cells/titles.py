@@ -19,7 +19,7 @@ class Alias(str):
 
     heading: object
 
-    def __new__(cls, name: str, heading: object) -> Alias:
+    def __new__(cls, name: str, heading: object = None) -> Alias:
         alias = super().__new__(cls, name)
         alias.heading = heading
         return alias

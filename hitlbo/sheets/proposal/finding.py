@@ -1,6 +1,6 @@
 """The table of runs in a file, when no campaign says what to look for."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import pandas as pd
@@ -27,13 +27,14 @@ from hitlbo.sheets.read.tables.plates import find_plates, plate_refusal
 from hitlbo.sheets.refusals import bad_rows, fault_at
 
 _LINES_SAMPLED = 50
+_LINES_SEARCHED = 500
 
 
 def find_table(table: Any, sheet: str | int | None = None) -> Block:
     """The header and the runs alone. Units go to the block's `units`, and what was skipped to its grid's warnings."""
     if isinstance(table, pd.DataFrame):
         block = frame_block(table)
-        if find_plates(frame_grid(table.head(2))):
+        if _is_plate(block, frame_grid(table.head(_LINES_SEARCHED))):
             raise plate_refusal("result")
     elif is_file(table):
         block = _search(table, sheet)
@@ -59,7 +60,7 @@ def _search(file: Any, sheet: str | int | None) -> Block:
         return _find(grid).score + 4 * bool(find_plates(grid))
 
     blocks = [_find(grid) for grid in read_grids(file, sheet, rate)]
-    plates = [block for block in blocks if find_plates(block.grid) and not _is_full(block)]
+    plates = [block for block in blocks if _is_plate(block, block.grid)]
     fitting = [block for block in blocks if block.score > 2 and len(block.lines) > 1 and block not in plates]
     if plates and not any(map(_is_full, fitting)):
         raise plate_refusal("result")
@@ -91,10 +92,16 @@ def _qualifies(line: Line, above: Line) -> bool:
     return is_covered and is_subheading(line.cells, is_unit) and not any(map(looks_numeric, above.cells))
 
 
-def _is_full(block: Block) -> bool:
+def _is_plate(block: Block, grid: Grid) -> bool:
+    """A table of runs may have its plate map below it."""
+    plates = find_plates(Grid(grid.lines[:_LINES_SEARCHED]))
+    in_plates = {line.number for plate in plates for _, lines in plate.rows for line in lines}
+    return bool(plates) and not _is_full(block, in_plates)
+
+
+def _is_full(block: Block, in_plates: Collection[int] = ()) -> bool:
     """Whether runs stand under the header, and not a reader's settings or its grid."""
     headed = _headed(block)
-    in_plates = {line.number for plate in find_plates(block.grid) for _, lines in plate.rows for line in lines}
     runs = [
         line
         for line in block.lines[:5]

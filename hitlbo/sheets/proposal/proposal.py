@@ -1,14 +1,13 @@
 """A first guess at a campaign's parameters and objectives, from a table of old runs."""
 
 from collections import Counter
-from contextlib import suppress
 from typing import Any
 
 import pandas as pd
 
 from hitlbo.errors import HitlboError
 from hitlbo.limits import MAX_LEVELS
-from hitlbo.sheets.cells.numbers import Notation, notation_of, parse_cell
+from hitlbo.sheets.cells.numbers import Cell, Notation, notation_of, parse_cell
 from hitlbo.sheets.cells.text import as_text, is_blank, says_no_value
 from hitlbo.sheets.cells.titles import splits
 from hitlbo.sheets.cells.units import from_snake_case, is_unit
@@ -52,13 +51,11 @@ def propose(table: Any, *, sheet: str | int | None = None, decimal: str | None =
 
 def _guess(title: str, unit_below: str | None, cells: list[object], notation: Notation) -> Guess:
     filled = [cell for cell in cells if not is_blank(cell)]
-    numbers, typed_units = [], []
-    for cell in filled:
-        with suppress(HitlboError):
-            reading, typed_unit = parse_cell(cell, None, notation)
-            numbers.append(reading.value)
-            typed_units.append(typed_unit)
-    if filled and 2 * len(numbers) <= sum(not says_no_value(cell) for cell in filled):
+    by_text = {text: _number(text, notation) for text in {cell for cell in filled if type(cell) is str}}
+    parsed = [by_text[cell] if type(cell) is str else _number(cell, notation) for cell in filled]
+    numbers, typed_units = [each[0].value for each in parsed if each], [each[1] for each in parsed if each]
+    words = Counter(as_text(cell) for cell, number in zip(filled, parsed, strict=True) if number is None)
+    if filled and len(numbers) <= sum(count for word, count in words.items() if not says_no_value(word)):
         return Guess(title, title, cells=filled, **_as_levels(filled))
     name, unit = title, unit_below or next(filter(None, typed_units), None)
     if with_unit := [] if is_unit(title) else [split for split in splits(title) if split.has_unit]:
@@ -66,6 +63,13 @@ def _guess(title: str, unit_below: str | None, cells: list[object], notation: No
         split = next((each for each in with_unit if each.bracketed and not each.name.endswith("/")), with_unit[-1])
         name, unit = split.name, from_snake_case(split.rest)
     return Guess(title, name, unit, cells=filled, **(_as_numbers(numbers, has_unit=bool(unit)) if numbers else {}))
+
+
+def _number(cell: object, notation: Notation) -> tuple[Cell, str | None] | None:
+    try:
+        return parse_cell(cell, None, notation)
+    except HitlboError:
+        return None
 
 
 def _as_numbers(numbers: list[float], *, has_unit: bool) -> dict[str, Any]:
@@ -86,9 +90,9 @@ def _as_levels(cells: list[object]) -> dict[str, Any]:
     """Spellings such as dmf and DMF are one level, under the commonest. Symbols as short as Co and CO stay apart."""
     texts = [as_text(cell).strip() for cell in cells if isinstance(cell, str | bool | int | float)]
     spellings: dict[str, Counter[str]] = {}
-    for text in texts:
+    for text, count in Counter(texts).items():
         if not (text.startswith("#") and says_no_value(text)):
-            spellings.setdefault(letters_of(text) if len(text) > 2 else text, Counter())[text] += 1
+            spellings.setdefault(letters_of(text) if len(text) > 2 else text, Counter())[text] += count
     levels = [counts.most_common(1)[0][0] for counts in spellings.values()]
     names_rows = len(levels) == len(texts) > _MOST_UNREPEATED_LEVELS
     if len(levels) > MAX_LEVELS or not levels:

@@ -80,6 +80,7 @@ _BEFOREHAND = _any_of(
 )
 _SPREAD = ("_std", "_stdev", *OBJECTIVE_SUFFIXES, PLANNED_SUFFIX)
 _MOST_SETTINGS_AFTER_RESULTS = 3
+_CELLS_SAMPLED = 100
 
 
 def assign_roles(guesses: Sequence[Guess]) -> None:
@@ -105,7 +106,8 @@ def assign_roles(guesses: Sequence[Guess]) -> None:
 
 def _role(guess: Guess) -> tuple[Role, str | None]:
     words, is_numeric = guess.words, guess.low is not None
-    if _DATE.search(words) or 2 * sum(map(_is_date, guess.cells)) > len(guess.cells):
+    sample = guess.cells[:_CELLS_SAMPLED]
+    if _DATE.search(words) or 2 * sum(map(_is_date, sample)) > len(sample):
         return "note", "a date"
     if _PERSON.search(words) and not is_numeric:
         return "note", "who did the run"

@@ -52,6 +52,9 @@ def lay_out(titles: Sequence[object], lines: Sequence[Line], headings: Headings)
             rivals = {position: heading for position, heading in rivals.items() if heading.fit < Fit.SYNONYM}
         if claimed.role != "derived" and rivals:
             _award(claimed, rivals, titles, lines, layout)
+        elif claimed.role == "derived" and Field("derived", claimed.name.rpartition("_")[0] + "_mean") not in claims:
+            # With no yield_mean beside it, a yield_average or a yield_count is the lab's own.
+            layout.ignored |= {at: as_text(titles[at]) for at, each in rivals.items() if each.fit == Fit.SYNONYM}
     layout.ignored = dict(sorted(layout.ignored.items()))
     return layout
 

@@ -11,7 +11,7 @@ from hitlbo.sheets.read.grids.files import read_grids
 from hitlbo.sheets.read.grids.grid import Grid, Line, NoTableError
 from hitlbo.sheets.read.runs.cell_reader import CellReader
 from hitlbo.sheets.read.runs.columns import Column, Layout, check_renames, lay_out, near_misses
-from hitlbo.sheets.read.runs.headings import ID, WELL, Field, Headings
+from hitlbo.sheets.read.runs.headings import ID, WELL, Field, Fit, Headings
 from hitlbo.sheets.read.tables.blocks import (
     Block,
     choose_block,
@@ -35,6 +35,8 @@ def find_results(file: Any, sheet: str | int | None, headings: Headings, needed:
     grids = read_grids(file, sheet, lambda grid: find_block(grid, score).score or len(find_plates(grid)[:1]))
     blocks = [find_block(grid, score) for grid in grids]
     fitting = [block for block in blocks if _fits(block, headings, needed)]
+    # A column headed "run" may hold the lab's own numbers, so a sheet with nothing surer yields to any other.
+    fitting = [block for block in fitting if _fits(block, headings, needed, Fit.NAMED)] or fitting
     if not fitting and not any(ID in _fields(block.titles, headings) for block in blocks):
         check_no_plate(grids, headings)
     block = choose_block(fitting, blocks)
@@ -109,18 +111,18 @@ def drop_footers(block: Block, layout: Layout, reader: CellReader) -> list[str]:
     return warnings
 
 
-def _fields(titles: Sequence[object], headings: Headings) -> set[Field]:
+def _fields(titles: Sequence[object], headings: Headings, id_fit: Fit = Fit.SYNONYM) -> set[Field]:
     understood = (headings.understand(title) for title in titles if isinstance(title, str | int))
-    return {heading.field for heading in understood if heading}
+    return {heading.field for heading in understood if heading and (heading.field != ID or heading.fit <= id_fit)}
 
 
 def _reports(fields: set[Field]) -> bool:
     return any(field.role == "reading" or field in (("detail", "status"), ("detail", "note")) for field in fields)
 
 
-def _fits(block: Block, headings: Headings, needed: Collection[str]) -> bool:
+def _fits(block: Block, headings: Headings, needed: Collection[str], id_fit: Fit = Fit.SYNONYM) -> bool:
     """Whether the sheet says which runs its rows are, and what came of them."""
-    fields = _fields(block.titles, headings)
+    fields = _fields(block.titles, headings, id_fit)
     names = {field.name for field in fields}
     identifies = ID in fields or WELL in fields or names >= set(needed)
     return bool(block.lines) and _reports(fields) and (identifies or any(field.role == "carried" for field in fields))
