@@ -10,7 +10,8 @@ _RESULTS = 'on the Results tab of "hitlbo open"'
 def _column(message: Message) -> str:
     headings = message.facts.get("headings") or ["HEADING"]
     name = message.facts.get("name") or next(iter(message.facts.get("names") or ["NAME"]))
-    return f'To read a column as {name}, add --column "{headings[0] if len(headings) == 1 else "HEADING"}={name}".'
+    option = f'--column "{headings[0] if len(headings) == 1 else "HEADING"}={name}"'
+    return f"To read a column as {name}, add {option}."
 
 
 def _replicate_columns(message: Message) -> str:
@@ -20,7 +21,11 @@ def _replicate_columns(message: Message) -> str:
 
 def _level(message: Message) -> str:
     option = f'--level "{message.facts["parameter"]}:{message.facts["typed"]}=..."'
-    return f"For another spelling of a choice, add {option}. A new choice is added {_SET_UP}."
+    return f"A new choice is added {_SET_UP}. Another spelling in a sheet is read with {option}."
+
+
+def _other_unit(message: Message) -> str:
+    return f'To leave it out, add --column "{message.facts["name"]}=".' if "name" in message.facts else ""
 
 
 def _plate(message: Message) -> str:
@@ -60,7 +65,8 @@ ADVICE: Advice = {
     "several-grids": "Pick one by its number or its title, as in --grid 1.",
     "which-plate": _plate,
     "columns-not-understood": _column,
-    "other-unit": lambda message: f'To leave it out, add --column "{message.facts["name"]}=".',
+    "other-unit": _other_unit,
+    "fixed-range": 'List the values, as in --fixed "NAME=1;2".',
     "already-has": f"To keep both, add --replicate. To replace it, correct it {_RESULTS}.",
     "given-up": f"If the mark is wrong, correct it {_RESULTS}. For a new run, add --replicate.",
     "other-run": _other_run,
@@ -72,5 +78,10 @@ ADVICE: Advice = {
     "echoed-batch": f"If the sheet was told twice by mistake, undo that {_RESULTS}.",
     "reused-name": _reused_name,
     "grid-used-up": f"Widen the ranges {_SET_UP}, or repeat a run there.",
+    "budget-spent": f"Raise the budget {_SET_UP}, or drop a waiting run on its Bench tab.",
+    "no-results": 'Record one with "hitlbo tell" first.',
+    "file-missing": "Or give the place where it is now.",
+    "older-copy": f"Check which results are missing {_RESULTS}, before you go on.",
+    "no-header": 'If it has one in other words, name its columns with --column "HEADING=NAME".',
     "source-dropped": f"Add it again {_SET_UP}.",
 }

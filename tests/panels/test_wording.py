@@ -1,22 +1,16 @@
 """No message in a panel names a Python call or argument. Each names the field or button that mends the matter."""
 
-import ast
 import re
 from pathlib import Path
 
 import pytest
 from driving import campaign, click, field, fill, messages, open_tab, pulse, upload, words
+from lab_words import OF_THE_FORM, PACKAGE, PYTHON, messages_in_the_source
 
 import hitlbo as h
 from hitlbo.panels import wording
 from hitlbo.panels.bench import plate_readings, sheet_entry
 
-PACKAGE = Path(h.__file__).parent
-METHODS = "|".join(name for name in dir(h.Optimizer) if not name.startswith("_"))
-PYTHON = re.compile(
-    rf"\b[a-z_]+=|\b(?:{METHODS}|read_plate|propose)\(|\b(?:use|with|call|by) (?:revise|correct|exclude|tell|ask)\b"
-    r"|\b(?:Optimizer|DataFrame|dict|None|True|False|[A-Z]\w+Error)\b|\{'"
-)
 # The panels never do what would bring these about.
 OUT_OF_REACH = {
     "no-undo": "an event is always named",
@@ -30,34 +24,6 @@ OUT_OF_REACH = {
     "blank-level": "no table comes through pandas",
     "defined-differently": "a file that exists is opened as it is",
 }
-# The set-up form has advice of its own for these.
-OF_THE_FORM = ("problem", "space", "learning", "amending/revising.py", "sheets/proposal")
-
-
-def messages_in_the_source():
-    """The statement, cause and advice of every Message, as far as they are written out where it is made."""
-    for path in sorted(PACKAGE.rglob("*.py")):
-        functions = [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.FunctionDef)]
-        for function in functions:
-            nodes = sorted((node for node in ast.walk(function) if hasattr(node, "lineno")), key=lambda n: n.lineno)
-            assigned = {}
-            for node in nodes:
-                match node:
-                    case ast.Assign(targets=[ast.Name(name)]):
-                        assigned[name] = node.value
-                    case ast.Call(ast.Name("Message" | "refusal"), [statement, ast.Constant(str(cause)), *advice]):
-                        if re.fullmatch(r"[a-z0-9-]+", cause):
-                            statement = assigned.get(getattr(statement, "id", None), statement)
-                            yield path.relative_to(PACKAGE).as_posix(), literal_text(statement), cause, bool(advice)
-
-
-def literal_text(node):
-    match node:
-        case ast.Constant(str(text)):
-            return text
-        case ast.JoinedStr(parts):
-            return "…".join(map(literal_text, parts))
-    return ""
 
 
 @pytest.fixture(scope="module")
