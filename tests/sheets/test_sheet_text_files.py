@@ -19,6 +19,7 @@ SAVED = {
     "capitals": CLEAN.upper(),
     "spaces": CLEAN.replace(",", " , ").replace("\n", "\n  \n"),
     "quoted": "\n".join('"' + line.replace(",", '", "') + '"' for line in CLEAN.splitlines()),
+    "some quoted, among tabs": CLEAN.replace(",", "\t").replace("MeCN", '"MeCN"').replace("yield", '"yield"'),
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "details above": "Exported,today\nsolvent,mixed\n\n" + CLEAN,
     "group names above": "Conditions,,,Results\n" + CLEAN,

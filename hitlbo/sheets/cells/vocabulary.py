@@ -20,7 +20,7 @@ def _spelling(raw: object) -> str:
 
 def letters_of(raw: object) -> str:
     """The same for all the ways in which one word is typed."""
-    return _spelling(raw).casefold().replace("_", " ").rstrip(".:")
+    return _spelling(raw).casefold().replace("_", " ").strip('"').rstrip(".:")
 
 
 def _amount(raw: object) -> object:
