@@ -156,7 +156,8 @@ def test_wells_are_read_only_where_runs_have_them():
     frame = pd.DataFrame({"Plate": [2, 2], "Well": ["b07", "A1"], "yield": [None, 5]})
     assert [(row.plate, row.well) for row in read(frame, wells=True).rows] == [(2, "B7"), (2, "A1")]
     assert read(frame.assign(Plate="P0042"), wells=True).ignored == ["Plate"]
-    assert read(frame).ignored == ["Plate", "Well"]
+    assert read(frame.assign(id=[1, 2])).ignored == ["Plate", "Well"]
+    assert "no run of this campaign has a well" in refusal(frame)
 
 
 def faults(given, **options):

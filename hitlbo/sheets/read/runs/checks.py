@@ -42,6 +42,15 @@ def _other_unit(column: Column, stated: str, unit: str) -> Message:
     return Message(statement, "other-unit")
 
 
+def check_wells_assigned(layout: Layout, campaign: Campaign) -> None:
+    """Refuse readings that only their wells identify, where no run has one."""
+    has_wells = any(title.strip().casefold() == "well" for title in layout.ignored.values())
+    is_anonymous = all(column.field.role in ("reading", "error", "bound") for column in layout.columns)
+    if has_wells and is_anonymous and not campaign.wells and not campaign.earlier:
+        statement = "The readings are listed by well, but no run of this campaign has a well. Give each its run's id."
+        raise HitlboError(Message(statement, "wells-not-assigned", "To have wells assigned, ask with plate=96."))
+
+
 def holds_our_ids(runs: Column, layout: Layout, lines: Sequence[Line], reader: CellReader) -> bool:
     """Whether a column headed "run" holds ids: the rows give no conditions, or those of the runs with these ids."""
     campaign = reader.campaign

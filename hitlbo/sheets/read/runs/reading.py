@@ -117,6 +117,8 @@ class _Reading:
         self.reader.survey(block.lines, [column.position for column in numeric], layout.ignored)
         self.reader.doubt_points(block.lines, numeric, block.grid.separator)
         self._accept(layout, block.lines)
+        if not self.fill.conditions:
+            checks.check_wells_assigned(layout, self.campaign)
         overflowing = check_widths(block)
         for line in block.lines:
             if line.number in overflowing:
