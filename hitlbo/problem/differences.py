@@ -6,6 +6,7 @@ from typing import Any
 
 from hitlbo.problem.candidates.table import Columns
 from hitlbo.problem.definition import Definition
+from hitlbo.problem.formulas.derived import LevelValues
 from hitlbo.problem.names import listing
 from hitlbo.problem.values import show
 from hitlbo.problem.wording import between, calculation_in_words, combination_in_words, pairs
@@ -99,8 +100,18 @@ def _changes(old: Any, new: Any) -> Iterator[str]:
         elif name in ("descriptors", "smiles"):
             verb = "added" if before is None else "dropped" if after is None else "changed"
             yield f"{'structures' if name == 'smiles' else name} {verb}"
+        elif isinstance(before, dict) and isinstance(after, dict) and name in ("formula", "known"):
+            yield _changed_level_values(before, after)
         else:
             yield f"{_label(name)} {_value(before, name)} became {_value(after, name)}"
+
+
+def _changed_level_values(before: LevelValues, after: LevelValues) -> str:
+    if before.keys() != after.keys():
+        return f"formula {calculation_in_words(before)} became {calculation_in_words(after)}"
+    (old,), (new,) = before.values(), after.values()
+    changed = [level for level in old | new if old.get(level) != new.get(level)]
+    return listing(f"{show(level)} {_value(old.get(level))} became {_value(new.get(level))}" for level in changed)
 
 
 def _label(argument: str) -> str:

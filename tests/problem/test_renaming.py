@@ -76,5 +76,5 @@ def test_a_renaming_that_makes_no_sense_is_refused(rename, cause):
 def test_a_change_is_described_in_lab_words():
     assert differences(campaign(), campaign(levels=("tolune", "toluene", "THF"))) == [
         "solvent: THF added, DMF dropped, descriptors changed",
-        "price: formula by solvent (tolune 1, toluene 2, DMF 3) became by solvent (tolune 1, toluene 2, THF 3)",
+        "price: DMF 3 became none, THF none became 3",
     ]
