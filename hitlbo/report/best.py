@@ -8,7 +8,6 @@ import pandas as pd
 from markupsafe import Markup
 
 from hitlbo.problem import Categorical, Context, molecules
-from hitlbo.problem.runs import latest_contexts
 from hitlbo.report.estimates import BestRecipe, Suspects
 from hitlbo.report.markup import fragment
 from hitlbo.report.snapshot import Measure, Snapshot
@@ -77,7 +76,7 @@ def disbelief(names: Sequence[str]) -> str:
 
 
 def context_note(snapshot: Snapshot) -> str:
-    latest = latest_contexts(snapshot.definition, snapshot.runs)
+    latest = snapshot.latest_contexts
     present = [
         f"{c.name} {with_unit(cell(latest[c.name]), c.unit)}"
         for c in snapshot.contexts

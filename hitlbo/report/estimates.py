@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from hitlbo.arrays import Floats
-from hitlbo.problem import Categorical
+from hitlbo.arrays import Floats, Mask
+from hitlbo.problem import Categorical, Limit
 from hitlbo.problem.runs import Run
 from hitlbo.report.snapshot import Measure, Snapshot, merit
 
@@ -36,8 +36,21 @@ def predicted(snapshot: Snapshot, frame: pd.DataFrame, measure: Measure) -> Floa
     return np.array([_added(frame, snapshot, f"{measure.name}_{part}") for part in ("low", "mean", "high")])
 
 
+def expected_outside(snapshot: Snapshot, frame: pd.DataFrame, limit: Limit) -> Mask:
+    """Which of these predictions break the limit."""
+    means = predicted(snapshot, frame, limit)[1]
+    return (means < (-np.inf if limit.lower is None else limit.lower)) | (
+        means > (np.inf if limit.upper is None else limit.upper)
+    )
+
+
 def suspects_of(optimizer: Optimizer) -> Suspects:
     return {(row["id"], row["objective"]): row["expected"] for row in optimizer.suspects().to_dict("records")}
+
+
+def recipes_of(optimizer: Optimizer) -> dict[int, int]:
+    """For each primary result, the first run of the same recipe."""
+    return {row["id"]: row["recipe"] for row in optimizer.standings().to_dict("records")}
 
 
 def unbelievable(optimizer: Optimizer) -> list[str]:
@@ -96,7 +109,6 @@ class Estimates:
     ready: bool = False
     best: list[BestRecipe] = field(default_factory=list)
     recipes: dict[int, int] = field(default_factory=dict)
-    """For each primary result, the first run of the same recipe."""
     disallowed: frozenset[int] = frozenset()
     """The runs outside the present ranges or rules."""
     outside_limits: frozenset[int] = frozenset()
@@ -114,7 +126,7 @@ class Estimates:
         return cls(
             ready=True,
             best=best_recipes(optimizer),
-            recipes={row["id"]: row["recipe"] for row in standings},
+            recipes=recipes_of(optimizer),
             disallowed=frozenset(row["id"] for row in standings if not row["allowed"]),
             outside_limits=frozenset(row["id"] for row in standings if not row["within_limits"]),
             suspects=suspects_of(optimizer),

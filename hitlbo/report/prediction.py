@@ -10,7 +10,7 @@ from markupsafe import Markup
 from hitlbo.problem import Categorical, covers
 from hitlbo.problem.runs import Conditions
 from hitlbo.report.best import disbelief
-from hitlbo.report.estimates import predicted, unbelievable
+from hitlbo.report.estimates import expected_outside, predicted, unbelievable
 from hitlbo.report.markup import caution, joined, pairs_html, table_html
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.text import CALCULATED_DIGITS, cell, likely, listed, number, titled, with_unit
@@ -30,13 +30,13 @@ def prediction_html(optimizer: Optimizer, conditions: Conditions) -> Markup:
     rows = [(titled(m), *(likely(*predicted(snapshot, table, m)[:, 0]) for table in tables)) for m in snapshot.measures]
     calculated = snapshot.definition.calculated(conditions)
     return (
-        joined(map(caution, [*_warnings(snapshot, conditions), disbelief(unbelievable(optimizer))]))
+        joined(map(caution, [*_warnings(snapshot, conditions, tables[0]), disbelief(unbelievable(optimizer))]))
         + table_html(pd.DataFrame(rows, columns=["", "true value (90% range)", "one measurement (90% range)"]))
         + pairs_html({d.name: with_unit(cell(calculated[d.name], CALCULATED_DIGITS), d.unit) for d in snapshot.derived})
     )
 
 
-def _warnings(snapshot: Snapshot, conditions: Conditions) -> list[str]:
+def _warnings(snapshot: Snapshot, conditions: Conditions, expected: pd.DataFrame) -> list[str]:
     outside = [
         f"{s.name} is outside its range of {number(s.low)} to {with_unit(number(s.high), s.unit)}"
         for s in snapshot.settings
@@ -44,4 +44,8 @@ def _warnings(snapshot: Snapshot, conditions: Conditions) -> list[str]:
     ]
     broken = [rule.in_words() for rule, _ in snapshot.definition.breaches(conditions)]
     warnings = [f"This is a guess, which may be far off: {listed(outside)}."] if outside else []
+    if limits := [
+        limit.name for limit in snapshot.limits if not limit.known and expected_outside(snapshot, expected, limit)[0]
+    ]:
+        warnings.append(f"It would probably break the limit on {listed(limits)}.")
     return warnings + [f"This recipe breaks a rule: {rule}." for rule in broken]

@@ -13,7 +13,7 @@ import pandas as pd
 
 from hitlbo.arrays import Floats
 from hitlbo.problem import Categorical, Context, Derived, Limit, Numeric, Objective, Parameter
-from hitlbo.problem.runs import Reading, Run
+from hitlbo.problem.runs import Conditions, Reading, Run, latest_contexts
 from hitlbo.record.snapshot import RecordSnapshot
 from hitlbo.report.text import CALCULATED_DIGITS, cell, heading, short_names, shorten, unit_of, with_unit
 
@@ -73,6 +73,10 @@ class Snapshot:
     @property
     def history(self) -> pd.DataFrame:
         return self.record.history
+
+    @cached_property
+    def latest_contexts(self) -> Conditions:
+        return latest_contexts(self.definition, self.runs)
 
     @property
     def cheap_readings(self) -> list[tuple[str, Measure]]:

@@ -12,7 +12,18 @@ from hitlbo.problem.runs import Run
 from hitlbo.report import markup
 from hitlbo.report.estimates import Suspects
 from hitlbo.report.snapshot import Measure, Snapshot
-from hitlbo.report.text import ALL_DIGITS, CALCULATED_DIGITS, cell, heading, listed, number, titled, typed, with_unit
+from hitlbo.report.text import (
+    ALL_DIGITS,
+    CALCULATED_DIGITS,
+    cell,
+    heading,
+    listed,
+    number,
+    runs_named,
+    titled,
+    typed,
+    with_unit,
+)
 
 Column = tuple[str, list[str]]
 
@@ -92,7 +103,7 @@ def history_html(history: pd.DataFrame) -> Markup:
     return markup.table_html(*history_table(history))
 
 
-def recipe_html(snapshot: Snapshot, run: Run, suspects: Suspects) -> Markup:
+def recipe_html(snapshot: Snapshot, run: Run, suspects: Suspects, replicates: Sequence[int]) -> Markup:
     """One run on a card: its conditions and volumes, what was measured, its note, and what is wrong with it."""
     plate = f" of plate {run.plate}" if (run.plate or 1) > 1 else ""
     well = f"well {run.well}{plate}" if run.well else ""
@@ -101,7 +112,7 @@ def recipe_html(snapshot: Snapshot, run: Run, suspects: Suspects) -> Markup:
         snapshot.recipe(run),
         {name: with_unit(_calculated(snapshot, [run], name)[0], unit) for name, unit in _volumes(snapshot).items()},
         {m.name: with_unit(_typed(snapshot, run, m), snapshot.unit(m, run.source)) for m in snapshot.measures},
-        {"note": run.note},
+        {"same recipe as": runs_named(replicates) if replicates else "", "note": run.note},
     ]
     broken = snapshot.broken_limits(run)
     cautions = [f"It breaks the limit on {listed(broken)}."] if broken else []

@@ -1,3 +1,4 @@
+import re
 from html import escape
 
 import ipywidgets as w
@@ -12,6 +13,7 @@ from hitlbo.panels.insight.questions import believe_the_model, go_on_or_stop, wo
 from hitlbo.panels.insight.what_if import WhatIf
 from hitlbo.panels.session import Session
 from hitlbo.report.text import likely
+from tests.panels.driving import plain
 from tests.report.campaigns import IMPURITY, PARAMETERS, SOURCES, YIELD, awkward_campaign, campaign, simulated
 
 
@@ -137,3 +139,19 @@ def test_results_are_charted_against_a_derived_value():
     dots = part.curve.marks["measured"]
     assert part.curve.figure.axes[0].label == "kelvin (K)"
     assert np.array([dots.x, dots.y]) == pytest.approx(np.array([runs["temperature"] + 273, runs["yield"]]))
+
+
+def test_what_if_says_when_a_recipe_would_break_a_limit():
+    part = WhatIf(Session(campaign([YIELD, h.Limit("impurity", upper=60)], 12)))
+    assert "limit on impurity" not in part.answer.value
+    part.fields["temperature"].value = "120"
+    assert "probably break the limit on impurity" in part.answer.value
+
+
+@pytest.mark.parametrize("typed", ["0", "<5", "1,200", "5 mM", "1e400", "n/a"])
+def test_what_if_answers_a_slip_in_lab_words(session, typed):
+    part = WhatIf(session)
+    part.fields["loading"].value = typed
+    text = plain(part.answer.value)
+    assert "loading" in text
+    assert not re.search(r"\w\(|\w=|Row 1|nan", text)

@@ -142,6 +142,9 @@ def test_a_click_shows_the_recipe_and_follows_a_correction(opened):
     assert all(text in part.card.text.value for text in ("Run 3", "32 °C", "THF", "60 %"))
     optimizer.correct(3, {"yield": 66})
     assert "66 %" in part.card.text.value
+    optimizer.tell({"temperature": 32, "loading": 1, "solvent": "THF", "yield": 64})
+    assert "same recipe as <b>run 4" in part.card.text.value
+    assert "Click a point" in part.chart.key.value
 
 
 def test_a_recipe_stays_text(opened):
@@ -166,3 +169,10 @@ def test_results_that_cost_nothing_are_spread_out_by_their_number(opened):
     view = opened(regret_part, campaign([YIELD], 10))
     assert view.figure.axes[0].label == "Number of results"
     assert view.marks["curve"].x[-1] == 10
+
+
+def test_the_regret_of_several_objectives_is_a_percentage(opened):
+    optimizer = campaign([YIELD, IMPURITY], 10)
+    view = opened(regret_part, optimizer)
+    assert view.marks["curve"].y == pytest.approx(100 * optimizer.progress()["regret_share"].dropna().to_numpy())
+    assert view.figure.axes[1].label == "Still to gain (% of the possible)"

@@ -18,7 +18,7 @@ from hitlbo.report.estimates import suspects_of, unbelievable
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.text import counted
 
-BATCH_SIZES = (1, 2, 4, 8, 12, 24)
+BATCH_SIZES = (1, 2, 4, 8, 12, 24, 48)
 
 
 def go_on_or_stop(session: Session) -> w.Widget:

@@ -15,7 +15,7 @@ from hitlbo.report.charts.axes import Axis, cell_axis, level_axis, number_axis, 
 from hitlbo.report.charts.chart import Chart, Layer, Tiles, band, bars, extent, line, lines, placed, points
 from hitlbo.report.charts.runs import is_logarithmic, marked
 from hitlbo.report.charts.shading import shaded
-from hitlbo.report.estimates import Suspects, predicted
+from hitlbo.report.estimates import Suspects, expected_outside, predicted
 from hitlbo.report.snapshot import Measure, Setting, Snapshot
 from hitlbo.report.text import cell
 
@@ -42,7 +42,8 @@ def map_chart(snapshot: Snapshot, effects: pd.DataFrame, x: Setting, y: Setting,
     means[rows, columns] = predicted(snapshot, effects, measure)[1]
     shades, bar = shaded(snapshot.label(measure), means, log=is_logarithmic(snapshot, measure))
     row_stride, column_stride = -(np.array(means.shape) // -MOST_CROSSES)
-    crossed = _outside_limits(snapshot, effects) & (rows % row_stride == 0) & (columns % column_stride == 0)
+    outside = np.any([expected_outside(snapshot, effects, limit) for limit in snapshot.limits], axis=0)
+    crossed = outside & (rows % row_stride == 0) & (columns % column_stride == 0)
     middles = [_middles(edges)[cells[crossed]] for edges, cells in ((column_edges, columns), (row_edges, rows))]
     return Chart(
         f"{'Calculated' if measure.known else 'Predicted'} {snapshot.short(measure.name)}",
@@ -120,15 +121,6 @@ def _aims(measure: Measure, x: Axis, y: Axis) -> Layer:
 def _measure_axis(snapshot: Snapshot, measure: Measure, values: Floats) -> Axis:
     shown = np.append(values, _aimed_at(measure))
     return number_axis(snapshot.label(measure), shown, log=is_logarithmic(snapshot, measure))
-
-
-def _outside_limits(snapshot: Snapshot, effects: pd.DataFrame) -> np.ndarray:
-    outside = np.zeros(len(effects), dtype=bool)
-    for limit in snapshot.limits:
-        means = predicted(snapshot, effects, limit)[1]
-        outside |= means < (-np.inf if limit.lower is None else limit.lower)
-        outside |= means > (np.inf if limit.upper is None else limit.upper)
-    return outside
 
 
 def _middles(edges: Floats) -> Floats:

@@ -59,8 +59,11 @@ def _reason(scatter: Scatter, run: Run, ringed: Run) -> str:
         return "known only as < or >"
     if any(_worse_in(scatter, run, ringed)):
         return "worse in an objective not shown here"
+    latest = snapshot.latest_contexts
     other = [
-        snapshot.short(c.name) for c in snapshot.contexts if run.conditions.get(c.name) != ringed.conditions.get(c.name)
+        snapshot.short(name)
+        for name, now in latest.items()
+        if {run.conditions.get(name), ringed.conditions.get(name)} != {now}
     ]
     if other := other + (["the plate"] if run.plate_name != ringed.plate_name else []):
         return f"no better once {listed([*other, 'noise'])} are allowed for"

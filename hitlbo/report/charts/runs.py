@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hitlbo.arrays import Floats
+from hitlbo.arrays import Floats, Mask
 from hitlbo.problem import Objective
 from hitlbo.problem.runs import Run
 from hitlbo.report.charts.axes import spans_decades
@@ -150,7 +150,7 @@ def marked(snapshot: Snapshot, runs: Layer, measure: Measure, suspects: Suspects
     outside = np.array([id in snapshot.by_id and bool(snapshot.broken_limits(snapshot.by_id[id])) for id in runs.ids])
     doubted = np.array([(id, measure.name) in suspects for id in runs.ids])
 
-    def only(chosen: np.ndarray, legend: str) -> Layer:
+    def only(chosen: Mask, legend: str) -> Layer:
         rows = np.flatnonzero(chosen)
         return replace(runs, legend=legend, x=runs.x[rows], y=runs.y[rows], ids=tuple(runs.ids[row] for row in rows))
 
