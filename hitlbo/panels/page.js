@@ -22,6 +22,9 @@ if (!window.hitlboPage) {
   };
 
   listen("input", ({ target }) => report(target, "typing", target.value));
+  listen("input", ({ target, inputType }) => {
+    if (inputType === "insertFromPaste" && target.matches(".hl-paste textarea")) send(target, target.value);
+  });
   listen("focusout", ({ target }) => report(target, "typing", null));
 
   listen("click", ({ target }) => {
@@ -57,15 +60,15 @@ if (!window.hitlboPage) {
     setTimeout(() => delete HTMLInputElement.prototype.click);
   });
 
-  // The answer to a button is brought into view, unless the person has gone on to type.
+  // The answer to a click is brought into view, unless the person has gone on to type.
   let answers;
   listen("click", ({ target }) => {
-    if (!target.closest("button")) return;
+    if (!target.closest("button, [data-pick]")) return;
     answers?.disconnect();
     const observer = (answers = new MutationObserver((changes) => {
-      const banner = changes.map((change) => change.target.closest(".hl-banner")).find(Boolean);
-      if (banner && !document.activeElement.matches("input, textarea")) {
-        requestAnimationFrame(() => banner.scrollIntoView({ block: "nearest" }));
+      const answer = changes.map((change) => change.target.closest(".hl-banner, .hl-answer")).find(Boolean);
+      if (answer && !document.activeElement.matches("input, textarea")) {
+        requestAnimationFrame(() => answer.scrollIntoView({ block: "nearest" }));
       }
     }));
     observer.observe(target.closest(".hitlbo"), { childList: true, subtree: true });

@@ -7,10 +7,11 @@ from hitlbo.problem import Categorical, Context, Parameter
 from hitlbo.problem.names import listing
 from hitlbo.problem.runs import Conditions, Run
 from hitlbo.report.snapshot import Snapshot
-from hitlbo.report.text import cell, listed, number, with_unit
+from hitlbo.report.text import CALCULATED_DIGITS, cell, listed, with_unit
 
 NOT_USED = "not used"
-_DIGITS = 5
+# Volumes are pipetted as shown, so they keep the digits of the smallest drop.
+VOLUME_DIGITS = 7
 
 
 def measured(state: Snapshot) -> list[str]:
@@ -40,8 +41,13 @@ def settings_html(state: Snapshot, run: Run) -> str:
 def calculated_html(state: Snapshot, conditions: Conditions) -> str:
     """The derived values, known objectives and volumes, as far as they can be worked out."""
     units = state.definition.calculated_units
-    values = state.definition.calculated(conditions).items()
-    texts = {name: with_unit(number(value, _DIGITS), units.get(name)) for name, value in values}
+    titles = {column: f"volume of {stock}" for stock, column in state.definition.volume_columns.items()}
+    texts = {
+        titles.get(name, name): with_unit(
+            cell(value, VOLUME_DIGITS if name in titles else CALCULATED_DIGITS), units[name]
+        )
+        for name, value in state.definition.calculated(conditions).items()
+    }
     return _pairs_html(texts, "hl-settings hl-calculated")
 
 

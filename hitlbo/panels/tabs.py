@@ -37,4 +37,8 @@ class LazyTabs(w.Tab):
 def with_banner(part: Part, session: Session) -> list[w.Widget]:
     """The part, below the session's banner unless it has a better place for it."""
     widget = part(session)
-    return [widget] if session.banner in getattr(widget, "children", ()) else [session.banner, widget]
+    return [widget] if _holds(widget, session.banner) else [session.banner, widget]
+
+
+def _holds(box: w.Widget, widget: w.Widget) -> bool:
+    return any(child is widget or _holds(child, widget) for child in getattr(box, "children", ()))

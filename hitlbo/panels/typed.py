@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import pairwise
 
+from hitlbo.errors import HitlboError
 from hitlbo.problem.values import whole
 from hitlbo.sheets import parse_number
 
@@ -31,4 +33,6 @@ def split(text: str, known: Iterable[str] = ()) -> list[str]:
 
 
 def counting_number(text: str, name: str, least: int = 1) -> int:
-    return whole(parse_number(text, name=name), name, least=least)
+    with suppress(HitlboError):
+        return whole(parse_number(text), name, least=least)
+    raise HitlboError(f"{name} must be a whole number of at least {least}, not {text.strip()[:40]!r}.")

@@ -4,7 +4,6 @@ from hitlbo.errors import HitlboError, Message
 from hitlbo.rewording import Advice, reworded
 
 _UNDO = "undo it in the History, under Results"
-_ANSWER = "Say below what each column holds."
 
 
 def _edit(message: Message) -> str:
@@ -40,9 +39,9 @@ ADVICE: Advice = {
     "equals-recorded": "If it is a new measurement that came out the same, tick the box for a repeat.",
     "reused-name": "Check which of the two the column holds.",
     # Tables
-    "column-ignored": _ANSWER,
-    "columns-not-understood": f"{_ANSWER} For a column that the sheet lacks, use “Same for every row”.",
-    "no-result-column": "Add one, or say below which column holds it.",
+    "column-ignored": "Or say below what it holds.",
+    "columns-not-understood": "Say below what each holds. For a column that is missing, use “Same for every row”.",
+    "no-result-column": "If it has another heading, say below which column holds it.",
     "several-columns": "Or say below which to read. Choose the same for each, if they are replicates.",
     "context-missing": "If it was the same throughout, give it under “Same for every row”.",
     "several-sheets": "Type the name of one under “Workbook tab”.",

@@ -2,6 +2,7 @@
 
 import time
 
+import pandas as pd
 import pytest
 from launching import PATIENCE
 from playwright.sync_api import expect
@@ -17,10 +18,11 @@ def open_tab(page, name):
     page.get_by_role("tab", name=name, exact=True).click()
 
 
-def upload(page, label, name, content):
+def upload(page, label, path, content):
+    path.write_bytes(content)
     with page.expect_file_chooser() as chooser:
         page.get_by_title(label).click()
-    chooser.value.set_files({"name": name, "mimeType": "text/csv", "buffer": content})
+    chooser.value.set_files(path)
 
 
 def wait_until(holds):
@@ -39,7 +41,7 @@ def opt(tmp_path):
     return optimizer
 
 
-def test_a_day_at_the_bench_in_a_small_window(open_app, opt):
+def test_a_day_at_the_bench_in_a_small_window(open_app, opt, tmp_path):
     page = open_app(opt.path)
     page.set_viewport_size({"width": 820, "height": 650})
 
@@ -50,9 +52,14 @@ def test_a_day_at_the_bench_in_a_small_window(open_app, opt):
     assert opt.results["yield"].tolist() == [1.5, 74, 4.5]
 
     open_tab(page, "Spreadsheets")
-    upload(page, "Upload a sheet", "large.csv", b"1,2\n" * (11 * 2**18))
+    upload(page, "Upload a sheet", tmp_path / "large.csv", b"1,2\n" * (11 * 2**18))
     expect(page.get_by_text("large.csv is over the 8 MB")).to_be_in_viewport()
-    upload(page, "Upload a sheet", "small.csv", b"id,yield\n" + b"".join(b"%d,%d\n" % (n, n) for n in range(4, 15)))
+    upload(
+        page,
+        "Upload a sheet",
+        tmp_path / "small.csv",
+        b"id,yield\n" + b"".join(b"%d,%d\n" % (n, n) for n in range(4, 15)),
+    )
     button(page, "Save these rows").click()
     expect(page.get_by_text("Saved 11 runs.")).to_be_visible()
 
@@ -65,17 +72,66 @@ def test_a_day_at_the_bench_in_a_small_window(open_app, opt):
     button(page, "Save correction").click()
     for thing in (page.get_by_role("alert").filter(has_text="8o"), button(page, "Save correction")):
         expect(thing).to_be_in_viewport(ratio=0.9)
-    page.get_by_label("Event to undo").select_option(value=page.get_by_role("option", name="2: sugg").inner_text())
+    page.get_by_label("Event to undo").select_option(page.get_by_role("option", name="2: Sugg").text_content())
     button(page, "Undo").click()
     for thing in (page.get_by_text("later events rest on it"), button(page, "Undo")):
         expect(thing).to_be_in_viewport(ratio=0.9)
 
-
-def test_a_value_in_a_field_that_was_never_left_outlives_the_server(open_app, opt):
-    page = open_app(opt.path)
-    page.get_by_label("Run 2: yield").press_sequentially("61,5")
+    # A field that is never left, and a server that stops.
+    open_tab(page, "Bench")
+    open_tab(page, "Runs to do")
+    page.get_by_label("Run 16: yield").press_sequentially("61,5")
     wait_until(lambda: '"61,5"' in opt.drafts.values())
-    expect(page.get_by_label("Run 2: yield")).to_be_focused()
+    expect(page.get_by_label("Run 16: yield")).to_be_focused()
     page.server.terminate()
     page.server.wait(PATIENCE)
-    expect(open_app(opt.path).get_by_label("Run 2: yield")).to_have_value("61,5")
+    expect(open_app(opt.path).get_by_label("Run 16: yield")).to_have_value("61,5")
+
+
+def test_one_plate_without_code(open_app, tmp_path):
+    page = open_app(tmp_path / "mixture.hitlbo")
+    form = {"Parameter 1: Name": "Mg", "Parameter 1: From": "2", "Parameter 1: To": "20", "Objective 1: Name": "signal"}
+    for label, text in form.items():
+        page.get_by_label(label).fill(text)
+    button(page, "Add constraint").click()
+    page.get_by_label("Constraint 1: Kind").select_option("Stock solutions")
+    for label, text in {"Stock concentrations": "Mg = 100", "Total volume": "20", "Top up with": "water"}.items():
+        page.get_by_label(f"Constraint 1: {label}").fill(text)
+    button(page, "Create campaign").click()
+
+    button(page, "Options").click()
+    page.get_by_label("Plate", exact=True).select_option("24 wells")
+    page.get_by_label("Replicates").fill("2")
+    button(page, "Fill the plate").click()
+    expect(page.get_by_label("Runs", exact=True)).to_have_value("12")
+    button(page, "Suggest").click()
+    expect(page.get_by_text("Suggested 24 runs")).to_be_visible()
+
+    open_tab(page, "Print and plate map")
+    expect(page.get_by_text("with 10% excess")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Pick list").click()
+    transfers = pd.read_csv(download.value.path()).query("source == 'Mg'")
+    magnesium = dict(zip(transfers["destination_well"], transfers["volume"] * 100 / 20, strict=True))
+    signal = {well: round(100 - (value - 12) ** 2 / 2, 1) for well, value in magnesium.items()}
+
+    open_tab(page, "Plate readings")
+    rows = [[letter, *(signal[f"{letter}{column}"] for column in range(1, 7))] for letter in "ABCD"]
+    lines = [["Simulated reader"], [], ["", *range(1, 7)], *rows]
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.get_by_label("Paste the reader's grid").click()
+    page.evaluate("text => navigator.clipboard.writeText(text)", "\n".join("\t".join(map(str, line)) for line in lines))
+    page.keyboard.press("ControlOrMeta+V")
+    expect(page.get_by_text("not saved yet")).to_be_visible()
+    button(page, "Save readings").click()
+    expect(page.get_by_text("Saved 24 runs.")).to_be_visible()
+    expect(page.locator(".hl-best")).to_contain_text("average of 2")
+    expect(button(page, "Run again to confirm")).to_be_enabled()
+    page.get_by_title("D6, run").click()
+    card = page.locator(".hitlbo-recipe").filter(has_text="well D6")
+    expect(card).to_be_in_viewport()
+    expect(card).to_contain_text(f"signal {signal['D6']:g}")
+
+    results = h.Optimizer.open(tmp_path / "mixture.hitlbo").results.set_index("well")
+    assert results["signal"].to_dict() == signal
+    assert results["Mg"].to_dict() == pytest.approx(magnesium)

@@ -96,7 +96,8 @@ def test_a_grid_is_mapped_before_it_is_saved_and_a_well_shows_its_recipe(opt):
     panel = opened(opt, READINGS)
     fill(panel, {PASTE: grid(lambda row, column: "OVER" if (row, column) == (1, 1) else 10 * row + column)})
     assert "not saved yet" in words(panel)
-    assert "B3, run" in heat_map(panel).value
+    assert f"B3, run {wells.loc['B3', 'id']}: 23" in heat_map(panel).value
+    assert ">23<" in heat_map(panel).value
     assert opt.results.empty
     click(panel, "Save readings", times=2)
     assert (signals(opt)["B3"], opt.results.set_index("well").loc["A1", "signal_bound"]) == (23, ">")

@@ -19,6 +19,7 @@ OUT_OF_REACH = {
     "already-recorded": "every call is meant again",
     "no-correction": "only changes are sent",
     "needs-plate": "the fields show only with a plate",
+    "fixed-range": "values are sent as a list",
     "no-wells": "only runs with wells are listed",
     "no-stocks": "volumes are offered only with stocks",
     "blank-level": "no table comes through pandas",
@@ -75,7 +76,8 @@ def opt():
 
 def check(panel, expected):
     """What was said is in lab words, and is what the case was to bring about."""
-    assert messages(panel, "error", "warning")
+    said = messages(panel, "error", "warning")
+    assert len(set(said)) == len(said) > 0
     assert expected in words(panel)
     assert not PYTHON.search(words(panel)), words(panel)
 
@@ -87,7 +89,7 @@ SUGGESTING = [
     ({"Controls": "99"}, "99"),
     ({"Controls": "first"}, "under Controls"),
     ({"Replicates": "0"}, "Replicates"),
-    ({"Batch name": "first"}, "first"),
+    ({"Batch name": "first"}, "another Batch name"),
     ({"Plate": "6 wells", "Blank wells": "6"}, "larger plate"),
     ({"Plate": "6 wells", "Leave the outer wells empty": True}, "larger plate"),
     ({"temperature: Only these values": "150"}, "widen the range under Set-up"),
@@ -197,5 +199,5 @@ def test_a_file_that_is_moved_or_damaged(tmp_path):
     pulse(panel)
     check(panel, "open it from where it is now")
     optimizer.path.write_bytes(b"not a campaign" * 100)
-    click(panel, "Suggest")
-    check(panel, "c.hitlbo")
+    pulse(panel)
+    check(panel, "not a hitlbo campaign")

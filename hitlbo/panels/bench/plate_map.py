@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from html import escape
 
+from hitlbo.panels.recipes import VOLUME_DIGITS
 from hitlbo.plates import SIZES, row_name, well_name
 from hitlbo.problem.runs import Run
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.text import cell, heading, titled
-
-_DIGITS = 7
 
 
 def mappable(state: Snapshot) -> dict[str, str]:
@@ -35,5 +34,5 @@ def plate_map_html(state: Snapshot, runs: Sequence[Run], name: str, caption: str
 
 
 def _well_html(state: Snapshot, run: Run, name: str) -> str:
-    text = "blank" if run.blank else cell(state.value(run, name), _DIGITS)
+    text = "blank" if run.blank else cell(state.value(run, name), VOLUME_DIGITS)
     return f"<td><small>{run.id}{' control' if run.control else ''}</small>{escape(text)}</td>"

@@ -1,5 +1,6 @@
 """A plate as a heat map, and the way in for its reader's grid."""
 
+from dataclasses import replace
 from typing import Any
 
 import ipywidgets as w
@@ -12,6 +13,7 @@ from hitlbo.plates import read_plate
 from hitlbo.problem.runs import Run
 from hitlbo.report.estimates import Suspects, suspects_of
 from hitlbo.report.plates import heat_map_html, plates_of
+from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.text import counted
 from hitlbo.telling.receipt import Receipt
 
@@ -30,7 +32,7 @@ class PlateReadings(Intake):
         self._unsaved: dict[int, Run] = {}
         self._suspects: Suspects = {}
         self._plate, self._measure = controls.choice("Plate read", []), controls.choice("Reading of", [])
-        self._map, self._empty, card = w.HTML(), w.HTML(NO_PLATE), RecipeCard(session)
+        self._map, self._empty, card = w.HTML(), w.HTML(NO_PLATE), RecipeCard(session).add_class("hl-answer")
         page.on_pick(self._map, lambda run_id: card.pick(int(run_id)))
         entry = [controls.row([self._plate, self._measure]), self._pasted, self._upload, controls.row(self._buttons)]
         picture = [self._map, controls.hint("Click a well to see its recipe."), card]
@@ -85,7 +87,9 @@ class PlateReadings(Intake):
 
     def _draw(self) -> None:
         state = self._session.state
-        runs = [self._unsaved.get(run.id, run) for run in self._plates.get(self._plate.value, ())]
+        if self._unsaved:
+            state = Snapshot(replace(state.record, runs=tuple(self._unsaved.get(run.id, run) for run in state.runs)))
+        runs = [run for run in state.runs if run.well and run.plate_name == self._plate.value]
         measure = state.definition.objective.get(self._measure.value)
         title = f"{self._plate.label} (not saved yet)" if self._unsaved else self._plate.label
         self._map.value = str(heat_map_html(state, title, runs, measure, self._suspects)) if runs and measure else ""

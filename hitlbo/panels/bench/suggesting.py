@@ -72,6 +72,9 @@ class Suggesting(w.HBox):
             self._start(request)
 
     def _start(self, request: dict[str, Any]) -> None:
+        name = request.get("batch")
+        if name and any(run.batch == name for run in self._session.optimizer.snapshot().runs):
+            raise HitlboError(f"There is a batch {name!r} already. Under Options, give another Batch name, or none.")
         if self._stop is None:
             self._stop = stop = threading.Event()
             self._session.banner.clear()
@@ -99,8 +102,6 @@ class Suggesting(w.HBox):
                 controls.show(self._busy, False)
 
     def _announce(self, request: dict[str, Any], ids: list[int]) -> None:
-        if not set(ids) & set(self._session.optimizer.pending["id"]):
-            raise HitlboError(f"The batch {request['batch']!r} is finished. Give a new name under Options, or none.")
         self._latest = (request, ids)
         self._session.banner.say(f"Suggested {runs_named(ids)}. {PLATED if 'plate' in request else LISTED}", "info")
 

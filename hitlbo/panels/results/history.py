@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import textwrap
+
 import ipywidgets as w
 
-from hitlbo.panels.controls import button, choice, row, set_options, show
+from hitlbo.panels.controls import button, choice, row, set_options, show, styled
 from hitlbo.panels.pager import Pager
 from hitlbo.panels.session import Session
-from hitlbo.report.tables import history_html
-from hitlbo.report.text import shorten
+from hitlbo.report.markup import table_html
+from hitlbo.report.tables import history_table
 
 
 class History(w.VBox):
@@ -18,20 +20,24 @@ class History(w.VBox):
         self._session = session
         self.table = w.HTML()
         self.pager = Pager(session.guard(self._draw))
-        self.event = choice("Event to undo", [])
+        self.event = styled(choice("Event to undo", []), "hl-wide")
         self.undo = button("Undo", session.guard(self._undo))
         self._undoing = row([self.event, self.undo])
-        super().__init__([self.table, self.pager, self._undoing, session.banner])
+        super().__init__([self._undoing, session.banner, self.table, self.pager])
         self.add_class("hl-column")
         session.on_change(self._draw)
 
     def _draw(self) -> None:
         history = self._session.state.history
         events = history.iloc[list(self.pager.page(range(len(history))[::-1]))]
-        self.table.value = history_html(events)
+        table, looks = history_table(events)
+        # The details name the runs too, and need the room.
+        self.table.value = table_html(
+            table.drop(columns=["runs"] + ([] if table["reason"].any() else ["reason"])), looks
+        )
         # Nothing is chosen at first or after an undo, so that a double click cannot undo two events.
         options = [
-            (shorten(f"{event.event}: {event.kind} {event.runs}", 50), event.event)
+            (textwrap.shorten(f"{event.event}: {event.details}", 70, placeholder=" …"), event.event)
             for event in events.itertuples()
             if not event.undone and event.kind != "defined"
         ]
