@@ -1,3 +1,4 @@
+import pytest
 from bs4 import BeautifulSoup
 from driving import campaign, click, fill, named, visible, window, words
 
@@ -72,3 +73,17 @@ def test_a_broken_limit_is_marked_after_a_reload_and_never_sorted_first(tmp_path
     fill(panel, {"Order": "Best yield first"})
     assert [row["run"] for row in rows(panel)] == ["5", "4", "3", "2", "1", "8", "7", "6"]
     assert rows(panel)[-1]["impurity"] == "5.5 (outside limit)"
+
+
+@pytest.mark.filterwarnings("ignore::hitlbo.HitlboWarning")
+def test_a_suspect_value_and_a_run_outside_the_ranges_are_marked_after_a_reload(tmp_path):
+    opt = campaign(objectives=LIMITED[:1], path=tmp_path / "c.hitlbo")
+    ramp = [{"temperature": 20 + 5 * n, "solvent": "DMF", "yield": 30 + 2 * n + n % 2} for n in range(20)]
+    ramp[10]["yield"] = 5
+    opt.tell([*ramp, {"temperature": 180, "solvent": "DMF", "yield": 94}])
+    panel = window(opt, "results")
+    for text, expected in {"suspect": ["11", "5 (suspect)"], "outside": ["21", "94"]}.items():
+        fill(panel, {"Find": text})
+        assert [[row["run"], row["yield (%)"]] for row in rows(panel)] == [expected]
+    fill(panel, {"Find": "", "Order": "Best yield first"})
+    assert rows(panel)[0]["run"] == "20"

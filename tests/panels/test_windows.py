@@ -122,6 +122,18 @@ def test_the_chosen_source_is_kept_with_the_conditions(opt):
     assert opt.results[["source", "temperature", "yield"]].to_numpy().tolist() == [["screen", 40, 8]]
 
 
+def test_typing_that_a_revision_outdates_is_pointed_out_even_after_a_reload(opt):
+    panel = window(opt)
+    open_tab(panel, EXTRA)
+    fill(panel, {"Measured by": "screen", "temperature (°C)": "40", "yield": "8"})
+    opt.revise(rename={"screen": "robot", "temperature": "bath"})
+    reloaded = window(opt)
+    open_tab(reloaded, EXTRA)
+    source, field = messages(reloaded, "warning")
+    assert "Check Measured by" in source
+    assert "temperature 40" in field
+
+
 def test_the_options_of_suggest_are_kept_and_in_view(opt):
     panel = window(opt)
     click(panel, "Options")

@@ -117,7 +117,7 @@ PASTING = [
     ("id,yield,temperature,solvent,cycles\n1,50,33,THF,2", "press Edit 1"),
     ("id,yeild\n4,5", "say below which column"),
     ("id,yield,yield\n4,5,6", "if they are replicates"),
-    ("id,yield,impurty\n4,5,6", "Say below"),
+    ("id,yield,impurty\n4,5,6", "say below"),
     ("id;yield\n4;1.200", "Decimal mark"),
     ("id,yield\n4,n.d.", "detection limit"),
     ("id,yield\n4,615", "press Edit 4"),

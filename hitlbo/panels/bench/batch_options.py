@@ -22,14 +22,16 @@ class BatchOptions(w.VBox):
         super().__init__()
         self._session, self._count = session, count
         self.drafts = Drafts(session, "suggest options")
+        self._is_made = False
         self._parameters: tuple[Parameter, ...] = ()
         self._allowed: dict[str, w.Text] = {}
         self._caps: dict[str, w.Text] = {}
         controls.styled(self, "hl-column", "hl-options")
 
     def make_fields(self) -> None:
-        if self.children:
+        if self._is_made:
             return
+        self._is_made = True
         self._batch = self._text("Batch name", "optional", "hl-medium")
         self._replicates = self._text("Replicates", "1", "hl-narrow")
         self._controls = self._text("Controls", "run numbers, as in 7; 12", "hl-medium")
@@ -51,7 +53,7 @@ class BatchOptions(w.VBox):
 
     def request(self) -> dict[str, Any]:
         """The arguments of `ask` that are set here."""
-        if not self.children:
+        if not self._is_made:
             return {}
         replicates, control_ids, blanks = self._repeats()
         allowed = {name: self._items(name, field.value) for name, field in self._allowed.items() if field.value.strip()}

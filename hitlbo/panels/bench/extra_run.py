@@ -27,14 +27,15 @@ PURPOSE = "Record a run of your own, a cheap source's reading, or your estimate 
 class ExtraRun(w.VBox):
     def __init__(self, session: Session) -> None:
         self._session, self._optimizer = session, session.optimizer
-        self._drafts = {part: Drafts(session, f"another run {part}") for part in ("conditions", "values", "source")}
+        parts = ("conditions", "values", "ticks", "source")
+        self._drafts = {part: Drafts(session, f"another run {part}") for part in parts}
         self._declared: object = None
         self._conditions: dict[str, w.Text] = {}
         self._values: dict[str, w.Text] = {}
         self._source = controls.choice("Measured by", [])
         self._like = controls.text_field("Same conditions as run", placeholder="its number")
         self._note = self._drafts["conditions"].bind("note", controls.styled(controls.text_field("Note"), "hl-wide"))
-        self._ticks = {name: self._drafts["values"].bind(name + "=", controls.tick_box(TICKS[name])) for name in TICKS}
+        self._ticks = {name: self._drafts["ticks"].bind(name, controls.tick_box(text)) for name, text in TICKS.items()}
         self._add_estimate = controls.button("Add my estimate as a source", session.guard(self._declare_estimate))
         save = controls.button("Save run", session.guard(self._save), primary=True)
         self._settings, self._readings, self._offers = controls.row([]), controls.row([]), Offers(session)
@@ -55,6 +56,7 @@ class ExtraRun(w.VBox):
             return
         self._declared = definition
         names = [source.name for source in sorted(definition.sources, key=lambda source: not source.primary)]
+        self._warn_of_outdated_typing()
         controls.set_options(self._source, [(name, name) for name in names])
         controls.show(self._add_estimate, ESTIMATE not in names)
         self._conditions = {
@@ -65,6 +67,19 @@ class ExtraRun(w.VBox):
         self._settings.children = list(self._conditions.values())
         self._lay_out_values()
         self._show_implied()
+
+    def _warn_of_outdated_typing(self) -> None:
+        """After a change of the set-up, an estimate must not pass for a real result, nor a value go without a word."""
+        definition, banner = self._session.state.definition, self._session.banner
+        if (source := self._drafts["source"].typed.get("source")) not in (None, *definition.source):
+            self._drafts["source"].clear()
+            banner.add(f"There is no source {source} any more. Check Measured by before you save.", "warning")
+        fields = {"conditions": ["note", *definition.parameter], "values": [*definition.objective]}
+        for part, names in fields.items():
+            if gone := {name: text for name, text in self._drafts[part].typed.items() if name not in names}:
+                self._drafts[part].update(dict.fromkeys(gone))
+                texts = ", ".join(f"{name} {text}" for name, text in gone.items())
+                banner.add(f"The set-up has changed, and has no field for what was typed here: {texts}.", "warning")
 
     def _lay_out_values(self) -> None:
         definition, source = self._session.state.definition, self._source.value
@@ -125,6 +140,6 @@ class ExtraRun(w.VBox):
             return
         rows = NamedRows({"this run": row | {"source": self._source.value}})
         if record(self._session, self._offers, rows, **{name: tick.value for name, tick in self._ticks.items()}):
-            self._drafts["conditions"].clear()
-            self._drafts["values"].clear()
+            for part in ("conditions", "values", "ticks"):
+                self._drafts[part].clear()
             self._like.value = ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ipywidgets as w
 import numpy as np
+import pandas as pd
 
 from hitlbo.panels.button_table import ButtonTable
 from hitlbo.panels.controls import choice, row, set_options, show, text_field
@@ -17,6 +18,7 @@ from hitlbo.report.snapshot import merit
 from hitlbo.report.tables import runs_table
 
 NEWEST, OLDEST = 0, 1
+DISALLOWED = "outside the ranges or rules"
 # Calculated values have endless digits, which would push columns off the page. The editor shows them all.
 _DIGITS = 6
 
@@ -27,6 +29,7 @@ class ResultsTable(w.VBox):
     def __init__(self, session: Session) -> None:
         self._session = session
         self._suspects: Suspects = {}
+        self._disallowed: set[int] = set()
         redraw = session.guard(self._draw)
         self.search = text_field("Find", placeholder="a run, a solvent, a note…")
         self.order = choice("Order", [])
@@ -38,7 +41,7 @@ class ResultsTable(w.VBox):
         super().__init__([self._tools, self.table, self.pager, self.editor, editing.banner])
         self.add_class("hl-column")
         session.on_change(self._follow)
-        session.on_model(lambda: suspects_of(session.optimizer), self._mark)
+        session.on_model(self._judge, self._mark)
         for control in (self.search, self.order):
             control.observe(session.guard(self._start_over), "value")
 
@@ -49,9 +52,19 @@ class ResultsTable(w.VBox):
         show(self._tools, bool(state.finished))
         self._draw()
 
-    def _mark(self, suspects: Suspects) -> None:
-        self._suspects = suspects
+    def _judge(self) -> tuple[Suspects, set[int]]:
+        standings = self._session.optimizer.standings()
+        return suspects_of(self._session.optimizer), set(standings.loc[~standings["allowed"].astype(bool), "id"])
+
+    def _mark(self, judgement: tuple[Suspects, set[int]]) -> None:
+        self._suspects, self._disallowed = judgement
         self._draw()
+
+    def _texts(self, runs: list[Run]) -> pd.DataFrame:
+        table = runs_table(self._session.state, runs, digits=_DIGITS, suspects=self._suspects)
+        if runs:
+            table["status"] += [f", {DISALLOWED}" if run.id in self._disallowed else "" for run in runs]
+        return table
 
     def _start_over(self, _: object) -> None:
         self.pager.turn_to(0)
@@ -62,7 +75,7 @@ class ResultsTable(w.VBox):
         self.table.name_buttons({run.id: f"Edit {run.id}" for run in page})
         if page:
             looks = [f"{run.status} hl-chosen" if run.id == self.editor.run_id else run.status for run in page]
-            self.table.draw(runs_table(state, page, digits=_DIGITS, suspects=self._suspects), looks)
+            self.table.draw(self._texts(page), looks)
         elif state.finished:
             self.table.rows.value = paragraph(f"No result holds “{self.search.value}”. Empty Find to see all.")
         else:
@@ -73,18 +86,17 @@ class ResultsTable(w.VBox):
         runs = state.finished
         for objective in state.objectives:
             if objective.name == self.order.value:
-                # Cheap readings, excluded runs and those that break a limit cannot be the best, so they go last.
-                eligible = {run.id for run in state.measured if not state.broken_limits(run)}
+                # Cheap readings, excluded runs and those that break a limit or a rule cannot be the best.
+                eligible = {run.id for run in state.measured if not state.broken_limits(run)} - self._disallowed
                 values = np.array([state.value(run, objective.name) for run in runs], dtype=float)
-                order = np.lexsort((-merit(objective, values), [run.id not in eligible for run in runs]))
+                order = np.lexsort((-merit(objective, values), np.array([run.id not in eligible for run in runs])))
                 return [runs[place] for place in order]
         return runs if self.order.value == OLDEST else runs[::-1]
 
     def _found(self, runs: list[Run]) -> list[Run]:
         if not (words := self.search.value.casefold().split()):
             return runs
-        table = runs_table(self._session.state, runs, digits=_DIGITS, suspects=self._suspects)
-        lines = ["\t".join(texts).casefold() for texts in table.to_numpy()]
+        lines = ["\t".join(texts).casefold() for texts in self._texts(runs).to_numpy()]
         return [run for run, line in zip(runs, lines, strict=True) if all(word in line for word in words)]
 
     def _edit(self, run_id: int) -> None:
