@@ -62,7 +62,7 @@ def test_the_plates_of_one_batch_are_told_apart_by_number():
 
 
 def test_a_well_left_over_on_an_old_plate_does_not_hold_up_the_next(opt):
-    assert opt.tell(export([1, None, 3, 4]).to_dict("list")).still_to_do == [2]
+    assert opt.tell(export([1, None, 3, 4])).still_to_do == [2]
     opt.ask(4, batch="second", plate=6)
     opt.tell(export([5, 4, 3, 2]))
     assert opt.pending["id"].tolist() == [2]
