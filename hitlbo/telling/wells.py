@@ -65,12 +65,17 @@ def _give_ids(rows: Sequence[Row], plate: Plate, state: State) -> tuple[list[Row
 
 
 def _plates_meant(row: Row, state: State) -> list[Plate]:
-    named = row.batch and find(row.batch, {batch for batch, _ in state.index.plates})
+    named = row.batch and _batch_called(row.batch, state)
     return [
         (batch, number)
         for batch, number in state.index.plates
         if (row.batch is None or batch == named) and row.plate in (None, number)
     ]
+
+
+def _batch_called(typed: str, state: State) -> str | None:
+    batches = {batch for batch, _ in state.index.plates}
+    return find(typed, batches) or find(" ".join(typed.split()), batches)
 
 
 def _plate_of(rows: Sequence[Row], state: State) -> Plate | None:
@@ -124,7 +129,7 @@ def _which_plate(row: Row, waiting: list[Plate], plates: list[Plate], state: Sta
         statement = f"Several plates wait for these wells: {listing(_name(plate, state) for plate in waiting)}."
     elif plates:
         statement = "No run waits for a result in these wells, on any plate."
-    elif row.batch and find(row.batch, batches) is None:
+    elif row.batch and _batch_called(row.batch, state) is None:
         statement = f"No plate is called {row.batch!r}. {offer(row.batch, batches)}"
     else:
         statement = f"There is no plate number {row.plate} in {row.batch or 'any batch'}."

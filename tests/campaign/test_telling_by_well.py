@@ -55,9 +55,9 @@ def test_of_several_waiting_plates_one_must_be_named(opt):
 
 def test_the_plates_of_one_batch_are_told_apart_by_number():
     opt = h.Optimizer([X], [Y], seed=0)
-    opt.ask(10, batch="big", plate=6)
-    with pytest.raises(h.HitlboError, match="Plate 1 of 'big', Plate 2 of 'big'"):
-        opt.tell(export([1, 2, 3, 4]).assign(batch="big"))
+    opt.ask(10, batch="big one", plate=6)
+    with pytest.raises(h.HitlboError, match="Plate 1 of 'big one', Plate 2 of 'big one'"):
+        opt.tell(export([1, 2, 3, 4]).assign(batch="big\N{NO-BREAK SPACE}one"))
     assert opt.tell(export([1, 2, 3, 4]), fill={"plate": 2}).recorded == [7, 8, 9, 10]
 
 
