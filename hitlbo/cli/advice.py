@@ -61,6 +61,7 @@ ADVICE: Advice = {
     "needs-plate": "Give its size, as in --plate 96.",
     "over-budget": f"Ask for fewer, or raise the budget {_SET_UP}.",
     "no-stocks": f'Add a constraint of the kind "Stock solutions" {_SET_UP}.',
+    "wells-not-assigned": "Give each row its run's id. Runs get wells when they are asked for with --plate.",
     "no-wells": "Ask with --plate, or choose the runs with --batch.",
     "several-grids": "Pick one by its number or its title, as in --grid 1.",
     "which-plate": _plate,

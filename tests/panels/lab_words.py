@@ -17,8 +17,13 @@ PYTHON = re.compile(
 OF_THE_FORM = ("problem", "space", "learning", "amending/revising.py", "sheets/proposal")
 
 
+@cache
 def messages_in_the_source():
     """The statement, cause and advice of every Message, as far as they are written out where it is made."""
+    return list(_messages())
+
+
+def _messages():
     for path in sorted(PACKAGE.rglob("*.py")):
         functions = [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.FunctionDef)]
         for function in functions:
@@ -43,7 +48,6 @@ def literal_text(node):
     return ""
 
 
-@cache
 def causes_with_advice(*folders):
     """The causes whose advice is for Python, in these parts of the package or in all of it."""
     return {cause for path, _, cause, advised in messages_in_the_source() if advised and path.startswith(folders or "")}

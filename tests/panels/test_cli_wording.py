@@ -19,7 +19,6 @@ OUT_OF_REACH = {
     "defined-differently": "a file is opened as it is",
 }
 COMMANDS = [
-    ("ask -n 9 --source flask", "raise the budget"),
     ("ask --control 1 --replicates 9", "raise the budget"),
     ("ask --control 99", "99"),
     ("ask --batch first --shared cycles", "first"),
@@ -34,6 +33,7 @@ COMMANDS = [
     ("export out.pdf", ".xlsx"),
     ("export out.csv --batch frist", "first"),
     ("learn c", "this very campaign"),
+    ("ask -n 9 --source flask", "Raise the budget"),
 ]
 SHEETS = [
     ("id,yield\n1,51", "", "--replicate"),
@@ -98,7 +98,7 @@ def said(tmp_path, monkeypatch, capsys):
 
 
 def test_commands(said):
-    for line, expected in reversed(COMMANDS):
+    for line, expected in COMMANDS:
         assert expected in said(line), line
 
 

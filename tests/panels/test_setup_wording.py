@@ -19,9 +19,13 @@ OUT_OF_REACH = {
     "range-for-levels": "choices are always read as a list",
     "primary-has-own-units": "that kind of source has no such field",
     "primary-measures-all": "that kind of source has no such field",
+    "not-text": "a name is always typed",
+    "blank-level": "a blank is no item of a list",
+    "bad-smiles": "structures are always read by name",
     "rename-lost": "a new name is taken from its row",
     "bad-formula": "its statement is whole, and the advice is only about dicts and labels",
 }
+MISTAKES_A_FIELD = 1
 MISTAKES = [
     *("", "0", "-1", "0,5", "1e99", "1,200", "<5", "n.d.", "lots", "id", "any", "a", "yield", "a; a", "a; b; lot"),
     *("a = 1", "a = 0 or 0.2", "a > 5", "lot = 2", "port = 3", "port = 1 or 2", "cycles = 1", "solvent > 1", "b = 0"),
@@ -48,30 +52,27 @@ def test_every_name_that_the_advice_quotes_is_in_the_form():
     assert [name for name in quoted if f'"{name}"' not in "".join(sources.values())] == ["to", "or"]
 
 
-def test_mistakes_in_every_field(each=1):
+def test_mistakes_in_every_field():
     opt = elaborate()
     opt.tell({"a": 0.2, "b": 0.8, "port": 1, "stock": 0.1, "solvent": "x; y", "lot": "A", "yield": 5})
-    panel, draw, refused = opt.panel("setup"), random.Random(0), 0
-    for more in named(panel, "More"):
-        more.value = True
-    labels = [x.description for x in visible(panel) if isinstance(x, w.Text | w.Textarea)]
-    for label in labels:
-        for mistake in draw.sample(MISTAKES, each):
-            events = len(opt.history)
-            widget = next((x for x in visible(panel) if getattr(x, "description", None) == label), None)
-            if widget is None:
-                for more in named(panel, "More"):
-                    more.value = True
-                widget = next(x for x in visible(panel) if getattr(x, "description", None) == label)
-            before, widget.value = widget.value, mistake
+    panel, draw, refusals = opt.panel("setup"), random.Random(0), set()
+
+    def fields():
+        for more in named(panel, "More"):
+            more.value = True
+        return [widget for widget in visible(panel) if isinstance(widget, w.Text | w.Textarea)]
+
+    one_of_each = {widget.description.rpartition("</i>")[2]: place for place, widget in enumerate(fields())}
+    for place in one_of_each.values():
+        for mistake in draw.sample(MISTAKES, MISTAKES_A_FIELD):
+            events, fields()[place].value = len(opt.history), mistake
             click(panel, "Apply changes")
             check(panel)
-            refused += bool(messages(panel, "error"))
+            refusals.update(messages(panel, "error"))
             if len(opt.history) > events:
                 opt.undo(events + 1)
-            else:
-                widget.value = before
-    assert refused > len(labels) / 2
+            click(panel, "Discard changes")
+    assert len(refusals) > len(one_of_each) / 2
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ def read_structures(text: str, scope: Scope) -> dict[Level, str]:
 
 def read_properties(text: str, scope: Scope) -> dict[Level, dict[str, float]]:
     rows = _rows(text if "\t" in text else re.sub("[;=]", "\t", text))
-    width = max(map(len, rows))
+    width = max(map(len, rows), default=1)
     if width == 1:
         raise HitlboError("Paste the names together with one or more columns of numbers.")
     has_heading = not any(map(looks_numeric, rows[0][1:]))

@@ -37,10 +37,9 @@ class Revision(Form):
             controls.hint("Every result is kept."),
         ]
         self.lay_out([], actions, [NewCandidates(session.branch()), EarlierCampaigns(session.branch())])
-        draft = _unpacked(self._kept)
         if self._kept:
             self.banner.say("The form has changes from earlier that are not applied yet.", "info")
-        self._start(draft)
+        self._resume(_unpacked(self._kept))
         session.on_change(self._follow)
 
     def keep(self, draft: Draft) -> None:
@@ -88,15 +87,19 @@ class Revision(Form):
 
         return self._session.guard(guarded)
 
-    def _start(self, draft: Draft) -> None:
+    def _resume(self, draft: Draft) -> None:
         with self.paused():
-            self.inputs.discard()
             self.inputs.restore(draft.get(OWN, {}).get(OWN, {}))
             self._tell(self.load(_bases(self._record.definition), draft) + self._rebase_budget())
 
     def _discard(self) -> None:
-        self._record = self._optimizer.snapshot()
-        self._start({})
+        with self.paused():
+            self.inputs.discard()
+            for section in self.sections.values():
+                section.discard()
+            self._record = self._optimizer.snapshot()
+            self.rebase(_bases(self._record.definition))
+            self._rebase_budget()
 
     def _follow(self) -> None:
         self._take_in()

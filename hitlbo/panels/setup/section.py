@@ -53,6 +53,11 @@ class Section(w.VBox):
             row.open_if_used()
         return self.rebase(bases)
 
+    def discard(self) -> None:
+        self._list.children = [row for row in self.every_row if not row.basis.key.startswith(ADDED)]
+        for row in self.every_row:
+            row.inputs.discard()
+
     def rebase(self, bases: Sequence[Basis], *, moved: Sequence[str] = ()) -> list[str]:
         """Start from other bases, and keep the edits. Gives a phrase for each edit that stands against a change.
 
