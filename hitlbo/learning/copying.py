@@ -16,6 +16,7 @@ from hitlbo.problem.names import listing
 from hitlbo.problem.runs import Run
 from hitlbo.record.entries import encode_reading
 from hitlbo.record.events import Draft
+from hitlbo.record.history import learned_in_words
 from hitlbo.record.record import Record
 from hitlbo.record.reruns import fingerprint
 from hitlbo.record.state import State
@@ -155,4 +156,4 @@ def _summary(name: str, results: list[Result], table: Table, definition: Definit
         "Columns ignored": table.ignored,
     }
     sentences = [f"{remark}: {listing(names)}." for remark, names in remarks.items() if names]
-    return " ".join([f"Learned from {name}: {len(results)} results.", *sentences])
+    return " ".join([learned_in_words(name, len(results)), *sentences])

@@ -49,7 +49,7 @@ def in_words(event: Event, timeline: Timeline) -> str:
     if event.kind == "revised":
         return f"Changed the set-up: {_revision(event, timeline)}."
     if event.kind == "learned":
-        return f"Learned from {payload['name']}: {len(payload['results'])} results."
+        return learned_in_words(payload["name"], len(payload["results"]))
     if event.kind == "undone":
         reversed_event = timeline.events[payload["event"] - 1]
         if reversed_event.kind == "undone":
@@ -58,6 +58,10 @@ def in_words(event: Event, timeline: Timeline) -> str:
     batch = f" in batch {payload['batch']}" if payload.get("batch") else ""
     details = _details(event)
     return _SENTENCES[event.kind].format(runs_named(event.ids)) + batch + (f": {details}." if details else ".")
+
+
+def learned_in_words(name: str, results: int) -> str:
+    return f"Learned from {name}: {results} {'result' if results == 1 else 'results'}."
 
 
 def runs_named(ids: Iterable[int]) -> str:
