@@ -5,6 +5,7 @@ import re
 import runpy
 import shutil
 import sqlite3
+import sys
 import zlib
 from contextlib import closing
 from pathlib import Path
@@ -27,7 +28,7 @@ def format1(tmp_path):
 def test_a_file_of_format_1_holds_what_it_held(format1):
     opt = h.Optimizer.open(format1)
     columns = ["id", "label", "source", "loading", "assay", "assay_error", "colour_bound", "status", "note"]
-    assert opt.results[columns].astype(object).where(opt.results[columns].notna(), "").to_numpy().tolist() == [
+    assert cells(opt.results, columns) == [
         [1, "JS-1", "flask", 2, 61.5, 1.2, "<", "done", ""],
         [2, "", "screen", 2, 2, "", "", "done", ""],
         [3, "", "flask", 1.1, 85, "", "", "done", "=1+1"],
@@ -44,6 +45,79 @@ def test_a_file_of_format_1_holds_what_it_held(format1):
 def test_the_notebook_that_wrote_it_still_resumes_and_adds_nothing(format1):
     before = len(h.Optimizer.open(format1).history)
     assert len(runpy.run_path(FROZEN / "campaign.py")["run"](format1).history) == before
+
+
+@pytest.fixture
+def format2(tmp_path):
+    return shutil.copy(FROZEN / "format2.hitlbo", tmp_path)
+
+
+def cells(table, columns):
+    return table[columns].astype(object).where(table[columns].notna(), "").to_numpy().tolist()
+
+
+def format_of(path):
+    with closing(sqlite3.connect(path)) as file:
+        return file.execute("PRAGMA user_version").fetchone()[0]
+
+
+def test_a_file_of_format_2_holds_what_it_held_without_rdkit(format2, monkeypatch):
+    monkeypatch.setitem(sys.modules, "rdkit", None)
+    opt = h.Optimizer.open(format2)
+    columns = ["id", "well", "base", "equivalents", "base cost", "Mg_volume", "glow", "cost", "status"]
+    assert cells(opt.results, columns) == [
+        [1, "", "pyridine", 2, 6, 0.4, 1200, 7, "done"],
+        [2, "", "none", "", 0, 0.2, 300, 0.5, "done"],
+        [3, "B2", "pyridine", 1, 3, 0, 900, 3, "done"],
+        [4, "B3", "pyridine", 1, 3, 0, 950, 3, "done"],
+        [5, "B4", "TEA", 1, 2, 0, 1150, 2, "done"],
+        [6, "B5", "TEA", 1, 2, 0, 1250, 2, "done"],
+        [7, "C2", "pyridine", 2, 6, 0.4, 1000, 7, "done"],
+        [9, "C4", "", "", "", "", 4, "", "blank"],
+    ]
+    assert cells(opt.pending, ["id", "batch", "well"]) == [[8, "plate 1", "C3"], [10, "check", ""]]
+    (earlier,), control = opt.snapshot().earlier, opt.snapshot().run(8)
+    assert [(run.conditions["base"], str(run.readings["glow"])) for run in earlier.runs] == [
+        ("pyridine", "700 ± 20"),
+        ("DBU", "<10"),
+    ]
+    assert (earlier.name, control.control, control.plate_size, opt.spent, opt.remaining) == (
+        "2024 screen",
+        1,
+        24,
+        5,
+        23,
+    )
+    assert (opt.parameters[0].smiles["pyridine"], [item.log for item in opt.objectives]) == (
+        "c1ccncc1",
+        [True, None, False],
+    )
+    assert (format_of(format2), opt.ask()["id"].tolist()) == (2, [11])
+
+
+def test_the_notebook_that_wrote_format_2_still_resumes_and_adds_nothing(format2):
+    before = len(h.Optimizer.open(format2).history)
+    assert len(runpy.run_path(FROZEN / "campaign2.py")["run"](format2).history) == before
+
+
+@pytest.mark.parametrize(
+    "novelty",
+    [
+        lambda opt: opt.ask(plate=6),
+        lambda opt: opt.ask(replicates=2),
+        lambda opt: opt.tell({"status": "blank", "yield": 0}),
+        lambda opt: opt.learn_from({"solvent": "DMF", "yield": 1}),
+        lambda opt: opt.revise(rename={("solvent", "DMF"): "dry DMF"}),
+        lambda opt: opt.revise(objectives=[h.Objective("yield", "max", log=False)]),
+    ],
+)
+def test_a_file_stays_in_format_1_until_it_uses_something_new(novelty, tmp_path):
+    solvent = h.Categorical("solvent", ["DMF", "THF", "water"])
+    opt = h.Optimizer([solvent], [h.Objective("yield", "max")], path=tmp_path / "c")
+    opt.tell(opt.ask(batch="one").assign(**{"yield": 5}))
+    assert format_of(opt.path) == 1
+    novelty(opt)
+    assert format_of(opt.path) == 2
 
 
 def test_a_new_file_is_as_the_manual_describes_it(tmp_path):

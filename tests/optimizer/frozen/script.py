@@ -137,7 +137,7 @@ def run(folder):
     told = mixed.tell({"well": ["B2", "B3"], "signal": ["1,5", None]}, fill={"batch": "a"}, decimal=",", levels=None)
     assert (told.recorded, told.still_to_do) == ([2], [3])
     assert told.runs[0].well == "B2"
-    assert "1 results" in mixed.learn_from([{"Mg": 5, "y": 3}], name="old", columns={"y": "signal"}, fill={"K": 50})
+    assert "1 result" in mixed.learn_from([{"Mg": 5, "y": 3}], name="old", columns={"y": "signal"}, fill={"K": 50})
     (folder / "reader.csv").write_text(",1,2,3,4,5,6\nA,,,,,,\nB,,,2.5,3,,\nC,,,,,,\nD,,,,,,\n", encoding="utf-8")
     assert mixed.tell(h.read_plate(folder / "reader.csv", "signal", sheet=None, grid=None)).recorded == [3, 4]
     assert {"id", "objective", "value", "expected"} <= set(opt.suspects())
