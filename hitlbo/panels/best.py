@@ -4,6 +4,7 @@ from html import escape
 from typing import NamedTuple
 
 import ipywidgets as w
+import numpy as np
 import pandas as pd
 
 from hitlbo.panels import controls
@@ -11,8 +12,8 @@ from hitlbo.panels.button_table import ButtonTable
 from hitlbo.panels.session import Session
 from hitlbo.problem.runs import Run
 from hitlbo.report.best import best_table, context_note, disbelief, why_no_best
-from hitlbo.report.estimates import best_recipes, suspects_of, unbelievable
-from hitlbo.report.snapshot import Snapshot
+from hitlbo.report.estimates import BestRecipe, best_recipes, suspects_of, unbelievable
+from hitlbo.report.snapshot import Snapshot, merit
 
 CONFIRM = "Run again to confirm"
 SHOWN_AT_FIRST = 3
@@ -21,6 +22,8 @@ SHOWN_AT_FIRST = 3
 class Answer(NamedTuple):
     runs: list[Run]
     table: pd.DataFrame
+    in_brief: list[int]
+    """The rows that are shown at first."""
     about: str
     caution: str
 
@@ -28,8 +31,7 @@ class Answer(NamedTuple):
 class BestRecipes(w.VBox):
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._answer = Answer([], pd.DataFrame(), "Working it out…", "")
-        self._shown: list[Run] = []
+        self._answer = Answer([], pd.DataFrame(), [], "Working it out…", "")
         self._title, self._about = controls.section_title(""), controls.styled(w.HTML(), "hl-hint", "hl-grow")
         self._all = controls.styled(w.ToggleButton(), "hl-quiet")
         self._all.observe(session.guard(lambda _: self._draw()), "value")
@@ -45,31 +47,32 @@ class BestRecipes(w.VBox):
         optimizer = self._session.optimizer
         state, best = Snapshot.of(optimizer), best_recipes(optimizer)
         if not best:
-            return Answer([], pd.DataFrame(), why_no_best(state), "")
-        trade = "Each is better than the others in some way." if len(best) > 1 else ""
+            return Answer([], pd.DataFrame(), [], why_no_best(state), "")
+        trade = f"There are {len(best)}, and none beats another in everything." if len(best) > 1 else ""
         table = best_table(state, best, suspects_of(optimizer))
         about = " ".join(filter(None, [trade, context_note(state)]))
-        return Answer([recipe.run for recipe in best], table, about, disbelief(unbelievable(optimizer)))
+        runs = [recipe.run for recipe in best]
+        return Answer(runs, table, _in_brief(state, best), about, disbelief(unbelievable(optimizer)))
 
     def _take(self, answer: Answer) -> None:
         self._answer = answer
         self._draw()
 
     def _draw(self) -> None:
-        state, (runs, table, about, caution) = self._session.state, self._answer
+        state, (runs, table, in_brief, about, caution) = self._session.state, self._answer
         several = len(state.objectives) > 1
         self._title.value = controls.section_title(f"Best recipe{'s' if several else ''} so far").value
         self._about.value = escape(about) + (f' <b class="hl-caution">{escape(caution)}</b>' if caution else "")
         self._all.description = f"Show only {SHOWN_AT_FIRST}" if self._all.value else f"Show all {len(runs)}"
         controls.show(self._all, len(runs) > SHOWN_AT_FIRST)
-        places = list(range(len(runs))) if self._all.value else _spread(len(runs))
-        self._shown = [runs[place] for place in places]
+        places = list(range(len(runs))) if self._all.value else in_brief
+        shown = [runs[place] for place in places]
         # The room is kept while the model works, so that the fields below do not move under the pointer.
         self._room.layout.min_height = f"{30 * (1 + (SHOWN_AT_FIRST if several else 1))}px"
         controls.show(self._room, bool(state.measured))
         self._table.draw(table.iloc[places])
-        queued = {run.id: twin.id for run in self._shown if (twin := self._waiting_twin(run))}
-        texts = {run.id: f"Waiting as run {queued[run.id]}" if run.id in queued else CONFIRM for run in self._shown}
+        queued = {run.id: twin.id for run in shown if (twin := self._waiting_twin(run))}
+        texts = {run.id: f"Waiting as run {queued[run.id]}" if run.id in queued else CONFIRM for run in shown}
         self._table.name_buttons(texts, disabled=queued)
 
     def _waiting_twin(self, run: Run) -> Run | None:
@@ -86,6 +89,12 @@ class BestRecipes(w.VBox):
             self._session.banner.say(f"Queued the recipe of run {run_id} as run {queued}, under Runs to do.")
 
 
-def _spread(count: int) -> list[int]:
-    """The two ends of a trade-off and its middle say more than its first three."""
-    return sorted({step * (count - 1) // (SHOWN_AT_FIRST - 1) for step in range(SHOWN_AT_FIRST)}) if count else []
+def _in_brief(state: Snapshot, best: list[BestRecipe]) -> list[int]:
+    """The two ends of a trade-off, and its knee: the highest sum of the objectives, each scaled to its span."""
+    if len(best) <= SHOWN_AT_FIRST:
+        return list(range(len(best)))
+    total = np.zeros(len(best))
+    for objective in state.objectives:
+        values = merit(objective, np.array([recipe.likely[objective.name][1] for recipe in best]))
+        total += values / (np.ptp(values) or 1)
+    return [0, 1 + int(np.argmax(total[1:-1])), len(best) - 1]

@@ -65,8 +65,3 @@ ADVICE: Advice = {
 def worded(told: str | HitlboError) -> str:
     """The text of a message or a refusal, with the page's advice in place of the advice for Python."""
     return reworded(told, ADVICE)
-
-
-def advice_for(told: str) -> str:
-    """The page's advice alone."""
-    return worded(told).removeprefix(Message.of(told).statement).strip()

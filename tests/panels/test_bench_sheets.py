@@ -51,7 +51,9 @@ def test_every_fault_is_listed_by_row_and_column():
     _, panel = opened("Spreadsheets", 14)
     fill(panel, {PASTE: "id\tyield\timpurity\n" + "".join(f"{n}\t5\t{100 + n}\n" for n in range(1, 15))})
     assert "14 entries need mending" in words(panel)
-    assert "15impurity'114' is outside the valid range" in words(panel)
+    assert "15impurity'114' is outside the valid range, 0 to 100. Correct it, or widen “Possible values”" in words(
+        panel
+    )
 
 
 def test_an_old_sheet_is_mended_on_the_page_and_the_answers_outlast_a_reload(tmp_path):

@@ -16,11 +16,9 @@ def rows(panel):
     return [dict(zip(headings, (cell.text for cell in row), strict=True)) for row in page.select("tbody tr")]
 
 
-def tell_ramp(opt, count=8):
+def tell_ramp(opt):
     """Hotter gives more yield, and more impurity."""
-    opt.tell(
-        [{"temperature": 20 + 10 * n, "solvent": "DMF", "yield": 10 * n, "impurity": n + 0.5} for n in range(count)]
-    )
+    opt.tell([{"temperature": 20 + 10 * n, "solvent": "DMF", "yield": 10 * n, "impurity": n + 0.5} for n in range(8)])
 
 
 def test_the_workbench_opens_on_the_best_recipe_within_the_limits():
@@ -47,13 +45,16 @@ def test_a_double_click_queues_one_confirmation_and_the_button_then_names_it():
     assert opt.pending["id"].tolist() == [10]
 
 
-def test_a_long_front_shows_its_ends_and_middle_until_all_are_asked_for():
+def test_a_long_front_shows_its_ends_and_its_knee_until_all_are_asked_for():
     opt = campaign()
-    tell_ramp(opt, 7)
+    front = zip((0, 10, 20, 30, 50, 55, 60), (0.5, 1, 1.5, 2, 3, 8, 16), strict=True)
+    opt.tell(
+        [{"temperature": 20 + 10 * n, "solvent": "DMF", "yield": y, "impurity": i} for n, (y, i) in enumerate(front)]
+    )
     panel = opt.panel("best")
-    assert [row["run"] for row in rows(panel)] == ["7", "4", "1"]
+    assert [row["run"] for row in rows(panel)] == ["7", "5", "1"]
     click(panel, CONFIRM, 1)
-    assert opt.pending["temperature"].tolist() == [50]
+    assert opt.pending["temperature"].tolist() == [60]
     click(panel, "Show all 7")
     assert len(rows(panel)) == 7
 

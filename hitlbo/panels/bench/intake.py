@@ -13,7 +13,7 @@ from hitlbo.panels.bench.questions import Questions
 from hitlbo.panels.bench.recording import Offers, record
 from hitlbo.panels.drafts import Drafts
 from hitlbo.panels.session import Session
-from hitlbo.panels.wording import advice_for
+from hitlbo.panels.wording import worded
 from hitlbo.report.markup import paragraph, table_html
 from hitlbo.report.text import cell
 from hitlbo.telling.receipt import Receipt
@@ -127,8 +127,7 @@ class Intake(w.VBox):
         if len(faults) == 1:
             self._session.banner.say(refusal, "error")
             return
-        advice = dict.fromkeys(filter(None, (advice_for(fault.message) for fault in faults)))
-        self._session.banner.say("\n".join([f"{len(faults)} entries need mending, as listed below.", *advice]), "error")
+        self._session.banner.say(f"{len(faults)} entries need mending first, as listed below.", "error")
         self._list(pd.DataFrame(map(_fault_row, faults), columns=["row", "column", "what is wrong"]))
 
     def _list(self, table: pd.DataFrame, remark: str = "") -> None:
@@ -150,4 +149,5 @@ class Intake(w.VBox):
 
 def _fault_row(fault: Fault) -> tuple[str, str, str]:
     message = Message.of(fault.message)
-    return cell(fault.row), fault.column or "", message.facts.get("problem", message.statement)
+    unplaced = Message(message.facts.get("problem", message.statement), message.cause, **message.facts)
+    return cell(fault.row), fault.column or "", worded(unplaced)
