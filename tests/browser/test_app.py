@@ -1,12 +1,14 @@
 """The app, from the command that starts it."""
 
 import re
+from urllib.parse import urlsplit
 
 import psutil
 from launching import PATIENCE, SHAPES
 from playwright.sync_api import expect
 
 import hitlbo as h
+from hitlbo import home
 
 
 def button(page, name):
@@ -79,3 +81,40 @@ def test_from_an_empty_form_to_a_report_with_reloads_and_double_clicks(open_app,
     assert psutil.wait_procs(first_kernel, timeout=PATIENCE)[1] == []
     saved = h.Optimizer.open(path)
     assert (saved.results["$ per $"].tolist(), saved.pending["id"].tolist()) == ([12.5, 40], [3, 4])
+
+
+def test_coming_back_by_the_start_page_and_losing_the_server(page, start, tmp_path, monkeypatch):
+    (tmp_path / "étude").mkdir()
+    declared = [h.Continuous("time", 1, 60)], [h.Objective("yield", "max", unit="%")]
+    suzuki = h.Optimizer(*declared, path=tmp_path / "suzuki & co.hitlbo", seed=0)
+    suzuki.tell([{"time": 5, "yield": 12}, {"time": 30, "yield": 61.5}])
+    suzuki.ask(2)
+    monkeypatch.setenv("HITLBO_HOME", str(tmp_path / "home"))
+    home.remember(h.Optimizer(*declared, path=tmp_path / "étude" / "amide.hitlbo").path)
+    (tmp_path / "broken.hitlbo").write_text("not a campaign", encoding="utf-8")
+
+    server = start("hitlbo", "open")
+    page.goto(server.address)
+    item = page.get_by_role("listitem").filter
+    expect(item(has_text="suzuki & co")).to_contain_text(re.compile(r"Best: yield 61\.5 %.*2 runs waiting", re.DOTALL))
+    expect(item(has_text="amide")).to_contain_text("No results yet")
+    expect(item(has_text="broken")).to_contain_text("not a hitlbo campaign")
+    expect(page.get_by_role("link", name="New campaign")).to_be_visible()
+    page.get_by_role("link", name="suzuki & co").click()
+    field = page.get_by_label("Run 3: yield")
+    field.press_sequentially("44,5")
+    expect(page.get_by_text("saved in")).to_be_visible()
+    assert home.recent_campaigns()[0] == suzuki.path
+
+    server.terminate()
+    expect(page.get_by_text("Not connected")).to_be_in_viewport()
+    expect(page.get_by_text("saved in")).to_be_hidden()
+    expect(field).to_have_value("44,5")
+    expect(field).not_to_be_editable()
+    server.wait(PATIENCE)
+    again = start("hitlbo", "open", "suzki & co", "--port", urlsplit(server.address).port)
+    page.reload()
+    expect(page.get_by_text("This address is out of date")).to_be_visible()
+    page.goto(again.address)
+    page.get_by_role("alert").get_by_role("link", name="suzuki & co.hitlbo").click()
+    expect(field).to_have_value("44,5")

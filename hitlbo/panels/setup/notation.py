@@ -44,7 +44,12 @@ ABOVE, BELOW = r"(?:>=?|≥|at least\b)", r"(?:<=?|≤|at most\b)"
 
 
 def read_number(text: str, unit: str | None = None) -> float:
-    value = parse_number(text.strip(), unit=unit)
+    try:
+        value = parse_number(text.strip(), unit=unit)
+    except HitlboError as refusal:
+        if refusal.message.cause == "not-a-number":  # its advice is about a run's note
+            raise HitlboError(f"{text.strip()!r:.60} is not a number. Give one such as 12.5.") from None
+        raise
     return int(value) if value.is_integer() and abs(value) < 1e15 else value
 
 

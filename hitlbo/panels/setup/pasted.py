@@ -72,9 +72,12 @@ def _read_level_values(text: str, scope: Scope) -> LevelValues:
 def _parameter_with(typed: list[str], scope: Scope) -> str:
     counts = {name: sum(find(t, item.levels) is not None for t in typed) for name, item in scope.parameters.items()}
     most = [name for name, count in counts.items() if count == max(1, *counts.values())]
-    if len(most) != 1:
-        fault = f"could be choices of {' or '.join(most)}" if most else "are not choices of any parameter"
-        raise HitlboError(f"{listing(typed, 3)} {fault}. Start with its name, as in ligand: XPhos = 120; PPh3 = 2.")
+    if not most:
+        raise HitlboError(
+            f"No parameter has the choices {listing(typed, 3)}. A formula needs nothing before its = sign."
+        )
+    if len(most) > 1:
+        raise HitlboError(f"These could be choices of {' or '.join(most)}. Start with its name, as in {most[0]}: …")
     return most[0]
 
 
