@@ -270,3 +270,16 @@ def test_formulas_are_shown_and_never_asked_for_and_an_unused_amount_is_blank():
     fill(panel, {"time": "4"})
     click(panel, "Save correction")
     assert opt.results[["minutes", "cost", "status"]].to_numpy().tolist() == [[180, 6, "done"], [240, 8, "done"]]
+
+
+def test_a_blank_well_takes_a_reading_and_no_conditions_and_is_not_simulated():
+    lab = h.labs.reaction()
+    opt = lab.optimizer()
+    opt.ask(1, source="flask", plate=6, blanks=1, in_order=True)
+    panel = opt.panel("bench", lab=lab)
+    click(panel, "More", 1)
+    assert not named(panel, "Run 2: solvent as run") + named(panel, "Run 2: yield by screen")
+    click(panel, "Simulate results")
+    fill(panel, {"Run 2: yield": "0,2"})
+    click(panel, "Save")
+    assert opt.results["status"].tolist() == ["done", "blank"]

@@ -162,6 +162,15 @@ def test_a_cheap_reading_shows_on_its_run_and_typing_it_again_corrects_it(opt):
     assert opt.results[["source", "yield"]].to_numpy().tolist() == [["screen", 72]]
 
 
+def test_a_cheap_reading_never_replaces_one_that_was_recorded_on_its_own(opt):
+    opt.tell(opt.snapshot().run(1).conditions | {"source": "screen", "yield": 60})
+    panel = window(opt)
+    click(panel, "More")
+    fill(panel, {"Run 1: yield by screen": "70"})
+    click(panel, "Save")
+    assert opt.results[["source", "yield"]].to_numpy().tolist() == [["screen", 60], ["screen", 70]]
+
+
 def test_a_note_alone_is_saved_and_shown(opt):
     panel = window(opt)
     fill(panel, {"Run 2: yield": "5", "Run 2: impurity": "1"})

@@ -68,11 +68,12 @@ class RunRow(w.VBox):
         if self._drawer.children:
             return
         state = self._state
-        as_run = [self._field(name, f"{titled(p)} as run") for name, p in state.definition.parameter.items()]
+        parameters = () if self.run.blank else state.parameters
+        as_run = [self._field(p.name, f"{titled(p)} as run") for p in parameters]
         cheap = [
             self._field(key := cheap_key(source, m.name), heading(key, state.unit(m, source)))
             for source, m in state.cheap_readings
-            if source != self.run.source
+            if source != self.run.source and not self.run.blank
         ]
         note = controls.styled(self._field("note", "Note"), "hl-wide")
         note.placeholder = "saved with the run, or as the reason"
@@ -84,7 +85,7 @@ class RunRow(w.VBox):
     def _show_recorded(self) -> None:
         definition, conditions = self._state.definition, self.run.conditions
         inactive = definition.inactive(conditions)
-        for name in definition.parameter:
+        for name in definition.parameter.keys() & self._fields.keys():
             self._fields[name].placeholder = recipes.NOT_USED if name in inactive else cell(conditions.get(name))
         beside = cheap_runs_beside(self._state, self.run)
         for source, measure in self._state.cheap_readings:

@@ -27,15 +27,9 @@ def details(state: Snapshot, typed: Mapping[str, str]) -> dict[str, str]:
 
 
 def cheap_runs_beside(state: Snapshot, run: Run) -> dict[str, Run]:
-    """By source, the cheap result that was entered beside this run, or else one of no label at its conditions."""
-    settings = state.definition.settings
-    twins = [
-        other
-        for other in state.cheap
-        if other.label is None and all(other.conditions.get(name) == run.conditions.get(name) for name in settings)
-    ]
-    entered = [other for other in state.cheap if other.label == _label_beside(run)]
-    return {other.source: other for other in twins + entered if other.source != run.source}
+    """By source, the cheap result that was entered beside this run. Others at its conditions stand on their own."""
+    label = _label_beside(run)
+    return {other.source: other for other in state.cheap if other.label == label and other.source != run.source}
 
 
 def _label_beside(run: Run) -> str:

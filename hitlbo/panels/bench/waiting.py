@@ -7,6 +7,7 @@ from typing import Any
 import ipywidgets as w
 import pandas as pd
 
+from hitlbo.errors import HitlboError
 from hitlbo.panels import controls
 from hitlbo.panels.bench.recording import Offers, record, runs_named
 from hitlbo.panels.bench.run_list import RunList
@@ -105,7 +106,9 @@ class Waiting(w.VBox):
     def _simulate(self) -> None:
         """Fill the empty fields as the lab's instruments would. Saving is still up to the person."""
         assert self._session.lab is not None
-        runs, definition = list(self._list.runs.values()), self._session.state.definition
+        runs, definition = [run for run in self._list.runs.values() if not run.blank], self._session.state.definition
+        if not runs:
+            raise HitlboError("The simulated lab reads no blank wells. Type their values, or drop them under More.")
         plan = pd.DataFrame({"id": run.id, **run.conditions, "source": run.source} for run in runs)
         measured: list[dict[str, Any]] = self._session.lab.measure(plan).to_dict("records")
         for run, values in zip(runs, measured, strict=True):
