@@ -11,15 +11,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
-from benchmarks.players import can_play, make_player
+from benchmarks.players import PEERS, can_play
+from benchmarks.playing import Play
 from benchmarks.problems import PROBLEMS
 from hitlbo.labs.scoring import Floats
-from hitlbo.labs.simulation import runs_affordable
 
 
 class Game(NamedTuple):
@@ -62,18 +61,14 @@ class Outcome:
 
 def play(game: Game, data: Path) -> Outcome:
     """Play one campaign, on one thread, until the budget cannot pay for another primary run."""
-    problem = PROBLEMS[game.problem]
-    lab = problem.lab(data, game.seed)
-    player = make_player(game.player, lab)
-    price = lab.primary.cost
-    batches = []
+    bench = Play(*game, data)
+    lab, price = bench.lab, bench.lab.primary.cost
     start = time.thread_time()
     with threadpool_limits(1):
-        while affordable := runs_affordable(player.remaining, price):
-            batches.append(lab.measure(player.ask(min(problem.batch, affordable))))
-            player.tell(batches[-1])
+        while bench.affordable:
+            bench.answer(bench.ask(min(bench.problem.batch, bench.affordable)))
     seconds = time.thread_time() - start
-    runs = pd.concat(batches, ignore_index=True)
+    runs = bench.runs
     curve = lab.regret(runs)[runs["source"] == lab.primary.name]
     spend = {source.name: int((runs["source"] == source.name).sum()) * source.cost / price for source in lab.sources}
     return Outcome(
@@ -92,6 +87,9 @@ def schedule(problems: Sequence[str], players: Sequence[str], seeds: Iterable[in
     """Every playable game, seed by seed, so that a benchmark cut short has covered the problems evenly."""
     made = {problem: PROBLEMS[problem].lab(data, 0) for problem in problems}
     pairs = [(problem, player) for problem, lab in made.items() for player in players if can_play(player, lab)]
+    pairs = [
+        (problem, player) for problem, player in pairs if player not in PEERS or not PROBLEMS[problem].needs_hitlbo
+    ]
     return [Game(problem, player, seed) for seed in seeds for problem, player in pairs]
 
 

@@ -13,7 +13,14 @@ from benchmarks.markdown import standard_error
 from benchmarks.summary import grouped
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
-COLOURS = {"hitlbo": "#0072B2", "botorch": "#D55E00", "gibbon": "#D55E00", "optuna": "#009E73", "random": "#777777"}
+COLOURS = {
+    "hitlbo": "#0072B2",
+    "botorch": "#D55E00",
+    "botorch_mixed": "#CC79A7",
+    "gibbon": "#D55E00",
+    "optuna": "#009E73",
+    "random": "#777777",
+}
 VARIANT_COLOURS = ("#56B4E9", "#E69F00", "#CC79A7", "#000000")
 
 
@@ -26,8 +33,10 @@ def panels(count: int, columns: int) -> tuple[Figure, list[Axes]]:
 
 
 def plot_regret(outcomes: Iterable[Outcome], file: Path) -> None:
-    """Mean regret against cost for each problem, in a band of one standard error."""
-    groups = grouped(outcomes)
+    """Mean regret against cost in a band of one standard error, for the problems on which players can be compared."""
+    groups = {problem: players for problem, players in grouped(outcomes).items() if len(players) > 1} or grouped(
+        outcomes
+    )
     figure, charts = panels(len(groups), columns=5)
     for chart, (problem, players) in zip(charts, groups.items(), strict=True):
         for place, (player, games) in enumerate(players.items()):

@@ -1,4 +1,4 @@
-"""The benchmark problems. A name such as `cof+cheap` is the problem `cof` with a cheap source added."""
+"""The benchmark problems. A name such as `cof+cheap` or `barrel+duds` is a plain problem with something added."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from benchmarks.families import FAMILIES, KINDS
+from benchmarks.spoiling import WAYS
 from hitlbo import labs
 from hitlbo.problem import Objective, Source
 
@@ -18,7 +20,13 @@ class Problem:
     group: str
     lab: Callable[[Path, int], labs.Lab]
     batch: int = 1
-    helpful: bool | None = None  # whether its cheap sources ought to help; None sets no target
+    spoilt: str | None = None
+    earlier: Callable[[Path, int], list[pd.DataFrame]] | None = None
+
+    @property
+    def needs_hitlbo(self) -> bool:
+        """The peers' players take no contexts and no earlier campaigns."""
+        return self.spoilt == "days" or self.earlier is not None
 
 
 def _table(
@@ -72,25 +80,40 @@ PROBLEMS = {
     "lnp3": Problem("held-out", _table("olympus_lnp3.csv", _LNP3_GOALS)),
     "pce10": Problem("held-out", _table("olympus_photo_pce10.csv", {"degradation": "min"})),
     "perera": Problem("held-out", _perera(drop=("ms_ion_count",))),
-    "perera+cheap": Problem("held-out", _perera(cheap=("ms_ion_count", 0.1))),
+    "scope": Problem("held-out", _table("arylation_scope.csv", {"yield_pct": "max"})),
+    "deoxy": Problem("held-out", _table("deoxyfluorination.csv", {"yield_pct": "max"})),
+    "nickel": Problem(
+        "held-out", _table("nickel_suzuki_plates.csv", {"product_area": "max"}, drop=("plate", "selectivity"))
+    ),
+    "perera+cheap": Problem("sources", _perera(cheap=("ms_ion_count", 0.1))),
     "arylation_batch5": Problem("batches", _arylation({"yield_pct": "max"}, drop=("cost",)), batch=5),
     "reaction": Problem("demo", _simulated(_reaction)),
-    "reaction+screen": Problem("demo", _simulated(_reaction, "screen"), helpful=True),
-    "reaction+expert": Problem("demo", _simulated(_reaction, "expert"), helpful=False),
+    "reaction+screen": Problem("demo", _simulated(_reaction, "screen")),
+    "reaction+expert": Problem("demo", _simulated(_reaction, "expert")),
     "reaction+all": Problem("demo", _simulated(labs.reaction)),
-    "cof+cheap": Problem("sources", _cof(drop=("cof",), cheap=("selectivity_low", 0.065)), helpful=True),
-    "hartmann+good": Problem("sources", _simulated(labs.hartmann, "good"), helpful=True),
-    "hartmann+useless": Problem("sources", _simulated(labs.hartmann, "useless"), helpful=False),
-    "hartmann+decoy": Problem("sources", _simulated(labs.hartmann, "decoy"), helpful=False),
+    "cof+cheap": Problem("sources", _cof(drop=("cof",), cheap=("selectivity_low", 0.065))),
+    "hartmann+good": Problem("sources", _simulated(labs.hartmann, "good")),
+    "hartmann+useless": Problem("sources", _simulated(labs.hartmann, "useless")),
+    "hartmann+decoy": Problem("sources", _simulated(labs.hartmann, "decoy")),
     "hartmann+all": Problem("sources", _simulated(labs.hartmann, "good", "useless", "decoy")),
     "hartmann+blind_spot": Problem("sources", _simulated(labs.hartmann, "blind_spot")),
     "hartmann+expert": Problem("sources", _simulated(labs.hartmann, "expert")),
 }
+PROBLEMS |= {
+    f"{name}+{way}": replace(PROBLEMS[name], group="spoilt", spoilt=way)
+    for name in ("hartmann", "barrel", "arylation")
+    for way in WAYS
+}
+for name, family in FAMILIES.items():
+    PROBLEMS[name] = Problem("earlier", family.lab)
+    PROBLEMS |= {
+        f"{name}+{kind}": Problem("earlier", family.lab, earlier=partial(family.earlier, kind)) for kind in KINDS
+    }
 GROUPS = tuple(dict.fromkeys(problem.group for problem in PROBLEMS.values()))
 
 
-def without_cheap_sources(name: str) -> str:
-    """The name of the same problem on its primary source alone."""
+def plain(name: str) -> str:
+    """The name of the same problem with nothing added."""
     return name.partition("+")[0]
 
 

@@ -46,6 +46,7 @@ def parser() -> argparse.ArgumentParser:
     add("--seeds", type=seed_range, default="100:120", help="FIRST:STOP, by default 100:120")
     add("--out", type=Path, default=Path("benchmarks/runs"), help="where games, summary.md and regret.png are kept")
     add("--also", nargs="+", type=Path, default=[], metavar="FOLDER", help="earlier games to include in the summary")
+    add("--against", nargs="+", type=Path, default=[], metavar="FOLDER", help="another version's games, to compare")
     add("--workers", type=int, default=1, help="games played at once")
     add("--no-plot", action="store_true", help="skip regret.png")
     return command
@@ -64,7 +65,7 @@ def main() -> int:
         failures = harness.run(games, options.data, options.out, executor)
     if outcomes := harness.load([*options.also, options.out]):
         options.out.mkdir(parents=True, exist_ok=True)
-        summary = summarise(outcomes)
+        summary = summarise(outcomes, harness.load(options.against))
         (options.out / "summary.md").write_text(summary, encoding="utf-8")
         print(summary)
         if not options.no_plot:

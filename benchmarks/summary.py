@@ -1,21 +1,42 @@
-"""The regret benchmark in Markdown: areas, ratios to the best peer, and the project's targets."""
+"""The regret benchmark in Markdown: areas, and their ratios to the best peer's and to the plain problem's."""
 
-from collections.abc import Iterable
-from statistics import fmean, geometric_mean
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
 
 from benchmarks.harness import Outcome
-from benchmarks.markdown import against, mean_and_error, table
+from benchmarks.markdown import mean_and_error, standard_error, table
 from benchmarks.players import PEERS
-from benchmarks.problems import PROBLEMS, without_cheap_sources
+from benchmarks.problems import PROBLEMS, plain
 
 Outcomes = dict[str, dict[str, list[Outcome]]]
 
-GROUP_TARGETS = {"tables": 0.85, "functions": 0.95, "held-out": None}
-WORST_RATIO = 1.1
-HELPFUL_RATIO = 0.75
-UNHELPFUL_SPEND = 0.1
-YIELD_AFTER_25 = 95.6
-YIELD_AFTER_30 = 90
+
+class Ratio(NamedTuple):
+    """A ratio of mean areas, with its standard error by the delta method."""
+
+    value: float
+    error: float
+
+    def __str__(self) -> str:
+        return f"{self.value:.2f}" + ("" if np.isnan(self.error) else f" ± {self.error:.2f}")
+
+    @classmethod
+    def of(cls, games: Sequence[Outcome], others: Sequence[Outcome]) -> "Ratio":
+        """Paired by seed where both played the same seeds."""
+        top, bottom = (np.array([g.area for g in sorted(own, key=lambda g: g.seed)]) for own in (games, others))
+        value = top.mean() / bottom.mean()
+        if {game.seed for game in games} == {game.seed for game in others}:
+            return cls(value, standard_error(top - value * bottom) / bottom.mean())
+        return cls(value, np.hypot(standard_error(top), value * standard_error(bottom)) / bottom.mean())
+
+    @classmethod
+    def geometric_mean(cls, ratios: Sequence["Ratio"]) -> "Ratio":
+        values, errors = np.transpose(ratios)
+        mean = np.exp(np.log(values).mean())
+        return cls(mean, mean * np.linalg.norm(errors / values) / len(ratios))
 
 
 def grouped(outcomes: Iterable[Outcome]) -> Outcomes:
@@ -26,28 +47,39 @@ def grouped(outcomes: Iterable[Outcome]) -> Outcomes:
     return {problem: players for problem, players in groups.items() if players}
 
 
-def summarise(outcomes: Iterable[Outcome]) -> str:
-    """The whole summary. A section that no game speaks to is left out."""
-    groups = grouped(outcomes)
+def summarise(outcomes: Iterable[Outcome], before: Iterable[Outcome] = ()) -> str:
+    """The whole summary. `before` holds the games of another version. A section that no game speaks to is left out."""
+    groups, earlier = grouped(outcomes), grouped(before)
+    to_peers = {
+        (problem, "hitlbo"): Ratio.of(players["hitlbo"], min(peers, key=_area))
+        for problem, players in groups.items()
+        if "hitlbo" in players and (peers := [games for player, games in players.items() if player in PEERS])
+    }
+    to_default = {
+        (problem, player): Ratio.of(games, players["hitlbo"])
+        for problem, players in groups.items()
+        for player, games in players.items()
+        if player.startswith("hitlbo+") and "hitlbo" in players
+    }
+    to_before = {
+        (problem, "hitlbo"): Ratio.of(players["hitlbo"], earlier[problem]["hitlbo"])
+        for problem, players in groups.items()
+        if "hitlbo" in players and "hitlbo" in earlier.get(problem, {})
+    }
+    ratios = ["Problem", "Player", "Ratio"]
     sections = [
         (
-            "Area: the mean regret over the budget (lower is better), with its standard error",
-            ["Problem", "Player", "Seeds", "Area", "Final regret", "To best peer", "CPU s"],
+            "Area: the mean regret over the budget (lower is better)",
+            ["Problem", "Player", "Seeds", "Area", "Final regret", "CPU s"],
             _areas(groups),
         ),
-        (
-            "Area as a ratio to the best peer's",
-            ["Group", "Player", "Problems", "Geometric mean", "Target", "Worst", "Target"],
-            _group_ratios(groups),
-        ),
-        (
-            "Cheap sources",
-            ["Problem", "Player", "Area to that with none", "Target", "Share of the budget", "Target"],
-            _cheap_sources(groups),
-        ),
+        ("Area over the best peer's", ratios, _with_group_means(to_peers)),
+        ("Area over that with the default method", ratios, _with_group_means(to_default)),
+        ("Area over the other version's", ratios, _with_group_means(to_before)),
+        ("Area over that of the plain problem", [*ratios, "Share of the budget on cheap sources"], _additions(groups)),
         (
             "Arylation in batches of five: mean best yield",
-            ["Player", "Seeds", "After 25 runs", "Target", "After 30 runs", "Target"],
+            ["Player", "Seeds", "After 25 runs", "After 30 runs"],
             _batch_yields(groups),
         ),
     ]
@@ -58,67 +90,47 @@ def _area(games: list[Outcome]) -> float:
     return fmean(game.area for game in games)
 
 
-def _ratios(players: dict[str, list[Outcome]]) -> dict[str, float]:
-    """Each hitlbo variant's area over the best peer's. Empty if no peer has played."""
-    peers = [_area(games) for player, games in players.items() if player in PEERS]
-    return {player: _area(games) / min(peers) for player, games in players.items() if peers and player not in PEERS}
-
-
 def _areas(groups: Outcomes) -> list[list[object]]:
     rows = []
     for problem, players in groups.items():
-        ratios = _ratios(players)
         for player, games in players.items():
             area = mean_and_error([game.area for game in games])
             final = mean_and_error([float(game.regret_at(game.budget)) for game in games])
-            ratio = f"{ratios[player]:.2f}" if player in ratios else ""
-            rows.append([problem, player, len(games), area, final, ratio, f"{fmean(g.cpu_seconds for g in games):.1f}"])
+            rows.append([problem, player, len(games), area, final, f"{fmean(g.cpu_seconds for g in games):.1f}"])
     return rows
 
 
-def _group_ratios(groups: Outcomes) -> list[list[object]]:
-    rows = []
-    for group, target in GROUP_TARGETS.items():
-        members = [name for name, problem in PROBLEMS.items() if problem.group == group and "+" not in name]
-        by_player: dict[str, list[float]] = {}
-        for problem in members:
-            for player, ratio in _ratios(groups.get(problem, {})).items():
-                by_player.setdefault(player, []).append(ratio)
-        for player, ratios in by_player.items():
-            mean, worst = geometric_mean(ratios), max(ratios)
-            verdicts = ["", ""]
-            if target and len(ratios) == len(members):
-                verdicts = [against(target, mean <= target), against(WORST_RATIO, worst <= WORST_RATIO)]
-            played = f"{len(ratios)} of {len(members)}"
-            rows.append([group, player, played, f"{mean:.2f}", verdicts[0], f"{worst:.2f}", verdicts[1]])
-    return rows
+def _with_group_means(ratios: dict[tuple[str, str], Ratio]) -> list[list[object]]:
+    by_group: dict[tuple[str, str], list[Ratio]] = {}
+    for (problem, player), ratio in ratios.items():
+        for group in (PROBLEMS[problem].group, "all"):
+            by_group.setdefault((group, player), []).append(ratio)
+    means = [
+        [f"{group}: geometric mean of {len(own)}", player, Ratio.geometric_mean(own)]
+        for (group, player), own in sorted(by_group.items(), key=lambda item: item[0][0] == "all")
+        if len(own) > 1
+    ]
+    return [[*key, ratio] for key, ratio in ratios.items()] + means
 
 
-def _cheap_sources(groups: Outcomes) -> list[list[object]]:
+def _additions(groups: Outcomes) -> list[list[object]]:
     rows = []
     for problem, players in groups.items():
-        helpful = PROBLEMS[problem].helpful
-        alone = groups.get(without_cheap_sources(problem), {}) if "+" in problem else {}
+        alone = groups.get(plain(problem), {}) if "+" in problem else {}
         for player, games in players.items():
-            baseline = alone.get(player) or alone.get("botorch" if player == "gibbon" else "hitlbo")
-            if not baseline:
-                continue
-            ratio = _area(games) / _area(baseline)
-            spend = fmean(game.cheap_spend / game.budget for game in games)
-            target = HELPFUL_RATIO if helpful else WORST_RATIO
-            ratio_verdict = "" if helpful is None else against(target, ratio <= target)
-            spend_verdict = against(UNHELPFUL_SPEND, spend <= UNHELPFUL_SPEND) if helpful is False else ""
-            rows.append([problem, player, f"{ratio:.2f}", ratio_verdict, f"{spend:.3f}", spend_verdict])
+            if baseline := alone.get(player) or alone.get("botorch" if player == "gibbon" else "hitlbo"):
+                spend = fmean(game.cheap_spend / game.budget for game in games)
+                rows.append([problem, player, Ratio.of(games, baseline), f"{spend:.1%}" if spend else ""])
     return rows
 
 
 def _batch_yields(groups: Outcomes) -> list[list[object]]:
-    rows = []
-    for player, games in groups.get("arylation_batch5", {}).items():
-        cells: list[object] = [player, len(games)]
-        for runs, target in ((25, YIELD_AFTER_25), (30, YIELD_AFTER_30)):
-            # The table's worst yield is 0, so `best` is its best yield.
-            yields = [game.best * (1 - float(game.regret_at(runs))) for game in games]
-            cells += [mean_and_error(yields, 1), "" if player in PEERS else against(target, fmean(yields) >= target)]
-        rows.append(cells)
-    return rows
+    # The table's worst yield is 0, so `best` is its best yield.
+    return [
+        [
+            player,
+            len(games),
+            *(mean_and_error([g.best * (1 - float(g.regret_at(n))) for g in games], 1) for n in (25, 30)),
+        ]
+        for player, games in groups.get("arylation_batch5", {}).items()
+    ]

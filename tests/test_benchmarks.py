@@ -14,7 +14,7 @@ from benchmarks.players import method_of
 from benchmarks.players.peer import Peer
 from benchmarks.plots import plot_regret
 from benchmarks.problems import select
-from benchmarks.summary import summarise
+from benchmarks.summary import Ratio, summarise
 from benchmarks.workloads import workload
 from hitlbo import labs
 from hitlbo.problem import Method
@@ -61,16 +61,27 @@ def test_area_counts_regret_as_one_until_a_primary_run_is_paid_for():
     assert played.area == pytest.approx((1 + 1 + 0.5 + 0.1 + 0.1) / 5)
 
 
-def test_the_summary_compares_with_the_best_peer_and_judges_the_targets():
+def test_the_summary_compares_with_the_best_peer_and_with_the_plain_problem():
     ours = dict(zip(select(["tables"]), [0.1, 0.1, 0.1, 0.1, 0.4], strict=True))
     outcomes = [outcome(name, "hitlbo", share) for name, share in ours.items()]
     outcomes += [outcome(name, peer, share) for name in ours for peer, share in (("optuna", 0.2), ("random", 0.5))]
     outcomes += [outcome("hartmann", "hitlbo", 0.2), outcome("hartmann+decoy", "hitlbo", 0.21, cheap_spend=6)]
     outcomes += [outcome("arylation_batch5", "hitlbo", share, seed) for seed, share in enumerate((0.04, 0.08))]
     summary = summarise(outcomes)
-    assert "| tables | hitlbo | 5 of 5 | 0.66 | 0.85: met | 2.00 | 1.1: **missed** |" in summary
-    assert "| hartmann+decoy | hitlbo | 1.05 | 1.1: met | 0.200 | 0.1: **missed** |" in summary
-    assert "| hitlbo | 2 | 94.0 ± 2.0 | 95.6: **missed** | 94.0 ± 2.0 | 90: met |" in summary
+    assert "| tables: geometric mean of 5 | hitlbo | 0.66 |" in summary
+    assert "| hartmann+decoy | hitlbo | 1.05 | 20.0% |" in summary
+    assert "| hitlbo | 2 | 94.0 ± 2.0 | 94.0 ± 2.0 |" in summary
+
+
+def test_the_error_of_a_ratio_matches_the_bootstrap():
+    rng = np.random.default_rng(0)
+    bottom = rng.uniform(0.2, 0.6, 200)
+    top = 0.7 * bottom + rng.normal(0, 0.03, 200)
+    games, others = ([outcome("cof", "hitlbo", share, seed) for seed, share in enumerate(own)] for own in (top, bottom))
+    picks = rng.integers(200, size=(2, 2_000, 200))
+    paired, apart = (np.std(top[picks[0]].mean(axis=1) / bottom[rows].mean(axis=1)) for rows in picks)
+    assert Ratio.of(games, others).error == pytest.approx(paired, rel=0.1)
+    assert Ratio.of(games, [replace(game, seed=-game.seed) for game in others]).error == pytest.approx(apart, rel=0.1)
 
 
 def test_a_player_name_selects_the_method():

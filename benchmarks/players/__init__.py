@@ -6,12 +6,13 @@ from typing import Any, Protocol
 import pandas as pd
 
 from hitlbo.labs import Lab
-from hitlbo.problem import CHOICES, Method
+from hitlbo.problem import CHOICES, Categorical, Method
 
 PEERS = {
     "random": ("peer", "Peer"),
     "optuna": ("optuna_gp", "OptunaPlayer"),
     "botorch": ("botorch_ei", "BotorchPlayer"),
+    "botorch_mixed": ("botorch_mixed", "MixedPlayer"),
     "gibbon": ("botorch_gibbon", "GibbonPlayer"),
 }
 
@@ -27,10 +28,10 @@ class Player(Protocol):
     def tell(self, results: pd.DataFrame) -> object: ...
 
 
-def make_player(name: str, lab: Lab) -> Player:
-    """A player of that name, with the lab's seed and budget."""
+def make_player(name: str, lab: Lab, **overrides: Any) -> Player:
+    """A player of that name, with the lab's seed and budget. Keywords replace arguments of hitlbo's `Optimizer`."""
     if name not in PEERS:
-        return lab.optimizer(method=method_of(name))
+        return lab.optimizer(method=method_of(name), **overrides)
     module, player = PEERS[name]
     return getattr(import_module(f"{__name__}.{module}"), player)(lab)
 
@@ -58,6 +59,9 @@ def can_play(name: str, lab: Lab) -> bool:
     has_cheap, one_objective = len(lab.sources) > 1, len(lab.objectives) == 1
     if name == "gibbon":
         return has_cheap and one_objective
+    if name == "botorch_mixed":
+        has_levels = any(isinstance(item, Categorical) for item in lab.parameters)
+        return one_objective and not has_cheap and (lab.candidates is not None or not has_levels)
     if name in PEERS:
         return not has_cheap
     return one_objective or method_of(name).source_value != "entropy"
