@@ -30,7 +30,7 @@ SIZES = {
     "candidates": (1_000, 10_000, 100_000),
     "batch": (3, 38, 384),
 }
-LARGE = 2_000
+LARGE, HUGE = 2_000, 9_000
 TIME_IMPORT = """
 import time, numpy, pandas, scipy.linalg, scipy.optimize, scipy.special, moocore, threadpoolctl
 start = time.perf_counter()
@@ -76,14 +76,17 @@ def large_ask() -> list[tuple[str, float, float]]:
 def large_record() -> list[tuple[str, float, float]]:
     """The same for `tell` and `open`, on a file that has grown one result at a time."""
     lab = workload(2, cheap=True)
-    rows = random_results(lab, LARGE + 20).to_dict("records")
+    rows = random_results(lab, HUGE + 20).to_dict("records")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "large.hitlbo"
         optimizer = lab.optimizer(path=path)
-        tells = [seconds(partial(optimizer.tell, row)) for row in tqdm(rows, unit="result")]
+        tells = [seconds(partial(optimizer.tell, row)) for row in tqdm(rows[:LARGE], unit="result")]
         opening = median(seconds(lambda: Optimizer.open(path).spent) for _ in range(3))
+        tells += [seconds(partial(optimizer.tell, row)) for row in tqdm(rows[LARGE:], unit="result")]
+    early, middle, late = (median(tells[count : count + 20]) for count in (1_000, LARGE, HUGE))
     return [
-        (f"Tell at {LARGE:,} results, ms", 1e3 * median(tells[LARGE:]), 20),
+        (f"Tell at {LARGE:,} results, ms", 1e3 * middle, 20),
+        (f"Tell at {HUGE:,} results, over that at 1,000", late / early, 1.5),
         (f"Open at {LARGE:,} results, s", opening, 0.5),
     ]
 
@@ -94,7 +97,44 @@ def import_time() -> list[tuple[str, float, float]]:
     return [("Import, after its dependencies, s", median(times), 0.2)]
 
 
-CHECKS = {"large": large_ask, "record": large_record, "import": import_time}
+def plates() -> list[tuple[str, float, float]]:
+    """The same for opening plates, and for a modelled plate with and without caps on its settings."""
+    lab = workload(2)
+    checks = [
+        (f"Opening plate of {wells:,}, s", seconds(partial(_quiet_ask, lab.optimizer(), wells, plate=wells)), target)
+        for wells, target in ((384, 1), (1536, 5))
+    ]
+    free, capped, told = lab.optimizer(), lab.optimizer(), random_results(lab, 96)
+    free.tell(told)
+    capped.tell(told)
+    with_caps = seconds(partial(_quiet_ask, capped, 96, plate=96, shared={"x1": 2, "x2": 12}))
+    return [
+        *checks,
+        ("Plate of 96 under caps, over one without", with_caps / seconds(partial(_quiet_ask, free, 96)), 2),
+    ]
+
+
+def earlier() -> list[tuple[str, float, float]]:
+    """The same for each ask after the first, with twenty earlier campaigns."""
+    lab, times = workload(1), []
+    for campaigns in (0, 20):
+        optimizer = lab.optimizer()
+        for seed in range(campaigns):
+            optimizer.learn_from(random_results(workload(1, seed=seed + 1), LARGE // campaigns), name=f"earlier {seed}")
+        optimizer.tell(random_results(lab, 20))
+        own = []
+        for _ in range(12):
+            own.append(seconds(partial(_quiet_ask, optimizer, 1)))
+            optimizer.tell(lab.measure(optimizer.pending))
+        times.append(median(own[1:]))
+    return [(f"Ask with {LARGE:,} earlier results, over one with none", times[1] / times[0], 2)]
+
+
+def _quiet_ask(optimizer: Optimizer, n: int, **options: object) -> None:
+    optimizer.ask(n, progress=lambda _: None, **options)
+
+
+CHECKS = {"large": large_ask, "record": large_record, "plates": plates, "earlier": earlier, "import": import_time}
 
 
 def growth_table(growth: Growth) -> str:

@@ -1,4 +1,4 @@
-"""Readings as a real lab gives them. Each way of spoiling is simulated, and regret is still judged on the true values."""
+"""Readings as a real lab gives them, simulated. Regret is still judged on the true values."""
 
 import numpy as np
 import pandas as pd

@@ -14,7 +14,7 @@ from hitlbo.problem import Categorical
 
 
 class MixedPlayer(BotorchPlayer):
-    """`MixedSingleTaskGP` where a table has categories, and log noisy EI. One objective; otherwise as `BotorchPlayer`."""
+    """`MixedSingleTaskGP` where a table has categories, and log noisy EI. It takes one objective."""
 
     @property
     def width(self) -> int:

@@ -17,8 +17,8 @@ _FEWEST_FOR_A_VERDICT = 8
 _GOOD, _FAIR = 0.7, 0.3
 # Below this share predicted, and this chance that replicates agree by luck, the results look like noise.
 _NO_BETTER_THAN_LUCK, _LUCK = 0.15, 0.01
-# In interquartile ranges above the median. Noise does not reach so far, so such a result is a hit.
-_HIT = 3
+# In interquartile ranges from the median. Noise does not reach so far, so such a result is a hit.
+_HIT = 4
 
 
 class Check(NamedTuple):

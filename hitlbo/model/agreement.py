@@ -72,7 +72,9 @@ def of_lesson(model: Model, lesson: int) -> Agreement:
     if model.evidence.counts[0, output] < FEWEST_READINGS or not model.evidence.varies[output]:
         return Agreement(np.nan, 0)
     read = recipes.counts[:, output] > 0
-    taught = lessons.at(model.space.setting_features(recipes.points[read]))[:, lesson]
+    if "taught" not in model.remembered:
+        model.remembered["taught"] = lessons.at(model.space.setting_features(recipes.points))
+    taught = model.remembered["taught"][read, lesson]
     found = recipes.means[read][:, model.goals.tasks == output][:, 0]
     if read.sum() < FEWEST_READINGS or not (taught.std() and found.std()):
         return Agreement(np.nan, 0)

@@ -7,7 +7,7 @@ with the earlier results.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -38,6 +38,7 @@ class Summary:
     outputs: Indices  # of each lesson
     readings: list[int]  # of each lesson
     values: Floats  # anchor x lesson
+    interpolations: dict[bytes, tuple[float, Floats]] = field(default_factory=dict)  # by the anchors' features
 
 
 class Lessons:
@@ -54,11 +55,13 @@ class Lessons:
     def _interpolation(self) -> tuple[Floats, float, Floats]:
         """The anchors' features, and the length scale and coefficients that best predict each anchor from the rest."""
         anchors, tried = self._space.setting_features(self.anchors), []
-        for weight in _WEIGHTS:
-            inverse = np.linalg.inv(self._kernel(anchors, anchors, weight) + _JITTER * np.eye(len(anchors)))
-            coefficients = inverse @ self.summary.values
-            tried.append((((coefficients.T / inverse.diagonal()) ** 2).sum(), weight, coefficients))
-        return anchors, *min(tried, key=lambda one: one[0])[1:]
+        if (key := anchors.tobytes()) not in self.summary.interpolations:
+            for weight in _WEIGHTS:
+                inverse = np.linalg.inv(self._kernel(anchors, anchors, weight) + _JITTER * np.eye(len(anchors)))
+                coefficients = inverse @ self.summary.values
+                tried.append((((coefficients.T / inverse.diagonal()) ** 2).sum(), weight, coefficients))
+            self.summary.interpolations[key] = min(tried, key=lambda one: one[0])[1:]
+        return anchors, *self.summary.interpolations[key]
 
     def _kernel(self, left: Floats, right: Floats, weight: float) -> Floats:
         (local, trend), pairs = self._terms, Pairs(left, right)

@@ -11,7 +11,7 @@ import numpy as np
 
 from hitlbo.arrays import Floats, Indices, Mask
 from hitlbo.problem import Definition, Limit, Objective
-from hitlbo.problem.runs import Run
+from hitlbo.problem.runs import Run, latest_contexts
 from hitlbo.space import Region, Space
 
 # The model's memory grows with the square of its measurements: this many take about 0.4 GB.
@@ -41,7 +41,7 @@ class Evidence:
         self.sources = sorted(definition.sources, key=lambda source: not source.primary)
         self.source_index = {source.name: index for index, source in enumerate(self.sources)}
         self.runs = [run for run in runs if run.source in self.source_index and not run.blank]
-        self.contexts = _latest_contexts(definition, self.runs) | dict(present or {})
+        self.contexts = latest_contexts(definition, self.runs) | dict(present or {})
         sites = [run.pseudo_site for run in self.runs if run.pseudo_site]
         self.space = Space(definition, [*(run.conditions for run in self.runs), *sites, self.contexts, *extra])
 
@@ -122,12 +122,3 @@ def _readings(results: Sequence[Run], names: Sequence[str]) -> tuple[Floats, Flo
     ]
     table = np.array(cells, dtype=float).reshape(len(results), len(names), 3)
     return table[..., 0], table[..., 1], table[..., 2]
-
-
-def _latest_contexts(definition: Definition, runs: Sequence[Run]) -> dict[str, Any]:
-    """Each context's value in the newest run that has one. A result outranks a plan made before it."""
-    contexts = dict.fromkeys(item.name for item in definition.parameters if item.name not in definition.settings)
-    if contexts:
-        for run in sorted(runs, key=lambda run: run.status not in ("pending", "cancelled")):
-            contexts |= {name: run.conditions[name] for name in contexts if run.conditions.get(name) is not None}
-    return contexts

@@ -19,7 +19,7 @@ from hitlbo.model.evidence import Evidence
 from hitlbo.model.feasibility import Feasibility
 from hitlbo.model.goals import Goals
 from hitlbo.model.incumbent import Recipes
-from hitlbo.model.outcomes import Estimate, Outcomes
+from hitlbo.model.outcomes import Estimate, Outcomes, widening
 from hitlbo.model.sites import AVERAGE_BLOCK, NEW_BLOCK, Sites
 from hitlbo.problem import Definition
 from hitlbo.problem.earlier import Earlier
@@ -139,8 +139,7 @@ class Model:
     @cached_property
     def widening(self) -> Floats:
         """For each output, the factor on the posterior's deviations that makes its ranges honest."""
-        extra, offset = tuning.WIDENING
-        return 1 + extra / (self.evidence.counts[0] + offset)
+        return widening(self.evidence.counts[0])
 
     def rng(self) -> np.random.Generator:
         """Always the same stream, so that no table depends on which were asked for before it."""

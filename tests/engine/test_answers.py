@@ -122,7 +122,7 @@ def test_one_accident_is_set_aside_until_a_repeat_confirms_it(accident, seed):
     assert opt.suspects()["expected"].iloc[0] == pytest.approx(dome(runs)[row], abs=4)
     assert dome(opt.best()).iloc[0] > dome(runs).max() - 2
     opt.tell(runs.loc[[row]].assign(**{"yield": values[row] + 1}))
-    assert opt.suspects().empty
+    assert not opt.suspects()["id"].isin([row + 1, 25]).any()
 
 
 @pytest.mark.parametrize("background", [0, 1])

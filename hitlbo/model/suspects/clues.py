@@ -88,24 +88,30 @@ def clues_for(evidence: Evidence, outcomes: Outcomes, output: int, far: Mask, ta
     worst, span, background = np.zeros(len(rows)), np.ones(len(rows)), np.zeros(len(rows), dtype=bool)
     for own in (source == index for index in np.unique(source)):
         usual = own & ~far
-        worst[own], span[own] = value[own].min(), np.ptp(value[usual]) or 1
+        # The worst reading is compared with the next worst, or it would always look like a total dud.
+        lowest = np.sort(value[own])[:2]
+        worst[own], span[own] = np.where(value[own] == lowest[0], lowest[-1], lowest[0]), np.ptp(value[usual]) or 1
         background[own] = lab[usual, output].std() > 0.1 * abs(np.median(lab[usual, output]))
     replicates, agreeing = _replicates(evidence.recipe[rows] * len(evidence.sources) + source, value, span)
 
     # Only an objective to maximise or minimise has a worst value, and a cheap source may read backwards.
     has_duds = (source == 0) & isinstance(getattr(item, "goal", None), str)
-    total = density((value - worst) / (_NEAR_WORST * span)) / (_NEAR_WORST * span)
+    log = outcomes.log[source, output]
+    zero = np.where(log, -np.inf, -outcomes.centre[source, output] / outcomes.scale[source, output])
+    total = density(np.minimum(np.abs(value - worst), np.abs(value - zero)) / (_NEAR_WORST * span)) / (
+        _NEAR_WORST * span
+    )
     good = (value > 0) | ~has_duds
     ceiling = np.isfinite(outcomes.highest[source, output]) | ((item.unit == "%") & (lab[:, output] <= _FULL_PERCENT))
     possible = good & ceiling & (evidence.direction[output] > 0) & (replicates < 3)
-    log, slipped = outcomes.log[source, output], lab * _SLIPS[:, None, None]
+    slipped = lab * _SLIPS[:, None, None]
     return Clues(
         span=span,
         dud=has_duds * (tuning.TOTAL_DUDS * total + (1 - tuning.TOTAL_DUDS) / span),
         stray=(replicates >= 3) / span,
         slips=outcomes.to_model(slipped, source)[..., output].T,
         slip_slopes=np.where(log[:, None], 1, _SLIPS) * (lab[:, [output]] != 0),
-        zero=np.where(log, -np.inf, -outcomes.centre[source, output] / outcomes.scale[source, output]),
+        zero=zero,
         far=far,
         tail=tail[at] / slope,
         hit=good & background & (replicates < 3) & (~far | (tail[at] > 0)),

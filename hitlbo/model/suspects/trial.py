@@ -9,6 +9,7 @@ from scipy.special import gammaln
 
 from hitlbo import gp, tuning
 from hitlbo.arrays import Floats, Mask
+from hitlbo.model.outcomes import widening
 from hitlbo.model.suspects.clues import Clues
 
 _FEWEST_READINGS = 8
@@ -25,6 +26,7 @@ class Hearing:
     def __init__(self, data: gp.Measurements, clues: Clues, mean: Floats, variance: Floats, noise: Floats) -> None:
         self._clues, self._mean = clues, mean
         self._sd = np.sqrt(variance + np.where(np.isnan(data.known_variance), noise, data.known_variance))
+        self._sd *= widening(len(data))
         self._miss = data.value - mean
         usual = ~clues.far
         flat = np.mean(self._miss[usual] ** 2) > _FLAT * data.value[usual].var()
