@@ -48,6 +48,7 @@ ADVICE: Advice = {
     "several-grids": "Choose one under “Grid to read”.",
     "ambiguous-decimal": "For a whole table, choose its “Decimal mark”.",
     "plate-grid": "Bring it to “Plate readings”.",
+    "wells-not-assigned": "To have wells assigned, choose a “Plate” under Options before you press Suggest.",
     "which-plate": "Add a column headed batch, or bring the values to “Plate readings”.",
     # Amending
     "has-result": lambda message: f"To set it aside, {_edit(message)}, and then Exclude.",
