@@ -96,18 +96,20 @@ def ranked(importance: pd.DataFrame, objective: str) -> list[Share]:
     return [Share(*row) for row in rows[columns].itertuples(index=False)]
 
 
-def importance_html(importance: pd.DataFrame, objective: str) -> Markup:
+def importance_html(importance: pd.DataFrame, objective: str, unbelievable: Sequence[str]) -> Markup:
     """A bar and a verdict for each parameter's share of the changes in one objective."""
     shares = ranked(importance, objective)
     if not shares:
         return verdict("There are too few results yet to say what matters.")
+    doubt = f"The model cannot predict {objective} yet, so a pattern in its curves and map may be only chance."
+    warning = caution(doubt if objective in unbelievable else "")
     if not any(bar.share for bar in shares):
-        return verdict(shares[0].verdict)
+        return verdict(shares[0].verdict) + warning
     if len(shares) > MOST_BARS:
         rest = shares[MOST_BARS - 1 :]
         shares = [*shares[: MOST_BARS - 1], Share(f"the other {len(rest)}", sum(bar.share for bar in rest))]
     lead = paragraph(f"Share of the changes in {objective} that each parameter explains, with its likely range:")
-    return lead + fragment("bars", shares)
+    return lead + fragment("bars", shares) + warning
 
 
 def reliability_html(reliability: pd.DataFrame) -> Markup:

@@ -123,7 +123,7 @@ class _Report:
     def _what_matters(self) -> Markup:
         snapshot, importance = self.snapshot, self.optimizer.importance()
         if importance.empty:
-            return answers.importance_html(importance, snapshot.objectives[0].name)
+            return answers.importance_html(importance, snapshot.objectives[0].name, self.unbelievable)
         effects = cache(lambda *settings: self.optimizer.effects(settings))
         by_name = {setting.name: setting for setting in snapshot.settings}
         html = caption(held_note(snapshot))
@@ -136,8 +136,8 @@ class _Report:
                 charts += filter(None, [map_chart(snapshot, effects(x.name, y.name), x, y, objective)])
             unsettable = snapshot.unsettable[:EFFECTS_PER_OBJECTIVE]
             charts += [results_chart(snapshot, against, objective, self.suspects) for against in unsettable]
-            html += fragment("subtitle", objective.name) + answers.importance_html(importance, objective.name)
-            html += figures_html(charts)
+            html += fragment("subtitle", objective.name)
+            html += answers.importance_html(importance, objective.name, self.unbelievable) + figures_html(charts)
         return html
 
     def _other_knowledge(self) -> dict[str, Markup]:

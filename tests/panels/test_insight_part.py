@@ -126,7 +126,9 @@ def test_the_first_card_says_when_the_model_cannot_be_believed(session):
     noise.tell(
         simulated(16).drop(columns=["impurity", "pH"]).assign(**{"yield": np.random.default_rng(0).normal(50, 5, 16)})
     )
-    assert "cannot predict yield" in words(insight_part(Session(noise)).children[0])
+    first, second, *_ = insight_part(Session(noise)).children
+    assert "cannot predict yield" in words(first)
+    assert "may be only chance" in words(second)
     assert "cannot predict" not in words(go_on_or_stop(session))
 
 

@@ -27,7 +27,7 @@ def halves(left: Iterable[w.Widget], right: Iterable[w.Widget]) -> w.HBox:
 
 def following_choice(session: Session, label: str, options: Callable[[Snapshot], Options]) -> w.Dropdown:
     """A dropdown whose options follow the definition. It is hidden while there is nothing to choose between."""
-    dropdown = choice(label, [])
+    dropdown = styled(choice(label, []), "hitlbo-names")
 
     def follow() -> None:
         set_options(dropdown, options(session.state))

@@ -16,7 +16,7 @@ from hitlbo.panels.session import Session
 from hitlbo.report import answers
 from hitlbo.report.charts.chart import Chart
 from hitlbo.report.charts.effects import effect_charts, held_note, map_chart, results_chart
-from hitlbo.report.estimates import suspects_of
+from hitlbo.report.estimates import suspects_of, unbelievable
 from hitlbo.report.markup import caption
 from hitlbo.report.snapshot import Setting, Snapshot
 
@@ -53,7 +53,7 @@ class Effects(w.VBox):
     def _compute(self) -> _Answer:
         optimizer, measure = self._optimizer, self.measure.value
         snapshot, importance = Snapshot.of(optimizer), optimizer.importance()
-        words = answers.importance_html(importance, measure.name)
+        words = answers.importance_html(importance, measure.name, unbelievable(optimizer))
         for against in snapshot.unsettable:
             if against.name == self.first.value:
                 return _Answer(words, results_chart(snapshot, against, measure, suspects_of(optimizer)), None)
