@@ -28,15 +28,22 @@ def importance(model: Model) -> pd.DataFrame:
     evidence, rows = model.evidence, []
     if len(evidence.primary) < FEWEST_RESULTS:
         return pd.DataFrame(columns=_COLUMNS)
-    sites, names = model.sites(_design(model)), list(model.space.column)
+    design, names = _design(model), list(model.space.column)
+    sites, untested = model.sites(design), np.ptp(evidence.points, axis=0) == 0
+    untested |= len(model.recipes.points) < FEWEST_RESULTS
     for output in model.goals.tasks.tolist():
         if evidence.is_known[output]:
+            # A column of the candidates has no value off their rows.
+            if np.isnan(evidence.known_values(design)[:, evidence.is_known[:output].sum()]).any():
+                continue
             fits: list[Callable[[Floats], Floats]] = [partial(model.posterior.mean, tasks=np.array([output]))]
         else:
             fits = [partial(posterior.mean, tasks=_ONLY_TASK) for posterior in alternatives(model, output)]
         shares = np.array([_shares(mean(sites).reshape(len(names) + 1, _SAMPLES)) for mean in fits])
         mean, (low, high) = shares.mean(axis=0), np.quantile(shares, [0.05, 0.95], axis=0)
         low, high = np.minimum(low, mean), np.maximum(high, mean)
+        if not evidence.is_known[output]:
+            low, high = np.where(untested, 0, low), np.where(untested & model.space.is_setting, 1, high)
         enough = evidence.is_known[output] or evidence.counts[0, output] >= _FEWEST_TO_RULE_OUT * len(names)
         verdicts = [_verdict(*ends, len(names), enough) for ends in zip(low, high, strict=True)]
         if not evidence.is_known[output] and (not evidence.varies[output] or check(model, output).looks_like_noise):

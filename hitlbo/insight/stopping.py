@@ -5,7 +5,7 @@ import pandas as pd
 
 from hitlbo import tuning
 from hitlbo.acquisition.cells import pareto_volume, pareto_volumes
-from hitlbo.arrays import Floats, Mask
+from hitlbo.arrays import Floats
 from hitlbo.insight import verdicts
 from hitlbo.insight.prospects import Prospects, prospects
 from hitlbo.insight.regret import lab_scores, volume_reference
@@ -33,29 +33,29 @@ def outlook(model: Model, n: int = 4) -> pd.DataFrame:
         table["best"] = recipes.values[incumbent[scores[incumbent].argmax(axis=0)], outputs]
     if len(incumbent) and model.evidence.varies.any():
         span = np.nanmax(scores, axis=0) - np.nanmin(scores, axis=0)
-        gains, clear = _gains(model, prospects(model), min(n, _LARGEST_BATCH), span)
-        gains, chance = np.minimum(gains, _headroom(model, scores[incumbent])), float(clear.mean())
+        gains, shares, overall = _gains(model, prospects(model), min(n, _LARGEST_BATCH), np.where(span, span, np.inf))
+        gains, chance = np.minimum(gains, _headroom(model, scores[incumbent])), np.mean(overall > tuning.CLEAR_GAIN)
         table["gain"] = gains.mean(axis=0)
         table["gain_high"] = np.maximum(np.quantile(gains, 0.95, axis=0), gains.mean(axis=0))
-        table["chance"] = (gains > _ANY_GAIN * span).mean(axis=0)
-    return table.assign(verdict=verdicts.go_on_or_stop(model, n, chance))
+        table["chance"] = ((shares > _ANY_GAIN) & (gains > 0)).mean(axis=0)
+    return table.assign(verdict=verdicts.go_on_or_stop(model, n, float(chance)))
 
 
-def _gains(model: Model, draws: Prospects, n: int, span: Floats) -> tuple[Floats, Mask]:
-    """draw x objective, in lab units; and whether each draw holds a clear gain."""
+def _gains(model: Model, draws: Prospects, n: int, span: Floats) -> tuple[Floats, Floats, Floats]:
+    """draw x objective, in lab units and as a share of the range; and one share for each draw."""
     before = draws.of_tried
     after = np.concatenate([before, draws.of_untried[:, _batch(model, draws.untried, n)]], axis=1)
     if model.goals.count > 1:
         gains, share = _advance(before, after, volume_reference(model))
-        return gains, share > tuning.CLEAR_GAIN
+        return gains, gains / span, share
     now, then = before.max(axis=1), after.max(axis=1)
-    clear = (then - now > tuning.CLEAR_GAIN * span)[:, 0]
+    share = (then - now) / span
     output = model.goals.tasks[0]
     if model.outcomes.log[0, output] and np.isnan(model.goals.targets[0]):
         # From 100 down to 1 is a clear gain, though the results may reach a million.
-        factor = np.exp(tuning.CLEAR_GAIN * model.spans[output] * abs(model.outcomes.scale[0, output]))
-        clear |= (np.maximum(np.abs(now), np.abs(then)) > factor * np.minimum(np.abs(now), np.abs(then)))[:, 0]
-    return then - now, clear
+        decades = model.spans[output] * abs(model.outcomes.scale[0, output])
+        share = np.maximum(share, np.abs(np.log(then / now)) / decades)
+    return then - now, share, share[:, 0]
 
 
 def _headroom(model: Model, front: Floats) -> Floats:

@@ -14,9 +14,9 @@ _DIFFERENT = 0.05
 def go_on_or_stop(model: Model, n: int, chance: float) -> str:
     """`chance` is that of a clear gain from another `n` runs."""
     evidence, goals = model.evidence, model.goals
-    runs = "another run" if n == 1 else f"another {n} runs"
-    where = " in the trade-off between the objectives" if goals.count > 1 else ""
     measured = [output for output in goals.tasks[: goals.count].tolist() if not evidence.is_known[output]]
+    if unread := [item.name for output, item in enumerate(evidence.outputs) if output not in goals.tasks]:
+        return f"Go on: {' and '.join(unread)} has not been measured yet, so nothing can be judged."
     if verdict := _without_incumbent(model) or _confirm_in_present(model):
         return verdict
     if _is_finished(model):
@@ -28,8 +28,17 @@ def go_on_or_stop(model: Model, n: int, chance: float) -> str:
             "Your call: nothing seems to matter so far, and the differences may be only noise. "
             "Run the best and the worst recipe again to find out."
         )
-    if len(evidence.primary) < 2 * len(evidence.definition.settings) + 4:
+    settings = len(evidence.definition.settings)
+    if evidence.counts[0, ~evidence.is_known].min(initial=len(evidence.primary)) < 2 * settings + 4 or (
+        len(model.recipes.points) < settings + 3
+    ):
         return "Go on: there are too few results yet to judge what is left to gain."
+    return _by_chance(model, n, chance)
+
+
+def _by_chance(model: Model, n: int, chance: float) -> str:
+    runs = "another run" if n == 1 else f"another {n} runs"
+    where = " in the trade-off between the objectives" if model.goals.count > 1 else ""
     stop_below, go_on_above = tuning.GAIN_CHANCES
     if chance > go_on_above:
         return _confirm_suspect(model, as_read_only=True) or f"Go on: {runs} may well bring a clear gain{where}."

@@ -9,7 +9,6 @@ import numpy as np
 
 from hitlbo import gp
 from hitlbo.arrays import Floats, Mask
-from hitlbo.gp.bounds import first_guess
 from hitlbo.model.evidence import Evidence
 from hitlbo.model.outcomes import Outcomes
 from hitlbo.model.scales import log_scales
@@ -45,7 +44,7 @@ def fit(evidence: Evidence, structure: gp.Structure, sites: Floats, tick: gp.Tic
         outcomes = Outcomes.of(evidence, log, far)
         data = _measurements(evidence, outcomes, sites)
         clues = [clues_for(evidence, outcomes, own, far, tail, cleared) for own in range(structure.outputs)]
-        alone, suspect = _screen_each(structure, first_guess(data), clues, tick)
+        alone, suspect = _screen_each(structure, data, clues, tick)
         believed = far[result, output] & ~suspect
         if not believed.any():
             break
@@ -63,6 +62,8 @@ def fit(evidence: Evidence, structure: gp.Structure, sites: Floats, tick: gp.Tic
 
 def _measurements(evidence: Evidence, outcomes: Outcomes, sites: Floats) -> gp.Measurements:
     (result, output), source = evidence.cells, evidence.source
+    # A zero on a log scale is somewhere below what the instrument can see.
+    sides = np.where(outcomes.log[source] & (evidence.values <= 0) & (evidence.sides == 0), -1, evidence.sides)
     _, first, site = np.unique(sites[result], axis=0, return_index=True, return_inverse=True)
     return gp.Measurements(
         sites=sites[result[first]],
@@ -70,7 +71,7 @@ def _measurements(evidence: Evidence, outcomes: Outcomes, sites: Floats) -> gp.M
         task=source[result] * len(evidence.outputs) + output,
         value=outcomes.to_model(evidence.values, source)[result, output],
         known_variance=(evidence.errors * outcomes.slope(evidence.values, source))[result, output] ** 2,
-        side=(evidence.sides * evidence.direction)[result, output],
+        side=(sides * evidence.direction)[result, output],
     )
 
 
@@ -80,7 +81,8 @@ def _screen_each(
     alone, suspect = [], np.zeros(len(data), dtype=bool)
     for output, own_clues in enumerate(clues):
         own = data.of_output(output, structure.outputs)
-        rows = np.union1d(gp.fitted_rows(own), np.flatnonzero(own_clues.far))
+        # A bound may be far from the truth, so it cannot speak against a reading.
+        rows = np.setdiff1d(np.union1d(gp.fitted_rows(own), np.flatnonzero(own_clues.far)), np.flatnonzero(own.side))
         vector, found = screen(structure.one_output(output), own.take(rows), own_clues.take(rows), tick)
         alone.append(vector)
         suspect[np.flatnonzero(data.task % structure.outputs == output)[rows]] = found
@@ -96,5 +98,5 @@ def _beyond_the_screen(posterior: gp.Posterior, clues: list[Clues]) -> Mask:
         if len(gp.fitted_rows(own)) < len(own):
             mean, variance = posterior.each_held_out()
             hearing = Hearing(own, own_clues, mean[rows], variance[rows], posterior.hyper.noise[data.task[rows]])
-            found[rows] = hearing.convicted(int(hearing.convicted(1).sum()))
+            found[rows] = hearing.convicted(int(hearing.convicted(1).sum())) & (own.side == 0)
     return found

@@ -44,6 +44,9 @@ def _spans_decades(item: Objective | Limit, values: Floats) -> bool:
     positive = values[values > 0]
     if len(positive) < _FEWEST_READINGS or values.min() < 0 or positive.max() < tuning.LOG_SPAN * positive.min():
         return False
+    # Among a few decades, a zero is noise that was rounded or cut off, which a log scale cannot hold.
+    if len(positive) < len(values) and positive.max() < tuning.LOG_SPAN**2 * positive.min():
+        return False
     goal = getattr(item, "goal", "limit")
     if goal == "max":
         # A yield runs into its ceiling, and a log scale would blur the differences there.

@@ -8,7 +8,6 @@ import numpy as np
 
 from hitlbo import gp
 from hitlbo.arrays import Floats, Indices
-from hitlbo.gp.bounds import first_guess
 from hitlbo.model.model import Model
 
 _FOLDS = 5
@@ -61,5 +60,5 @@ def alternatives(model: Model, output: int) -> list[gp.Posterior]:
 def _alone(model: Model, output: int) -> tuple[gp.Structure, gp.Measurements, Indices]:
     """Also the result behind each measurement."""
     structure, (results, outputs) = model.posterior.structure, model.evidence.cells
-    data = first_guess(model.fit.data).of_output(output, structure.outputs)
+    data = model.posterior.data.of_output(output, structure.outputs)
     return structure.one_output(output), data, results[outputs == output]

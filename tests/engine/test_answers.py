@@ -256,3 +256,25 @@ def test_a_curve_shows_only_blends_that_can_be_made():
     runs = pd.DataFrame([(5, 20, 5), (12, 9, 9), (20, 7, 3), (0, 22, 8)], columns=["oil", "wax", "resin"])
     opt = told(runs, 2 * runs["oil"], parameters, constraints=[h.Mixture(["oil", "wax", "resin"], total=30)])
     assert (opt.effects("oil")["oil"].min(), opt.effects("oil")["oil"].max()) == (0, 21)
+
+
+@pytest.mark.parametrize("other", [h.Objective("purity", "max"), h.Limit("purity", lower=90)])
+def test_nothing_is_judged_while_an_objective_has_no_result(other):
+    opt = told(runs := scattered(30), dome(runs), objectives=[*YIELD, other])
+    assert verdict(opt).startswith("Go on: purity has not been measured")
+
+
+def test_a_loose_bound_does_not_spoil_the_check_of_the_model():
+    runs = scattered(14)
+    values = [">2", *(8.5 + runs["x"][1:])]
+    opt = told(runs, values, objectives=[h.Objective("impurity", "min")])
+    assert opt.reliability()["explained"].iloc[0] > 0.8
+
+
+def test_a_setting_that_was_never_varied_is_not_judged():
+    importance = told(runs := scattered(12).assign(y=0.5), dome(runs)).importance().set_index("parameter")
+    assert importance.loc["y", ["importance_low", "importance_high", "verdict"]].tolist() == [
+        0,
+        1,
+        "Too early to tell.",
+    ]

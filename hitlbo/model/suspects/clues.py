@@ -76,7 +76,7 @@ def far_readings(evidence: Evidence, outcomes: Outcomes) -> tuple[Mask, Floats]:
         else:
             unit = evidence.definition.unit_of(evidence.outputs[output].name, evidence.sources[source].name)
             far[at], tail[at] = far_out(evidence.values[at], unit)
-    return far & (evidence.sides == 0), tail
+    return far & (evidence.sides == 0) & ~(outcomes.log[evidence.source] & (evidence.values <= 0)), tail
 
 
 def clues_for(evidence: Evidence, outcomes: Outcomes, output: int, far: Mask, tail: Floats, cleared: Mask) -> Clues:
@@ -115,7 +115,7 @@ def clues_for(evidence: Evidence, outcomes: Outcomes, output: int, far: Mask, ta
         far=far,
         tail=tail[at] / slope,
         hit=good & background & (replicates < 3) & (~far | (tail[at] > 0)),
-        believed=(evidence.sides[at] != 0) | cleared[at] | possible | (agreeing >= np.maximum(replicates / 2, 2)),
+        believed=cleared[at] | possible | (agreeing >= np.maximum(replicates / 2, 2)),
     )
 
 
