@@ -35,14 +35,16 @@ def remember_export(checksum: str) -> None:
     _write("exports", list(dict.fromkeys([checksum, *recent_exports()]))[:MOST_EXPORTS])
 
 
-def kept_form(place: Path, part: str = "") -> str:
+def kept_form(place: Path | None, part: str = "") -> str:
     """The draft of the set-up form, or a `part` such as its sheet, for a campaign that has no file to keep it in."""
-    stored = _read(_form_name(place, part))
+    stored = place and _read(_form_name(place, part))
     return stored if isinstance(stored, str) else ""
 
 
-def keep_form(place: Path, draft: str, part: str = "") -> None:
-    _write(_form_name(place, part), draft)
+def keep_form(place: Path | None, draft: str, part: str = "") -> None:
+    """A form with no place lives in a notebook, whose kernel outlives a reload."""
+    if place:
+        _write(_form_name(place, part), draft)
 
 
 def with_ending(path: Path) -> Path:

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -203,6 +204,17 @@ def test_learning_from_a_campaign_and_a_sheet(campaign, run, tmp_path):
         ("2024", 2),
     ]
     assert campaign.results.empty
+
+
+def test_status_gives_the_best_recipe_a_suspect_and_trust(campaign, run):
+    runs = [{"temperature": t, "ligand": "-OMe", "yield": 80 - (t - 90) ** 2 / 70} for t in range(20, 125, 5)]
+    campaign.learn_from(runs, name="bromide")
+    runs[12]["yield"] = 7.9
+    campaign.tell([*runs, runs[14] | {"yield": 81}])
+    _, best, suspects, trust = run("status c").out.split("\n\n")
+    assert re.search(r"90 +-OMe +80.5 \(average of 2\)", best)
+    assert re.search(r"13 +yield +7.9 +7\d", suspects)
+    assert "bromide, yield: " in trust
 
 
 def test_demo_and_open_start_the_app(monkeypatch, run):

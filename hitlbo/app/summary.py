@@ -7,6 +7,8 @@ import pandas as pd
 from hitlbo.errors import HitlboError
 from hitlbo.optimizer import Optimizer
 from hitlbo.problem import Objective
+from hitlbo.report.best import why_no_best
+from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.text import counted, number, with_unit
 
 
@@ -25,7 +27,7 @@ def summarise(path: Path) -> dict[str, str]:
 def _best(optimizer: Optimizer) -> str:
     best = optimizer.best()
     if best.empty:
-        return "No best result yet"
+        return why_no_best(Snapshot.of(optimizer))
     goals = [objective for objective in optimizer.objectives if isinstance(objective, Objective)]
     values = ", ".join(f"{goal.name} {span}" for goal in goals if (span := _span(best, goal, optimizer)))
     return f"Best: {values} (run {best['id'].iloc[0]})" if len(best) == 1 else f"{len(best)} best trade-offs: {values}"

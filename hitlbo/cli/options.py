@@ -71,7 +71,7 @@ def _add_excess(command: argparse.ArgumentParser) -> None:
 
 def _add_ask_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("-n", type=int, default=1, help="how many recipes (default: 1)")
+    add("-n", type=int, help="how many recipes (default: 1)")
     add("--out", metavar="SHEET", type=Path, help="also write them to an .xlsx or .csv sheet to fill in")
     add("--batch", metavar="NAME", help="name the batch: asking for that name again gives the same runs")
     add("--source", metavar="NAME", help='measure with this source, or "any" to mix them (default: hitlbo picks one)')

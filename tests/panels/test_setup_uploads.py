@@ -62,6 +62,7 @@ def test_a_role_moves_a_column_and_a_direction_shows_in_both_places(path):
     fill(panel, {RT: "22", "Operator: Role": "Recorded, never set", "Impurity (%): Role": "Leave out"})
     fill(panel, {"Objective 1: Kind": "Minimise"})
     assert field(panel, "Yield (%): Role").value == "Result, to minimise"
+    assert messages(panel) == ["5 runs can be recorded."]
     fill(panel, {"Yield (%): Role": "Result, to maximise"})
     opt = create(panel)
     assert opt.objectives == (h.Objective("Yield", "max", unit="%"),)

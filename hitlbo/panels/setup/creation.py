@@ -34,11 +34,10 @@ class Creation(Form):
     def __init__(self, path: Path | None, created: Callable[[Optimizer, Banner], None]) -> None:
         super().__init__()
         self._created, self._done = created, False
-        self._place = path or Path()
-        self._is_named = not self._place.is_dir()
-        name = str(path) if self._is_named else _free_name(self._place)
-        self._may_be_unsaved = path is None
-        if_blank = "keep in memory only" if self._may_be_unsaved else ""
+        self._place, self._is_named = path, path is not None and not path.is_dir()
+        self._sheet_is_checked = True
+        name = str(path) if self._is_named else _free_name(path or Path())
+        if_blank = "" if path else "keep in memory only"
         self._file = self.inputs.add(FILE, controls.text_field(FILE, name, placeholder=if_blank))
         controls.show(controls.styled(self._file, "hl-medium"), not self._is_named)
         self._record = self.inputs.add(RECORD, controls.tick_box(RECORD, True))
@@ -73,7 +72,8 @@ class Creation(Form):
         sources.remark.value = "Real runs, called primary and costing 1, will be the ones that count." if alone else ""
 
     def follow_rows(self) -> None:
-        if any(tone == "error" for tone, _ in self._sheet.banner.messages) and self._sheet.is_read:
+        was_refused = any(tone == "error" for tone, _ in self._sheet.banner.messages)
+        if self._sheet.is_read and (was_refused or not self._sheet_is_checked):
             self._check_sheet()
 
     def levels_used(self, row: Row) -> list[Level]:
@@ -97,7 +97,6 @@ class Creation(Form):
                 table.inputs.restore(own.get(table.title, {}))
                 table.resume()
             self.load(self._bases(draft), draft)
-        self._check_sheet()
         controls.show(self._notice, bool(draft) or any(table.block for table in self._tables))
 
     def _clear(self) -> None:
@@ -126,16 +125,16 @@ class Creation(Form):
     def _take_tables(self) -> None:
         self._candidates.banner.clear_errors()
         columns = [column["name"] for table in self._tables for column in table.proposals]
+        self._sheet_is_checked = False
         self.rebase(self._bases(self.draft()), moved=columns)
-        self._check_sheet()
 
     def _check_sheet(self) -> None:
         """Show what is wrong with the sheet now, and not only once the whole form is done."""
-        if self._sheet.block is None:
-            return
         self._sheet.banner.clear()
-        with suppress(HitlboError):
+        self._sheet_is_checked = False
+        with suppress(HitlboError):  # the form is not complete yet
             trial = Optimizer(**self._all_arguments())
+            self._sheet_is_checked = True
             with self._sheet.banner.catching():
                 receipt = self._sheet.tell(trial.preview, self._rows(), self.renaming().levels)
                 self._sheet.banner.say(f"{counted(len(receipt.recorded), 'run')} can be recorded.")
@@ -152,9 +151,9 @@ class Creation(Form):
         if self._is_named:
             return self._place
         typed = self._file.value.strip()
-        if not typed and not self._may_be_unsaved:
+        if not typed.strip("./\\") and self._place:
             raise HitlboError(f"Give the campaign a name, under “{FILE}”.")
-        return home.with_ending(self._place / Path(typed).expanduser()) if typed.strip("./\\") else None
+        return home.with_ending((self._place or Path()) / Path(typed).expanduser()) if typed.strip("./\\") else None
 
     def _create(self) -> None:
         if self._done:

@@ -28,7 +28,7 @@ LEAST_GROUPED = 4
 
 
 class Candidates(UploadedTable):
-    def __init__(self, place: Path, changed: Callable[[], None], typed: Callable[[], None]) -> None:
+    def __init__(self, place: Path | None, changed: Callable[[], None], typed: Callable[[], None]) -> None:
         purpose = "Optional. If only certain runs can be done, list them, one to a row"
         super().__init__("Table of candidates", purpose, place, changed, typed)
         self._table: Columns = {}

@@ -29,7 +29,7 @@ _SETTINGS = {kind.declaration.__name__.lower(): kind for kind in kinds.PARAMETER
 
 
 class OldRuns(UploadedTable):
-    def __init__(self, place: Path, changed: Callable[[], None], typed: Callable[[], None]) -> None:
+    def __init__(self, place: Path | None, changed: Callable[[], None], typed: Callable[[], None]) -> None:
         super().__init__("Start from a sheet", "Earlier runs can fill in the form for you", place, changed, typed)
         self._mending, self._left_out = Mending(self.inputs), controls.styled(w.HTML(), "hl-hint")
 

@@ -39,7 +39,7 @@ class UploadedTable(w.VBox):
     """`changed` is called when the table or a role changes. The file is kept for `place`, to outlive a reload."""
 
     def __init__(
-        self, button: str, purpose: str, place: Path, changed: Callable[[], None], typed: Callable[[], None]
+        self, button: str, purpose: str, place: Path | None, changed: Callable[[], None], typed: Callable[[], None]
     ) -> None:
         self.title, self._place, self._changed, self._busy = button, place, changed, False
         self.block: Block | None = None
@@ -74,7 +74,7 @@ class UploadedTable(w.VBox):
             self._read()
 
     def forget(self) -> None:
-        self._offered, self.block, self.proposals = None, None, []
+        self._offered, self.block, self.proposals, self.is_read = None, None, [], False
         home.keep_form(self._place, "", self.title)
         self._columns.children = self.below.children = ()
         self._summary.value = ""
