@@ -26,6 +26,15 @@ LOG_NOISE = (log(0.005), 2.0)
 # How much of another objective's latent function an objective holds.
 MIXING_SD = 0.5
 
+# --- Levels that resemble each other. Structures were tuned on benchmarks/chemistry.py; the rest is judgement. ---
+
+# Principal components kept of given descriptors, and of the ranks of RDKit's.
+DESCRIPTOR_COORDINATES = 8
+STRUCTURE_COORDINATES = 6
+# Prior weights, where given descriptors have 1. Levels keep an identity, since no list of properties explains all.
+STRUCTURE_SHARE = 3.0
+IDENTITY_SHARE = 0.3
+
 # --- Contexts. Judgement, checked on the problems spoilt by days. ---
 
 LOG_SHIFT = {"label": (log(0.15), 2.0), "quantity": (log(0.01), 2.0), "block": (log(0.005), 2.2)}

@@ -21,7 +21,7 @@ STANDS_ON = {
     "gp": ["arrays", "tuning"],
     "acquisition": ["gp"],
     "problem": ["errors", "limits"],
-    "space": ["problem", "arrays"],
+    "space": ["problem", "arrays", "tuning"],
     "sheets": ["problem"],
     "plates": ["sheets"],
     "record": ["problem"],

@@ -10,18 +10,17 @@ from typing import Any
 
 import numpy as np
 
+from hitlbo import tuning
 from hitlbo.arrays import Floats, Mask
 from hitlbo.problem import Categorical, Context, Discrete, Integer, Parameter, Stocks
 from hitlbo.problem.declarations.combinations import Choices, is_among, spans
 from hitlbo.problem.drops import settings_in_drops
 from hitlbo.problem.values import is_number
-from hitlbo.space.similarity import coordinates
+from hitlbo.space.similarity import Similarity, similarity_of
 
 # Differences below this share of a range or a sum come from rounding.
 SLACK = 1e-10
 _MOST_DRAWN_AS_LIST = 1_000
-# With descriptors, levels keep a little identity of their own, since no list of properties explains everything.
-_IDENTITY_SHARE = 0.3
 
 
 @dataclass(frozen=True)
@@ -163,7 +162,7 @@ class LevelAxis:
     name: str
     levels: tuple[Any, ...]
     offered: Floats
-    descriptors: Floats
+    similarity: Similarity
 
     @property
     def size(self) -> int:
@@ -176,9 +175,8 @@ class LevelAxis:
 
     @property
     def shares(self) -> list[tuple[bool, float]]:
-        described = self.descriptors.shape[1]
-        identity = [(True, _IDENTITY_SHARE if described else 1.0)] * len(self.levels)
-        return identity + [(False, 1 / max(described, 1))] * described
+        identity = [(True, tuning.IDENTITY_SHARE if self.similarity.shares else 1.0)] * len(self.levels)
+        return identity + [(False, share) for share in self.similarity.shares]
 
     def settings(self) -> Floats:
         return self.offered
@@ -196,7 +194,8 @@ class LevelAxis:
         return self.levels[int(code)]
 
     def features(self, codes: Floats) -> Floats:
-        return np.hstack([codes[:, None] == np.arange(len(self.levels)), self.descriptors[codes.astype(int)]])
+        identity = codes[:, None] == np.arange(len(self.levels))
+        return np.hstack([identity, self.similarity.coordinates[codes.astype(int)]])
 
     def to_unit(self, codes: Floats) -> Floats:
         return codes
@@ -230,10 +229,10 @@ def axis_for(parameter: Parameter, seen: Sequence[Any], stocks: Stocks | None = 
             whole = all(isinstance(value, int) for value in known)
             return NumberAxis(name, min(known, default=0), max(known, default=0), whole=whole, is_context=True)
         levels = tuple(dict.fromkeys([*known, None]))
-        return LevelAxis(name, levels, np.arange(float(len(levels))), np.empty((len(levels), 0)))
+        return LevelAxis(name, levels, np.arange(float(len(levels))), Similarity(np.empty((len(levels), 0))))
     if isinstance(parameter, Categorical):
         levels = tuple(dict.fromkeys([*parameter.levels, *([None] if parameter.only_if else []), *seen]))
-        return LevelAxis(name, levels, np.arange(float(len(parameter.levels))), coordinates(parameter, len(levels)))
+        return LevelAxis(name, levels, np.arange(float(len(parameter.levels))), similarity_of(parameter, len(levels)))
     if isinstance(parameter, Discrete):
         values, whole = np.array(parameter.values, dtype=float), isinstance(parameter.low, int)
         axis = NumberAxis(name, parameter.low, parameter.high, parameter.log, values=values, whole=whole)

@@ -1,46 +1,57 @@
 """Which levels are alike: their descriptors and structures as a few coordinates."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from hitlbo import tuning
 from hitlbo.arrays import Floats
 from hitlbo.problem import Categorical
 
-_MOST_COORDINATES = 8
+
+class Similarity(NamedTuple):
+    coordinates: Floats
+    """level x coordinate, within about [0, 1]."""
+    shares: tuple[float, ...] = ()
+    """Each coordinate's part of the parameter's prior weight."""
 
 
-def coordinates(parameter: Categorical, levels: int) -> Floats:
-    """level x coordinate, within about [0, 1]. Levels beyond those declared sit in the middle."""
-    tables = [_given(parameter), _computed(parameter)]
-    scaled = np.hstack([_scaled(table) for table in tables])
-    return np.vstack([scaled, np.tile(scaled.mean(axis=0), (levels - len(scaled), 1))])
+def similarity_of(parameter: Categorical, levels: int) -> Similarity:
+    """A level without a structure, such as "none", sits in the middle, as do those beyond the declared ones."""
+    given, computed = np.empty((2, levels, 0))
+    if rows := parameter.descriptor_rows:
+        table = np.array(list(rows.values()), dtype=float)
+        given = _placed(_reduced(table, tuning.DESCRIPTOR_COORDINATES), list(range(len(table))), levels)
+    if numbers := parameter.computed:
+        places = [place for place, level in enumerate(parameter.levels) if level in parameter.smiles]
+        table = np.array([numbers[parameter.smiles[parameter.levels[place]]] for place in places], dtype=float)
+        ranks = _ranks(table[:, np.isfinite(table).all(axis=0)])
+        computed = _placed(_reduced(ranks, tuning.STRUCTURE_COORDINATES), places, levels)
+    shares = [1 / len(given.T) for _ in given.T] + [tuning.STRUCTURE_SHARE / len(computed.T) for _ in computed.T]
+    return Similarity(np.hstack([given, computed]), tuple(shares))
 
 
-def _given(parameter: Categorical) -> Floats:
-    rows = parameter.descriptor_rows or {}
-    return np.array([rows.get(level, ()) for level in parameter.levels], dtype=float)
+def _ranks(table: Floats) -> Floats:
+    """Within each column, with ties at their mean. One heavy metal then does not make all the other levels alike."""
+    # Rounding noise around zero must not break a tie.
+    table = table.round(9)
+    pairs = zip(np.sort(table, axis=0).T, table.T, strict=True)
+    return np.column_stack([(order.searchsorted(own) + order.searchsorted(own, "right")) / 2 for order, own in pairs])
 
 
-def _computed(parameter: Categorical) -> Floats:
-    """The descriptors that every structure has. A level without a structure, such as "none", is a row of NaN."""
-    if not parameter.computed:
-        return np.empty((len(parameter.levels), 0))
-    complete = np.isfinite(np.array(list(parameter.computed.values()), dtype=float)).all(axis=0)
-    missing = (None,) * len(complete)
-    rows = [parameter.computed.get(parameter.smiles.get(level), missing) for level in parameter.levels]
-    return np.array(rows, dtype=float)[:, complete]
+def _reduced(table: Floats, most: int) -> Floats:
+    """Each column on [0, 1], or the principal components when there are more than `most`."""
+    table = table[:, np.ptp(table, axis=0) > 0]
+    if table.shape[1] <= most:
+        return np.asarray((table - table.min(axis=0)) / np.ptp(table, axis=0))
+    left, strength, _ = np.linalg.svd((table - table.mean(axis=0)) / table.std(axis=0), full_matrices=False)
+    components = (left * strength)[:, :most]
+    # A component has no sign of its own, and rounding must not choose one.
+    components *= np.where(components[0] < 0, -1, 1)
+    return np.asarray(0.5 + components / np.ptp(components, axis=0).max())
 
 
-def _scaled(table: Floats) -> Floats:
-    """Each column on [0, 1], or the principal components when there are many. A row of NaN sits in the middle."""
-    described = np.isfinite(table).all(axis=1)
-    rows = table[described]
-    rows = rows[:, np.ptp(rows, axis=0) > 0]
-    if rows.shape[1] > _MOST_COORDINATES:
-        left, strength, _ = np.linalg.svd((rows - rows.mean(axis=0)) / rows.std(axis=0), full_matrices=False)
-        components = (left * strength)[:, :_MOST_COORDINATES]
-        rows = 0.5 + components / np.ptp(components, axis=0).max()
-    else:
-        rows = (rows - rows.min(axis=0)) / np.ptp(rows, axis=0)
-    scaled = np.tile(rows.mean(axis=0), (len(table), 1))
-    scaled[described] = rows
-    return scaled
+def _placed(rows: Floats, places: list[int], levels: int) -> Floats:
+    placed = np.tile(rows.mean(axis=0), (levels, 1))
+    placed[places] = rows
+    return placed

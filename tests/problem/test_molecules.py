@@ -20,7 +20,7 @@ PPH3 = "(c1ccccc1)(c1ccccc1)c1ccccc1"
 
 
 def places(parameter):
-    return Space(define([parameter], [Y])).axes[0].descriptors
+    return Space(define([parameter], [Y])).axes[0].similarity.coordinates
 
 
 def nearest(parameter):
@@ -86,9 +86,11 @@ def test_a_campaign_goes_on_without_rdkit(tmp_path, monkeypatch):
     definition = define(opt.parameters, [Y])
     assert drawing("CCO").startswith("<svg")
     assert needs_format_2(definition)
-    before = Space(definition).axes[0].descriptors
+    before = Space(definition).axes[0].similarity.coordinates
     monkeypatch.setitem(sys.modules, "rdkit.Chem", None)
-    assert Space(decode(json.loads(json.dumps(encode(definition))))).axes[0].descriptors == pytest.approx(before)
+    assert Space(decode(json.loads(json.dumps(encode(definition))))).axes[0].similarity.coordinates == pytest.approx(
+        before
+    )
     assert len(h.Optimizer.open(tmp_path / "a.hitlbo").ask(2)) == 2
     assert redefine(definition, {}, {("solvent", "DMF"): "dmf"}).definition.parameters[0].smiles["dmf"] == "CN(C)C=O"
     assert drawing("CCO") is None
