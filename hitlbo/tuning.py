@@ -66,7 +66,9 @@ LOG_EVIDENCE = {"min": 2.0, "max": 4.0}
 
 # The fit takes its hyperparameters as certain, so deviations are widened by 1 + a / (results + b).
 WIDENING = (6.0, 4.0)
-# The best of many untried runs hangs on that scale, so each draw of the truth has its own factor on it, up to this.
+# The weight of the misfit, with only numbers and with only categories. The second was set on the nickel plates.
+MISFIT = (0.3, 2.2)
+# The best of many untried runs hangs on the uncertainty, so each draw of the truth has its own factor, up to this.
 WIDEST_DRAW = 1.6
 
 # --- The score. Tuned on the area of the tables and the functions. ---

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import cholesky
+from scipy.linalg import cholesky, solve_triangular
 from scipy.linalg.blas import dtrmm
 from scipy.linalg.lapack import dpstrf, dtrtri
 
@@ -91,6 +91,15 @@ class Posterior:
         """The mean and variance (without noise) of each measurement, given all the others."""
         precision = np.einsum("ij,ij->j", self.whitener, self.whitener)
         return self.data.value - self._alpha / precision, np.maximum(1 / precision - self.noise, _VARIANCE_FLOOR)
+
+    def forward_errors(self, parts: int) -> Floats:
+        """Each measurement less its prediction from the parts before its own. NaN in the first part."""
+        whitened = self.whitener @ self.data.less_prior_mean(self.structure.basis)
+        errors = np.full(len(whitened), np.nan)
+        for rows in np.array_split(np.arange(len(errors)), parts)[1:]:
+            if len(rows):
+                errors[rows] = solve_triangular(self.whitener[np.ix_(rows, rows)], whitened[rows], lower=True)
+        return errors
 
     @cached_property
     def noise(self) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 
 from hitlbo import gp
 from hitlbo.arrays import Floats, Mask
+from hitlbo.model.calibration import Misfit
 from hitlbo.model.evidence import Evidence
 from hitlbo.model.outcomes import Outcomes
 from hitlbo.model.scales import log_scales
@@ -25,6 +26,10 @@ class Fit:
     posterior: gp.Posterior
     alone: list[Floats]  # each output's vector, when fitted alone
     suspect: Mask  # result x output
+
+    @cached_property
+    def misfit(self) -> Misfit:
+        return Misfit(self.posterior)
 
     @cached_property
     def primary_posterior(self) -> gp.Posterior:

@@ -14,12 +14,13 @@ from hitlbo import gp, tuning
 from hitlbo.acquisition.eipv import deviations
 from hitlbo.arrays import Floats
 from hitlbo.model import fitting
+from hitlbo.model.calibration import widening
 from hitlbo.model.earlier import Lessons, Summary, summarise
 from hitlbo.model.evidence import Evidence
 from hitlbo.model.feasibility import Feasibility
 from hitlbo.model.goals import Goals
 from hitlbo.model.incumbent import Recipes
-from hitlbo.model.outcomes import Estimate, Outcomes, widening
+from hitlbo.model.outcomes import Estimate, Outcomes
 from hitlbo.model.sites import AVERAGE_BLOCK, NEW_BLOCK, Sites
 from hitlbo.problem import Definition
 from hitlbo.problem.earlier import Earlier
@@ -169,7 +170,8 @@ class Model:
         """The mean and calibrated deviation (point x output, model units) of the truth, or of one new reading."""
         sites = self.sites(points, NEW_BLOCK if noise else AVERAGE_BLOCK)
         mean, covariance = self.posterior.predict(sites, self.evidence.tasks(source))
-        return mean, np.sqrt(deviations(covariance) ** 2 + (self.noise(source) if noise else 0)) * self.widening
+        variance = (deviations(covariance) ** 2 + (self.noise(source) if noise else 0)) * self.widening**2
+        return mean, np.sqrt(variance + self.fit.misfit.variance(sites, mean))
 
     def predict(self, points: Floats, source: int = 0, noise: bool = False) -> Estimate:
         """point x output, in lab units. NaN for an output with no reading on this source."""
@@ -183,8 +185,9 @@ class Model:
     def sample(self, points: Floats, count: int) -> Floats:
         """What the true values could be, jointly: draw x point x output, in lab units."""
         tasks, means = self.goals.tasks, self.means(points)
-        draws = self.posterior.sample(self.sites(points), tasks, count, self.rng())
-        factors = np.linspace(0, tuning.WIDEST_DRAW, count)[:, None, None] * self.widening[tasks]
+        draws = self.posterior.sample(sites := self.sites(points), tasks, count, self.rng())
+        calibration = self.moments(points)[1][:, tasks] / deviations(self.posterior.predict(sites, tasks)[1])
+        factors = np.linspace(0, tuning.WIDEST_DRAW, count)[:, None, None] * calibration
         standard = np.zeros((count, len(points), len(self.evidence.outputs)))
         standard[..., tasks] = means + (draws - means) * factors
         values = self.outcomes.to_lab(standard)

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hitlbo import tuning
 from hitlbo.arrays import Floats, Indices, Mask
 from hitlbo.model.evidence import Evidence
 
@@ -86,12 +85,6 @@ class Outcomes:
         low, high = np.sort([self.to_lab(mean - Z_90 * sd, source), self.to_lab(mean + Z_90 * sd, source)], axis=0)
         spread = np.where(self.log[source], (high - low) / (2 * Z_90), sd * np.abs(self.scale[source]))
         return Estimate(self.to_lab(mean, source), spread, low, high)
-
-
-def widening(results: int | Indices) -> Floats:
-    """The factor on a posterior's deviations that allows for its hyperparameters being only estimates."""
-    extra, offset = tuning.WIDENING
-    return 1 + extra / (np.asarray(results) + offset)
 
 
 def floor_of(values: Floats) -> float:

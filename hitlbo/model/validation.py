@@ -43,7 +43,10 @@ def leave_out(model: Model, output: int) -> LeftOut:
             variance[rows] = np.maximum(covariance.diagonal() - posterior.noise[rows], 0) + noise[rows]
     kept = (data.task == 0) & (data.side == 0)
     value = model.outcomes.to_model(model.evidence.values[results[kept]])[:, output]
-    return LeftOut(results[kept], value, mean[kept], np.sqrt(variance[kept]) * model.widening[output])
+    sites, misfit = data.sites[data.site[kept]], model.fit.misfit
+    nearest = (misfit.likeness(sites, sites) * (recipe[kept, None] != recipe[kept])).max(axis=1, initial=0)
+    variance = variance[kept] * model.widening[output] ** 2 + misfit.given_likeness(nearest, mean[kept], output)
+    return LeftOut(results[kept], value, mean[kept], np.sqrt(variance))
 
 
 def alternatives(model: Model, output: int) -> list[gp.Posterior]:

@@ -9,7 +9,7 @@ from scipy.special import gammaln
 
 from hitlbo import gp, tuning
 from hitlbo.arrays import Floats, Mask
-from hitlbo.model.outcomes import widening
+from hitlbo.model.calibration import widening
 from hitlbo.model.suspects.clues import Clues
 
 _FEWEST_READINGS = 8
