@@ -52,6 +52,9 @@ MISS_FREEDOM = 5
 # A reading is put on trial from this many deviations, if it also misses by this share of the range.
 TRIAL_DEVIATIONS = 2.0
 LEAST_MISS = 0.15
+# A reading next to the worst is put on trial from this miss alone.
+DUD_MISS = 0.3
+XW = 0
 # Judgement: the chance of a misplaced decimal point, and of a value that has nothing to do with its run.
 SLIP_RATE = 0.01
 STRAY_RATE = 0.001
@@ -68,8 +71,10 @@ LOG_EVIDENCE = {"min": 2.0, "max": 4.0}
 WIDENING = (6.0, 4.0)
 # The weight of the misfit, with only numbers and with only categories. The second was set on the nickel plates.
 MISFIT = (0.3, 2.2)
-# The best of many untried runs hangs on the uncertainty, so each draw of the truth has its own factor, up to this.
-WIDEST_DRAW = 1.6
+# Each draw of the truth has its own factor on the deviations: the widest, for numbers and for categories, times u^skew.
+WIDEST_DRAW, DRAW_SKEW = (2.8, 1.5), 2.0
+# One draw in this many may pass an end, such as zero, that was not declared.
+UNBOUNDED_ONE_IN = 5
 
 # --- The score. Tuned on the area of the tables and the functions. ---
 
@@ -105,7 +110,7 @@ HOPE = 1.5
 # A probe is worth making when it removes this share of the primary's variance.
 TELLING_SHARE = 0.4
 # Judgement: however cheap a source is, a person's time is not free.
-LONGEST_CHEAP_STREAK = 6
+LONGEST_CHEAP_STREAK = 8
 
 # --- Earlier campaigns. Tuned on the families of substrates. ---
 
@@ -117,4 +122,4 @@ EARLIER_WEIGHT_SD = 0.4
 
 # A clear gain is this share of the range. Its chance is below the first figure to stop, and above the second to go on.
 CLEAR_GAIN = 0.05
-GAIN_CHANCES = (0.1, 0.3)
+GAIN_CHANCES = (0.15, 0.3)

@@ -15,8 +15,8 @@ _COLUMNS = ["id", "objective", "measured", "predicted", "sd", "low", "high"]
 _FEWEST_RESULTS = 3
 _FEWEST_FOR_A_VERDICT = 8
 _GOOD, _FAIR = 0.7, 0.3
-# Below this share predicted, and this chance that replicates agree by luck, the results look like noise.
-_NO_BETTER_THAN_LUCK, _LUCK = 0.15, 0.01
+# Results look like noise unless predictions rank them by this many standard errors, or replicates tell them apart.
+_BEYOND_LUCK, _LUCK = 1.4, 0.01
 # In interquartile ranges from the median. Noise does not reach so far, so such a result is a hit.
 _HIT = 4
 
@@ -28,6 +28,10 @@ class Check(NamedTuple):
     explained: float
     coverage: float
     looks_like_noise: bool
+
+    @property
+    def is_believable(self) -> bool:
+        return self.recipes >= _FEWEST_FOR_A_VERDICT and self.explained >= _FAIR
 
 
 def cross_validate(model: Model) -> pd.DataFrame:
@@ -48,7 +52,7 @@ def reliability(model: Model) -> pd.DataFrame:
     evidence, rows = model.evidence, []
     for output in np.flatnonzero(~evidence.is_known).tolist():
         found = check(model, output)
-        believable = found.recipes >= _FEWEST_FOR_A_VERDICT and found.explained >= _FAIR
+        believable = found.is_believable
         results = int(evidence.counts[0, output])
         rows.append(
             (evidence.outputs[output].name, results, found.explained, found.coverage, _verdict(found), believable)
@@ -68,7 +72,7 @@ def check(model: Model, output: int) -> Check:
     explained = max(1 - float(np.mean(errors**2) / value.var()), 0)
     low, middle, high = np.quantile(value, [0.25, 0.5, 0.75])
     has_signal = (
-        explained >= _NO_BETTER_THAN_LUCK
+        _rank_correlation(value, left.mean[believed]) * np.sqrt(len(set(recipe))) > _BEYOND_LUCK
         or np.abs(value - middle).max() > _HIT * (high - low)
         or _chance_of_such_differences(value, recipe) < _LUCK
     )
@@ -85,6 +89,10 @@ def _left_out(model: Model, output: int) -> LeftOut | None:
     if key not in model.remembered:
         model.remembered[key] = leave_out(model, output)
     return model.remembered[key]
+
+
+def _rank_correlation(left: Floats, right: Floats) -> float:
+    return float(np.corrcoef(pd.Series(left).rank(), right.argsort().argsort())[0, 1])
 
 
 def _chance_of_such_differences(values: Floats, recipe: Indices) -> float:

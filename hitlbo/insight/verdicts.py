@@ -9,6 +9,7 @@ from hitlbo.model import Model
 
 # Lots differ when they move the incumbent by this share of the range.
 _DIFFERENT = 0.05
+_LATEST = 4
 
 
 def go_on_or_stop(model: Model, n: int, chance: float) -> str:
@@ -41,12 +42,25 @@ def _by_chance(model: Model, n: int, chance: float) -> str:
     where = " in the trade-off between the objectives" if model.goals.count > 1 else ""
     stop_below, go_on_above = tuning.GAIN_CHANCES
     if chance > go_on_above:
-        return _confirm_suspect(model, as_read_only=True) or f"Go on: {runs} may well bring a clear gain{where}."
+        measured = [own for own in model.goals.tasks[: model.goals.count].tolist() if not model.evidence.is_known[own]]
+        is_guess = measured and not any(check(model, output).is_believable for output in measured)
+        why = "the model cannot predict well yet, so much may be left to find" if is_guess else ""
+        return _confirm_suspect(model, as_read_only=True) or f"Go on: {why or f'{runs} may well bring a clear gain{where}'}."
     if verdict := _confirm_suspect(model):
         return verdict
-    if chance >= stop_below:
+    if chance >= stop_below or _is_still_climbing(model, n):
         return f"Your call: {runs} would probably bring a small gain at most{where}."
     return f"You could stop: {runs} would probably bring little, within the present ranges."
+
+
+def _is_still_climbing(model: Model, n: int) -> bool:
+    """Whether the latest recipes brought a clear gain. On a long slope the model underrates each next step."""
+    scores = model.goals.scores(model.recipes.means)
+    scores = np.where(model.recipes.eligible[:, None], scores, -np.inf)
+    before, latest = scores[: -max(n, _LATEST)], scores[-max(n, _LATEST) :]
+    if model.goals.count > 1 or not np.isfinite(before).any():
+        return False
+    return bool(latest.max() - before.max() > tuning.CLEAR_GAIN * model.spans[model.goals.tasks[0]])
 
 
 def _without_incumbent(model: Model) -> str | None:

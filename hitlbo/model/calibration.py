@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from hitlbo import gp, tuning
-from hitlbo.arrays import Floats, Indices
+from hitlbo.arrays import Floats, Indices, Mask
 from hitlbo.gp.terms import Pairs
 
 _PARTS = 4
@@ -16,6 +16,25 @@ def widening(results: int | Indices) -> Floats:
     """The factor on a posterior's deviations that allows for its hyperparameters being only estimates."""
     extra, offset = tuning.WIDENING
     return 1 + extra / (np.asarray(results) + offset)
+
+
+def draw_widths(features: gp.Features, count: int) -> Floats:
+    """A factor on the deviations of each draw. The best of many untried runs hangs on that scale, itself uncertain."""
+    return features.between(tuning.WIDEST_DRAW) * np.linspace(0, 1, count) ** tuning.DRAW_SKEW
+
+
+def within_natural_ends(draws: Floats, readings: Floats, is_percent: Mask) -> Floats:
+    """People seldom declare that an amount keeps its sign, or that a share ends at 1 or 100.
+
+    Where the readings (result x output) fit such ends, most draws keep to them, and for a percentage all do.
+    """
+    least, most = np.fmin.reduce(readings, initial=np.inf), np.fmax.reduce(readings, initial=-np.inf)
+    highest = np.where(most <= 0, 0, np.inf)
+    for whole in (1, 100):
+        highest = np.where((most <= whole) & (most > whole / 2), whole, highest)
+    highest = np.where(is_percent & (most <= 100), 100, highest)
+    kept = (np.arange(len(draws)) % tuning.UNBOUNDED_ONE_IN > 0)[:, None, None] | is_percent
+    return np.where(kept, draws.clip(np.where(least >= 0, 0, -np.inf), np.where(most == 0, np.inf, highest)), draws)
 
 
 class Misfit:

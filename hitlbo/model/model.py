@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from hitlbo import gp, tuning
+from hitlbo import gp
 from hitlbo.acquisition.eipv import deviations
 from hitlbo.arrays import Floats
 from hitlbo.model import fitting
-from hitlbo.model.calibration import widening
+from hitlbo.model.calibration import draw_widths, widening, within_natural_ends
 from hitlbo.model.earlier import Lessons, Summary, summarise
 from hitlbo.model.evidence import Evidence
 from hitlbo.model.feasibility import Feasibility
@@ -187,19 +187,13 @@ class Model:
         tasks, means = self.goals.tasks, self.means(points)
         draws = self.posterior.sample(sites := self.sites(points), tasks, count, self.rng())
         calibration = self.moments(points)[1][:, tasks] / deviations(self.posterior.predict(sites, tasks)[1])
-        factors = np.linspace(0, tuning.WIDEST_DRAW, count)[:, None, None] * calibration
+        factors = draw_widths(self.sites.features, count)[:, None, None] * calibration
         standard = np.zeros((count, len(points), len(self.evidence.outputs)))
         standard[..., tasks] = means + (draws - means) * factors
-        values = self.outcomes.to_lab(standard)
-        # Nobody declares that an amount is never negative. It may be so, and every other draw takes it that way.
-        values[::2] = values[::2].clip(*self._natural_range)
+        readings = np.where(self.fit.suspect, np.nan, self.evidence.values)[self.evidence.primary]
+        is_percent = np.array([item.unit == "%" for item in self.evidence.outputs])
+        values = within_natural_ends(self.outcomes.to_lab(standard), readings, is_percent)
         return np.where(self.evidence.is_known, self._with_known(points), values)
-
-    @cached_property
-    def _natural_range(self) -> tuple[Floats, Floats]:
-        values = np.where(self.fit.suspect, np.nan, self.evidence.values)[self.evidence.primary]
-        is_percent = [item.unit == "%" for item in self.evidence.outputs] & ~(values > 100).any(axis=0)
-        return np.where((values < 0).any(axis=0), -np.inf, 0), np.where(is_percent, 100, np.inf)
 
     def _with_known(self, points: Floats) -> Floats:
         """point x output, NaN for those that are measured."""

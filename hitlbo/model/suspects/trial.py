@@ -4,6 +4,8 @@ A fit bends to meet a dud, so all readings in doubt are set aside at once, and t
 that it then predicts are taken back. The rest stay out only if that makes all the readings more probable.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import gammaln
 
@@ -18,6 +20,7 @@ _MOST_SUSPECT = 0.3
 # A slip of the decimal point can be recognised only where the prediction is this many deviations from zero.
 _CLEAR_OF_ZERO = 3
 _FLAT = 0.7
+_SMOOTHING = 0.3
 
 
 class Hearing:
@@ -26,7 +29,7 @@ class Hearing:
     def __init__(self, data: gp.Measurements, clues: Clues, mean: Floats, variance: Floats, noise: Floats) -> None:
         self._clues, self._mean = clues, mean
         self._sd = np.sqrt(variance + np.where(np.isnan(data.known_variance), noise, data.known_variance))
-        self._sd *= widening(len(data))
+        self._sd *= widening(len(data)) ** tuning.XW
         self._miss = data.value - mean
         usual = ~clues.far
         flat = np.mean(self._miss[usual] ** 2) > _FLAT * data.value[usual].var()
@@ -79,22 +82,26 @@ def screen(structure: gp.Structure, data: gp.Measurements, clues: Clues, tick: g
     far = clues.far
     if len(data) < _FEWEST_READINGS and not far.any():
         return gp.fit_alone(structure, data, tick), far
-    first, first_hearing = vector, hearing = refit(far, None)
+    vector, hearing = refit(far, None)
     wild = far & hearing.convicted(int(far.sum()))
-    aside = far | hearing.accused()
     if (wild != far).any() or len(data) < _FEWEST_READINGS:
-        return first, wild
-    for _ in range(_ROUNDS):
-        if (aside == far).all() or aside.mean() > _MOST_SUSPECT:
-            break
-        vector, hearing = refit(aside, vector)
-        convicted = far | hearing.convicted(int(aside.sum()))
-        if (convicted == aside).all():
-            if log_probability(vector, hearing, aside) > log_probability(first, first_hearing, far):
-                return vector, aside
-            break
-        aside = convicted
-    return first, far
+        return vector, wild
+    tried, aside = [(vector, hearing, far)], far | hearing.accused() | _below_their_neighbours(structure, data, clues)
+    while len(tried) <= _ROUNDS and aside.mean() <= _MOST_SUSPECT and all((aside != own).any() for *_, own in tried):
+        vector, hearing = refit(aside, vector if len(tried) > 1 else None)
+        tried.append((vector, hearing, aside))
+        aside = far | hearing.convicted(int(aside.sum()))
+    upheld = [one for one in tried if not (one[2] & ~far & ~one[1].convicted(int(one[2].sum()))).any()]
+    vector, _, aside = max(upheld, key=lambda one: log_probability(*one)) if len(upheld) > 1 else upheld[0]
+    return vector, aside
+
+
+def _below_their_neighbours(structure: gp.Structure, data: gp.Measurements, clues: Clues) -> Mask:
+    """Possible total duds, by a smoother that is not fitted. Several duds can make a fit so rough that it misses none."""
+    hyper = structure.unpack(np.zeros(structure.size))
+    smoother = gp.Posterior.given(structure, replace(hyper, noise=0 * hyper.noise + _SMOOTHING), data.ignoring(clues.far))
+    low = smoother.each_held_out()[0] - data.value > tuning.DUD_MISS * clues.span
+    return low & ~clues.believed & (clues.dud * clues.span > 1)
 
 
 def _stray_share(miss: Floats, span: Floats) -> Floats:
