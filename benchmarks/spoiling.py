@@ -25,6 +25,6 @@ def spoilt(way: str, lab: Lab, runs: pd.DataFrame) -> pd.DataFrame:
         is_dud = [np.random.default_rng([lab.seed, 1, id]).random() < _DUD_SHARE for id in runs["id"]]
         return runs.assign(**{name: runs[name].mask(is_dud, worst)})
     if way == "days":
-        shifts = [np.random.default_rng([lab.seed, 2, day_of(id)]).normal(0, _DAY_SD) for id in runs["id"]]
+        shifts = [np.random.default_rng([lab.seed, 2, day]).normal(0, _DAY_SD) for day in runs["day"]]
         return runs.assign(**{name: runs[name] + lab.best * np.array(shifts)})
     return runs.assign(**{name: 10 ** (_DECADES * (runs[name] - worst) / lab.best)})

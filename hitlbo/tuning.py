@@ -62,7 +62,9 @@ STRAY_RATE = 0.001
 # --- The log scale. Tuned on the skewed problems, against the harm on the clean ones. ---
 
 # It is considered from this ratio of the largest result to the smallest, and needs this much more log evidence.
-LOG_SPAN = 30.0
+LOG_SPAN = 10.0
+# With zeros among the results, the others must span this much.
+LOG_SPAN_WITH_ZEROS = 1000.0
 LOG_EVIDENCE = {"min": 2.0, "max": 4.0}
 
 # --- Honest ranges. Tuned on benchmarks/calibration.py. ---
@@ -70,7 +72,7 @@ LOG_EVIDENCE = {"min": 2.0, "max": 4.0}
 # The fit takes its hyperparameters as certain, so deviations are widened by 1 + a / (results + b).
 WIDENING = (6.0, 4.0)
 # The weight of the misfit, with only numbers and with only categories. The second was set on the nickel plates.
-MISFIT = (0.3, 2.2)
+MISFIT = (0.5, 2.2)
 # Each draw of the truth has its own factor on the deviations: the widest, for numbers and for categories, times u^skew.
 WIDEST_DRAW, DRAW_SKEW = (2.8, 1.5), 2.0
 # One draw in this many may pass an end, such as zero, that was not declared.
@@ -99,6 +101,8 @@ SLOPE = (0.3, 0.8)
 LOG_DISCREPANCY = (log(0.25), 1.2)
 # Readings at different conditions are compared only through the model, so they count as this much of a pair.
 UNPAIRED_WEIGHT = 0.5
+# The fewest and the most cheap runs with which to scout, for the cost of one primary run.
+SCOUTS = (4, 8)
 # Standard errors by which a correlation must clear, or miss, the one at which its source pays.
 SOURCE_PROOF = 1.0
 # While in doubt, a source may cost this share of what the primary has.

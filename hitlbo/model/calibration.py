@@ -29,12 +29,12 @@ def within_natural_ends(draws: Floats, readings: Floats, is_percent: Mask) -> Fl
     Where the readings (result x output) fit such ends, most draws keep to them, and for a percentage all do.
     """
     least, most = np.fmin.reduce(readings, initial=np.inf), np.fmax.reduce(readings, initial=-np.inf)
-    highest = np.where(most <= 0, 0, np.inf)
+    highest = np.where((most <= 0) & (least < 0), 0, np.inf)
     for whole in (1, 100):
         highest = np.where((most <= whole) & (most > whole / 2), whole, highest)
     highest = np.where(is_percent & (most <= 100), 100, highest)
     kept = (np.arange(len(draws)) % tuning.UNBOUNDED_ONE_IN > 0)[:, None, None] | is_percent
-    return np.where(kept, draws.clip(np.where(least >= 0, 0, -np.inf), np.where(most == 0, np.inf, highest)), draws)
+    return np.where(kept, draws.clip(np.where(least >= 0, 0, -np.inf), highest), draws)
 
 
 class Misfit:

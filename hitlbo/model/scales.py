@@ -8,11 +8,13 @@ from hitlbo.arrays import Floats, Mask
 from hitlbo.gp.terms import Pairs
 from hitlbo.model.evidence import Evidence
 from hitlbo.model.outcomes import floor_of
-from hitlbo.model.suspects.clues import far_out
+from hitlbo.model.suspects.clues import far_out, is_percentage
 from hitlbo.problem import Limit, Objective
 
 _FEWEST_READINGS, _MOST_READINGS = 4, 120
 _MOST_ZEROS = 0.2
+# The most log evidence that the far values can add.
+_FAR_WORTH = 2.0
 # The two scales are compared at the best of these, which is far quicker than a fit of each.
 _WEIGHTS, _NOISES = (0.1, 0.4, 1.5), (1e-3, 0.03, 0.3)
 
@@ -33,10 +35,11 @@ def log_scales(evidence: Evidence, structure: gp.Structure, sites: Floats) -> Ma
         elif item.log is not None:
             log[source, output] = item.log
         elif _spans_decades(item, values):
-            # One value typed ten times too large is no reason for a log scale.
-            usual = ~far_out(values, item.unit)[0] | (len(values) < 2 * _FEWEST_READINGS)
-            margin = tuning.LOG_EVIDENCE["max" if getattr(item, "goal", None) == "max" else "min"]
-            log[source, output] = _gain_from_log(structure, sites[read][usual], values[usual]) > margin
+            gain, usual = _gain_from_log(structure, sites[read], values), ~far_out(values, item.unit)[0]
+            if not usual.all():
+                # One value typed ten times too large is no reason for a log scale.
+                gain = min(gain, _gain_from_log(structure, sites[read][usual], values[usual]) + _FAR_WORTH)
+            log[source, output] = gain > tuning.LOG_EVIDENCE["max" if getattr(item, "goal", None) == "max" else "min"]
     return log
 
 
@@ -45,12 +48,13 @@ def _spans_decades(item: Objective | Limit, values: Floats) -> bool:
     if len(positive) < _FEWEST_READINGS or values.min() < 0 or positive.max() < tuning.LOG_SPAN * positive.min():
         return False
     # Among a few decades, a zero is noise that was rounded or cut off, which a log scale cannot hold.
-    if len(positive) < len(values) and positive.max() < tuning.LOG_SPAN**2 * positive.min():
+    if len(positive) < len(values) and positive.max() < tuning.LOG_SPAN_WITH_ZEROS * positive.min():
         return False
     goal = getattr(item, "goal", "limit")
     if goal == "max":
         # A yield runs into its ceiling, and a log scale would blur the differences there.
-        return len(positive) == len(values) and item.unit != "%" and (item.valid or (None, None))[1] is None
+        has_ceiling = item.unit == "%" or is_percentage(values, item.unit) or (item.valid or (None, None))[1] is not None
+        return len(positive) == len(values) and not has_ceiling
     edges = [edge for edge in (getattr(item, "lower", None), getattr(item, "upper", None)) if edge is not None]
     return isinstance(goal, str) and len(positive) >= (1 - _MOST_ZEROS) * len(values) and max(edges, default=1) > 0
 

@@ -6,7 +6,7 @@ from hitlbo import tuning
 from hitlbo.arrays import Floats
 from hitlbo.model import Model
 from hitlbo.model.agreement import relative_cost
-from hitlbo.policy import reasons
+from hitlbo.policy import reasons, scouting
 from hitlbo.policy.plan import Choice
 from hitlbo.policy.taken import Taken
 from hitlbo.space import Region
@@ -36,13 +36,17 @@ class Opening:
     def due(self, region: Region, sources: list[int]) -> list[int]:
         """The sources whose opening is not complete. Cheap ones wait until the primary has runs for them to repeat."""
         if 0 in sources and len(self._taken.points[0]) < tuning.OPENING_RUNS:
-            return [] if self._model.sites.lessons else [0]
+            if self._model.sites.lessons:
+                return []
+            return [scouting.scout(self._evidence, sources, [len(points) for points in self._taken.points]) or 0]
         return [source for source in sources if source and self._unpaired(region, source)]
 
     def choose(self, region: Region, source: int) -> Choice | None:
         """Conditions that another source has run and this one has not; failing that, far from all that is planned."""
         others = [points for other, points in enumerate(self._taken.points) if (other == 0) != (source == 0)]
         shared = self._free(region.admitted(np.vstack(others)), source) if others else np.empty(0)
+        if len(shared) and not source and (best := scouting.most_promising(self._evidence, shared)) is not None:
+            return Choice(best, source, reasons.SCOUTED)
         if len(shared):
             return Choice(self._spread(shared, region, source).take(), source, reasons.COMPARISON)
         spread, planned = self._spreads.get(source), len(self._taken.points[source])

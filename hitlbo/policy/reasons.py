@@ -10,6 +10,7 @@ from hitlbo.policy.score import Believer
 
 OPENING = "Opening design: spreads the runs over the conditions, to get a first picture."
 COMPARISON = "Repeats conditions from another source, to learn how far the two agree."
+SCOUTED = "The most promising of the cheap runs, which also shows how far the two sources agree."
 PROBE = "A cheap check of promising conditions, before a full run is spent on them."
 CHEAP = "A cheap reading here should teach the most for its cost."
 FALLBACK = "The model could not be fitted, so this run fills a gap among the conditions tried."
