@@ -54,7 +54,6 @@ TRIAL_DEVIATIONS = 2.0
 LEAST_MISS = 0.15
 # A reading next to the worst is put on trial from this miss alone.
 DUD_MISS = 0.3
-XW = 0
 # Judgement: the chance of a misplaced decimal point, and of a value that has nothing to do with its run.
 SLIP_RATE = 0.01
 STRAY_RATE = 0.001
@@ -66,6 +65,7 @@ LOG_SPAN = 10.0
 # With zeros among the results, the others must span this much.
 LOG_SPAN_WITH_ZEROS = 1000.0
 LOG_EVIDENCE = {"min": 2.0, "max": 4.0}
+LOG_EVIDENCE_PER_READING = 0.1
 
 # --- Honest ranges. Tuned on benchmarks/calibration.py. ---
 

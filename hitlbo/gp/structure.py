@@ -125,10 +125,10 @@ class Structure:
         if self.source_kernel == "scaled":
             slopes[1:] = _shifted(tuning.SLOPE, entries.slopes.T)
         typical = self.features.between(tuning.LOG_AMPLITUDE)
-        mixing = np.diag(self._is_learned * np.exp(typical + tuning.LOG_AMPLITUDE_SD * entries.amplitudes[:, 0]))
+        mixing = np.diag(np.exp(typical + tuning.LOG_AMPLITUDE_SD * entries.amplitudes[:, 0]) * self._is_learned)
         mixing[self._mixed] = tuning.MIXING_SD * entries.mixing
         discrepancies = np.exp(_shifted(tuning.LOG_DISCREPANCY, entries.amplitudes[:, 1:]))
-        return slopes, mixing, self._is_learned[:, None] * discrepancies
+        return slopes, mixing, discrepancies * self._is_learned[:, None]
 
     def _split(self, vector: Floats) -> _Entries:
         blocks = vector[: self.outputs * self._block_size].reshape(self.outputs, -1)

@@ -34,11 +34,12 @@ def outlook(model: Model, n: int = 4) -> pd.DataFrame:
     if len(incumbent) and model.evidence.varies.any():
         span = np.nanmax(scores, axis=0) - np.nanmin(scores, axis=0)
         gains, shares, overall = _gains(model, prospects(model), min(n, _LARGEST_BATCH), np.where(span, span, np.inf))
-        gains, chance = np.minimum(gains, _headroom(model, scores[incumbent])), np.mean(overall > tuning.CLEAR_GAIN)
+        gains = np.minimum(gains, _headroom(model, scores[incumbent]))
+        chance = float(np.mean(overall > tuning.CLEAR_GAIN))
         table["gain"] = gains.mean(axis=0)
         table["gain_high"] = np.maximum(np.quantile(gains, 0.95, axis=0), gains.mean(axis=0))
         table["chance"] = ((shares > _ANY_GAIN) & (gains > 0)).mean(axis=0)
-    return table.assign(verdict=verdicts.go_on_or_stop(model, n, float(chance)))
+    return table.assign(verdict=verdicts.go_on_or_stop(model, n, chance))
 
 
 def _gains(model: Model, draws: Prospects, n: int, span: Floats) -> tuple[Floats, Floats, Floats]:

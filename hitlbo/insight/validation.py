@@ -16,7 +16,7 @@ _FEWEST_RESULTS = 3
 _FEWEST_FOR_A_VERDICT = 8
 _GOOD, _FAIR = 0.7, 0.3
 # Results look like noise unless predictions rank them by this many standard errors, or replicates tell them apart.
-_BEYOND_LUCK, _LUCK = 1.4, 0.01
+_BEYOND_LUCK, _LUCK = 1.7, 0.01
 # In interquartile ranges from the median. Noise does not reach so far, so such a result is a hit.
 _HIT = 4
 

@@ -45,7 +45,10 @@ def _by_chance(model: Model, n: int, chance: float) -> str:
         measured = [own for own in model.goals.tasks[: model.goals.count].tolist() if not model.evidence.is_known[own]]
         is_guess = measured and not any(check(model, output).is_believable for output in measured)
         why = "the model cannot predict well yet, so much may be left to find" if is_guess else ""
-        return _confirm_suspect(model, as_read_only=True) or f"Go on: {why or f'{runs} may well bring a clear gain{where}'}."
+        return (
+            _confirm_suspect(model, as_read_only=True)
+            or f"Go on: {why or f'{runs} may well bring a clear gain{where}'}."
+        )
     if verdict := _confirm_suspect(model):
         return verdict
     if chance >= stop_below or _is_still_climbing(model, n):

@@ -8,7 +8,7 @@ from hitlbo.arrays import Floats, Mask
 from hitlbo.gp.terms import Pairs
 from hitlbo.model.evidence import Evidence
 from hitlbo.model.outcomes import floor_of
-from hitlbo.model.suspects.clues import far_out, is_percentage
+from hitlbo.model.suspects.clues import beyond_full, far_out
 from hitlbo.problem import Limit, Objective
 
 _FEWEST_READINGS, _MOST_READINGS = 4, 120
@@ -39,7 +39,8 @@ def log_scales(evidence: Evidence, structure: gp.Structure, sites: Floats) -> Ma
             if not usual.all():
                 # One value typed ten times too large is no reason for a log scale.
                 gain = min(gain, _gain_from_log(structure, sites[read][usual], values[usual]) + _FAR_WORTH)
-            log[source, output] = gain > tuning.LOG_EVIDENCE["max" if getattr(item, "goal", None) == "max" else "min"]
+            margin = tuning.LOG_EVIDENCE["max" if getattr(item, "goal", None) == "max" else "min"]
+            log[source, output] = gain > margin + tuning.LOG_EVIDENCE_PER_READING * min(len(values), _MOST_READINGS)
     return log
 
 
@@ -53,8 +54,8 @@ def _spans_decades(item: Objective | Limit, values: Floats) -> bool:
     goal = getattr(item, "goal", "limit")
     if goal == "max":
         # A yield runs into its ceiling, and a log scale would blur the differences there.
-        has_ceiling = item.unit == "%" or is_percentage(values, item.unit) or (item.valid or (None, None))[1] is not None
-        return len(positive) == len(values) and not has_ceiling
+        has_ceiling = item.unit == "%" or (item.valid or (None, None))[1] is not None
+        return len(positive) == len(values) and not has_ceiling and not beyond_full(values, item.unit).any()
     edges = [edge for edge in (getattr(item, "lower", None), getattr(item, "upper", None)) if edge is not None]
     return isinstance(goal, str) and len(positive) >= (1 - _MOST_ZEROS) * len(values) and max(edges, default=1) > 0
 

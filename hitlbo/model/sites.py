@@ -24,7 +24,7 @@ class Sites:
     def __init__(self, evidence: Evidence, lessons: Lessons | None = None) -> None:
         self._evidence, self._space, self.lessons = evidence, evidence.space, lessons
         self._blocks = _blocks(evidence.results)
-        kinds = {int(column): self._kind(column) for column in np.flatnonzero(~self._space.is_setting)}
+        kinds = {column: self._kind(column) for column in np.flatnonzero(~self._space.is_setting).tolist()}
         self._contexts = {column: kind for column, kind in kinds.items() if kind}
         block: list[gp.ContextKind] = [] if self._blocks is None else ["block"]
         self.features = gp.Features.of(self._space.feature_shares, (*self._contexts.values(), *block))
@@ -92,7 +92,8 @@ class Sites:
             return "label"
         # Plates 1, 2 and 3 are names: whole numbers with no unit, close together, each with several runs.
         counted = (used % 1 == 0).all() and np.ptp(used) < 2 * len(used) and len(codes) >= 2 * len(used)
-        return "label" if counted and not self._evidence.definition.parameter[axis.name].unit else "quantity"
+        unit = getattr(self._evidence.definition.parameter[axis.name], "unit", None)
+        return "label" if counted and not unit else "quantity"
 
     def _context(self, codes: Floats, column: int) -> Floats:
         if self._contexts[column] == "label":

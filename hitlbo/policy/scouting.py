@@ -1,4 +1,6 @@
-"""The primary's opening runs would be blind. A few cheap runs first, for the price of one of them, show where to put them."""
+"""The primary's opening runs would be blind. A few cheap runs first, for the price of one of them, show where to put
+them.
+"""
 
 import numpy as np
 

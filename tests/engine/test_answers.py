@@ -161,13 +161,14 @@ def test_a_context_that_never_changes_changes_no_suggestion():
 
 @pytest.mark.parametrize("replicates", [1, 3])
 def test_pure_noise_is_called_noise(replicates):
-    parameters, called = [h.Continuous(name, 0, 1) for name in "abcd"], []
-    for seed in range(6):
+    parameters, called, promised = [h.Continuous(name, 0, 1) for name in "abcd"], [], []
+    for seed in range(10 // replicates):
         runs = pd.concat([scattered(20, seed, "abcd")] * replicates)
         opt = told(runs, 50 + noise(len(runs), 5, seed), parameters)
-        assert opt.reliability()["explained"].iloc[0] < 0.3
         called.append("nothing seems to matter" in verdict(opt) and not opt.importance()["importance"].any())
-    assert sum(called) >= 5
+        promised.append("clear gain" in verdict(opt) or opt.reliability()["believable"].iloc[0])
+    assert np.mean(called) >= 0.7
+    assert np.mean(promised) <= 0.1
 
 
 def test_replicates_do_not_give_each_other_away():

@@ -10,6 +10,7 @@ from scipy.special import legendre
 from scipy.stats import multivariate_normal, norm
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from hitlbo import gp, tuning
 from hitlbo.gp import bounds
@@ -203,3 +204,72 @@ def test_fit_learns_that_objectives_move_together():
     posterior = gp.fit(gp.Structure(NUMBERS, objectives=2), gp.Measurements.on_grid(sites, np.arange(2), values))
     covariance = posterior.predict(rng.random((30, 2)), np.arange(2))[1].mean(axis=0)
     assert covariance[0, 1] / np.sqrt(covariance[0, 0] * covariance[1, 1]) < -0.7
+
+
+def with_contexts_and_basis(seed=8):
+    """Columns: two settings, a lot, the humidity, a block, and one basis function."""
+    rng = np.random.default_rng(seed)
+    features = replace(NUMBERS, contexts=("label", "quantity", "block"))
+    basis = gp.Basis(np.array([[0.0, 0.6]]), np.array([[[1.0, 0], [0, 0.5]]]))
+    sites = np.column_stack([rng.random((18, 2)), rng.integers(3, size=18), rng.random(18), np.arange(18) // 6])
+    data = gp.Measurements.on_grid(np.column_stack([sites, rng.normal(size=18)]), FIRST, rng.normal(size=18))
+    structure = gp.Structure(features, given_basis=basis)
+    return structure, 0.5 * rng.normal(size=structure.size), data
+
+
+def test_contexts_and_basis_functions_follow_their_formulas():
+    structure, vector, data = with_contexts_and_basis()
+    hyper, (x, y, lot, humidity, block, lesson) = structure.unpack(vector), data.sites.T
+    own = {name: values[0] for name, values in hyper.kernel.items()}
+
+    def apart(column):
+        return column[:, None] - column
+
+    u, distances = 2 * humidity - 1, np.array([apart(x) ** 2, apart(y) ** 2, apart(humidity) ** 2, apart(lot) != 0])
+    effects = np.hstack([legendre(degree)(2 * data.sites[:, :2] - 1) for degree in (1, 2)]) / np.sqrt(2)
+    kernel = np.exp(-np.tensordot(own["weights"], distances, 1)) + own["trend"] * effects @ effects.T
+    kernel += sum(own[f"shift {at}"] * (apart(column) == 0) for at, column in ((2, lot), (3, humidity), (4, block)))
+    kernel += own["drift 3"] * (np.outer(u, u) + np.exp(-(apart(u) ** 2) / 2))
+    covariance = hyper.loadings[0, 0] ** 2 * kernel + 1 + 0.5 * np.outer(lesson, lesson)
+    covariance += (hyper.noise[0] + gp.NOISE_FLOOR) * np.eye(18)
+    loss, density = Loss(structure, data), multivariate_normal(0.6 * lesson, covariance).logpdf(data.value)
+    assert loss.log_likelihood(vector) == pytest.approx(density + 9 * np.log(2 * np.pi))
+    np.testing.assert_allclose(loss(vector)[1], approx_fprime(vector, lambda v: loss(v)[0], 1e-6), rtol=2e-3, atol=2e-3)
+
+
+def test_errors_left_out_and_forward_equal_predictions_from_the_rest():
+    structure, vector, data = with_contexts_and_basis()
+    hyper = structure.unpack(vector)
+
+    def from_rows(rows):
+        mean, covariance = gp.Posterior.given(structure, hyper, data.take(rows)).predict(data.sites, FIRST)
+        return mean[:, 0], covariance[:, 0, 0]
+
+    whole = gp.Posterior.given(structure, hyper, data)
+    assert np.array(whole.each_held_out())[:, 4] == pytest.approx(np.array(from_rows(np.arange(18) != 4))[:, 4])
+    np.testing.assert_allclose(whole.forward_errors(3)[12:], (data.value - from_rows(np.arange(12))[0])[12:], atol=1e-8)
+    ignoring = gp.Posterior.given(structure, hyper, data.ignoring(np.arange(18) >= 12))
+    np.testing.assert_allclose(ignoring.mean(data.sites, FIRST)[:, 0], from_rows(np.arange(12))[0], atol=1e-4)
+
+
+def test_slice_sampling_draws_from_a_known_posterior():
+    def log_likelihood(vector):
+        return norm.logpdf(2, vector[0], 0.5)
+
+    draws = np.array(gp.plausible_vectors(log_likelihood, np.zeros(2), 500, np.random.default_rng(0)))
+    assert draws.mean(axis=0) == pytest.approx([1.6, 0], abs=0.12)
+    assert draws.var(axis=0) == pytest.approx([0.2, 1], rel=0.25)
+
+
+def test_the_thread_count_returns_when_two_callers_overlap():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    first, second = gp.one_thread(), gp.one_thread()
+    with threadpool_limits(2, user_api="blas"):
+        first.__enter__()
+        second.__enter__()
+        first.__exit__(None, None, None)
+        assert threads() == {1}
+        second.__exit__(None, None, None)
+        assert threads() == {2}

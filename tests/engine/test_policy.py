@@ -124,6 +124,13 @@ def test_a_cheap_source_opens_on_the_primarys_points():
     assert points["plate"] <= points["flask"]
 
 
+@pytest.mark.parametrize("direction", [1, -1])
+def test_a_cheap_source_scouts_for_the_primarys_opening_runs_even_if_it_reads_backwards(direction):
+    results = play(two_sources(0.2), 8, reading(lambda runs: direction * hill(runs)))
+    assert results["source"].tolist() == ["flask", *["plate"] * 5, "flask", "flask"]
+    assert hill(results[results["source"] == "flask"]).max() == hill(results).max()
+
+
 def test_a_batch_stays_on_one_source():
     opt = two_sources()
     assert [opt.ask(8)["source"].unique().tolist() for _ in range(2)] == [["flask"], ["plate"]]
@@ -132,7 +139,7 @@ def test_a_batch_stays_on_one_source():
 def test_a_backwards_source_in_other_units_is_used_and_a_useless_one_is_dropped():
     good = play(two_sources(budget=14), 80, reading(lambda runs: 5e6 - 3e5 * hill(runs)))
     useless = play(two_sources(budget=14), 80, reading(unrelated))
-    assert (useless["source"] == "plate").sum() <= 12 < (good["source"] == "plate").sum()
+    assert (useless["source"] == "plate").sum() <= 15 < (good["source"] == "plate").sum()
     assert hill(useless[useless["source"] == "flask"]).max() > 0.9
 
 

@@ -41,22 +41,21 @@ class Clues:
         return Clues(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 
-def is_percentage(values: Floats, unit: str | None) -> bool:
-    """Whether the values keep to 100, but for a few far above. With no unit, they must also fill much of that range."""
-    rest = values[values <= _IMPOSSIBLE_PERCENT]
+def beyond_full(values: Floats, unit: str | None) -> Mask:
+    """The few values far above 100 among percentages. With no unit, the rest must fill much of 0 to 100."""
+    beyond = values > _IMPOSSIBLE_PERCENT
+    rest = values[~beyond]
     if not len(rest) or rest.max() > _FULL_PERCENT:
-        return False
+        return beyond & False
     if unit is not None:
-        return unit == "%" and 3 * len(rest) > 2 * len(values)
-    few_above = len(values) - len(rest) <= max(len(values) // 12, 1)
-    return bool(few_above and len(rest) >= _FEWEST_OTHERS and rest.max() > 50 and np.quantile(rest, 0.75) > 25)
+        return beyond & (unit == "%" and 3 * beyond.sum() < len(values))
+    fills = len(rest) >= _FEWEST_OTHERS and rest.max() > 50 and np.quantile(rest, 0.75) > 25
+    return beyond & (fills and beyond.sum() <= max(len(values) // 12, 1))
 
 
 def far_out(values: Floats, unit: str | None = None) -> tuple[Mask, Floats]:
     """The few values that stand apart at either end, and their density by Hill's estimate of a power-law tail."""
-    far, tail = np.zeros(len(values), dtype=bool), np.zeros(len(values))
-    if is_percentage(values, unit):
-        far |= values > _IMPOSSIBLE_PERCENT
+    far, tail = beyond_full(values, unit), np.zeros(len(values))
     for sign in (1, -1):
         rows = np.flatnonzero(~far)
         order = rows[np.argsort(sign * values[rows])]
@@ -81,7 +80,7 @@ def far_readings(evidence: Evidence, outcomes: Outcomes) -> tuple[Mask, Floats]:
     for source, output in np.ndindex(outcomes.scale.shape):
         at = np.flatnonzero((evidence.source == source) & np.isfinite(standard[:, output])), output
         if outcomes.log[source, output]:
-            far[at], tail[at] = far_out(standard[at], "decades")
+            far[at], tail[at] = far_out(standard[at], unit="log")
             tail[at] *= slope[at]
         else:
             unit = evidence.definition.unit_of(evidence.outputs[output].name, evidence.sources[source].name)

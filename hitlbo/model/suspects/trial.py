@@ -11,7 +11,6 @@ from scipy.special import gammaln
 
 from hitlbo import gp, tuning
 from hitlbo.arrays import Floats, Mask
-from hitlbo.model.calibration import widening
 from hitlbo.model.suspects.clues import Clues
 
 _FEWEST_READINGS = 8
@@ -29,7 +28,6 @@ class Hearing:
     def __init__(self, data: gp.Measurements, clues: Clues, mean: Floats, variance: Floats, noise: Floats) -> None:
         self._clues, self._mean = clues, mean
         self._sd = np.sqrt(variance + np.where(np.isnan(data.known_variance), noise, data.known_variance))
-        self._sd *= widening(len(data)) ** tuning.XW
         self._miss = data.value - mean
         usual = ~clues.far
         flat = np.mean(self._miss[usual] ** 2) > _FLAT * data.value[usual].var()
@@ -97,9 +95,11 @@ def screen(structure: gp.Structure, data: gp.Measurements, clues: Clues, tick: g
 
 
 def _below_their_neighbours(structure: gp.Structure, data: gp.Measurements, clues: Clues) -> Mask:
-    """Possible total duds, by a smoother that is not fitted. Several duds can make a fit so rough that it misses none."""
+    """Possible total duds, by a smoother that is not fitted. Several duds can make a fit too rough to show any."""
     hyper = structure.unpack(np.zeros(structure.size))
-    smoother = gp.Posterior.given(structure, replace(hyper, noise=0 * hyper.noise + _SMOOTHING), data.ignoring(clues.far))
+    smoother = gp.Posterior.given(
+        structure, replace(hyper, noise=0 * hyper.noise + _SMOOTHING), data.ignoring(clues.far)
+    )
     low = smoother.each_held_out()[0] - data.value > tuning.DUD_MISS * clues.span
     return low & ~clues.believed & (clues.dud * clues.span > 1)
 
