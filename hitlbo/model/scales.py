@@ -35,13 +35,18 @@ def log_scales(evidence: Evidence, structure: gp.Structure, sites: Floats) -> Ma
         elif item.log is not None:
             log[source, output] = item.log
         elif _spans_decades(item, values):
-            gain, usual = _gain_from_log(structure, sites[read], values), ~far_out(values, item.unit)[0]
-            if not usual.all():
-                # One value typed ten times too large is no reason for a log scale.
-                gain = min(gain, _gain_from_log(structure, sites[read][usual], values[usual]) + _FAR_WORTH)
             margin = tuning.LOG_EVIDENCE["max" if getattr(item, "goal", None) == "max" else "min"]
-            log[source, output] = gain > margin + tuning.LOG_EVIDENCE_PER_READING * min(len(values), _MOST_READINGS)
+            log[source, output] = _log_is_better(structure, sites[read], values, item.unit, margin)
     return log
+
+
+def _log_is_better(structure: gp.Structure, sites: Floats, values: Floats, unit: str | None, margin: float) -> bool:
+    margin += tuning.LOG_EVIDENCE_PER_READING * min(len(values), _MOST_READINGS)
+    if _gain_from_log(structure, sites, values) <= margin:
+        return False
+    # One value typed ten times too large is no reason for a log scale.
+    usual = ~far_out(values, unit)[0]
+    return bool(usual.all()) or _gain_from_log(structure, sites[usual], values[usual]) + _FAR_WORTH > margin
 
 
 def _spans_decades(item: Objective | Limit, values: Floats) -> bool:
