@@ -106,8 +106,10 @@ def test_coming_back_by_the_start_page_and_losing_the_server(page, start, tmp_pa
     expect(page.get_by_text("saved in")).to_be_visible()
     assert home.recent_campaigns()[0] == suzuki.path
 
+    page.set_viewport_size({"width": 820, "height": 400})
+    field.scroll_into_view_if_needed()
     server.terminate()
-    expect(page.get_by_text("Not connected")).to_be_in_viewport()
+    expect(page.get_by_text("Not connected")).to_be_in_viewport(ratio=1)
     expect(page.get_by_text("saved in")).to_be_hidden()
     expect(field).to_have_value("44,5")
     expect(field).not_to_be_editable()

@@ -5,6 +5,8 @@ addEventListener("beforeunload", () => document.activeElement.blur());
 (function watchConnection() {
   const { kernelId } = JSON.parse(document.getElementById("jupyter-config-data").textContent);
   const bar = document.getElementById("hl-not-connected");
+  // Voila's body scrolls, and takes along whatever is fixed inside it.
+  document.documentElement.append(bar);
   let misses = 0;
 
   async function ask() {
