@@ -90,6 +90,21 @@ def test_runs_with_a_bad_cell_can_be_left_out(path):
     assert create(panel).results["Yield"].tolist() == [12.5, 44]
 
 
+def test_a_blank_setting_is_filled_in_on_the_page(path):
+    panel = started(path, SHEET.replace(";rt;", ";;", 1).replace(";rt;", ";n.d.;"))
+    assert messages(panel, "error")[0].startswith("Row 3, Temp (°C): there is no value")
+    fill(panel, {"Temp (°C): blank: stands for": "25", "Temp (°C): “n.d.”: stands for": "30"})
+    assert create(panel).results["Temp"].tolist() == [40.5, 25, 80, 30, 65]
+
+
+def test_a_decimal_mark_that_is_chosen_sets_the_range_and_the_values(path):
+    panel = started(path, "speed;yield\n1.200;5\n900;7\n1.500;6\n")
+    assert "Decimal mark" in words(panel)
+    fill(panel, {"Start from a sheet: Decimal mark": "Comma: 1.200 is 1200"})
+    opt = create(panel)
+    assert (opt.parameters[0].high, opt.results["speed"].tolist()) == (1500, [1200, 900, 1500])
+
+
 def test_a_file_that_cannot_be_read_leaves_the_form_as_it_was(path):
     panel = started(path)
     fill(panel, {RT: "22"})

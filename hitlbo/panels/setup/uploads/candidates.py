@@ -48,7 +48,7 @@ class Candidates(UploadedTable):
                 prefix = STRUCTURE if _is_text(cells) else DESCRIBES
                 roles = [SETTING, LABEL, *(() if _is_text(cells) else KNOWN), *(prefix + of for of in owners[name])]
                 guess = _guess(proposals[name], cells, roles, alone=len(self._table) == 1)
-                lines[line] = self.role_line(line, cells[:50], [*roles, LEFT_OUT], guess, _doubt(cells))
+                lines[line] = self.role_line(line, cells, [*roles, LEFT_OUT], guess, _doubt(cells))
         return list(lines.values())
 
     def bases(self) -> dict[str, list[Basis]]:
@@ -96,7 +96,7 @@ class Candidates(UploadedTable):
         return Categorical(name, tuple(values)) if _is_text(values) else Discrete(name, tuple(values), unit=unit)
 
 
-def table_of(block: Block, proposals: list[Proposal], decimal: str | None = None) -> Columns:
+def table_of(block: Block, proposals: list[Proposal], decimal: str = "") -> Columns:
     """A column holds numbers if every cell that is filled in is one, and otherwise text."""
     notation = Notation.declared(decimal) if decimal else notation_of(c for line in block.lines for c in line.cells)
     positions = {as_text(title).strip(): position for position, title in enumerate(block.titles)}

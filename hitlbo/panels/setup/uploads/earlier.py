@@ -40,7 +40,9 @@ class EarlierCampaigns(w.VBox):
         self._drafts = Drafts(session, "earlier campaign")
         self._last: tuple[str, bytes] | Path | None = None
         self._fields = {
-            label: self._drafts.bind(label, controls.text_field(label, placeholder=example))
+            label: self._drafts.bind(
+                label, controls.styled(controls.text_field(label, placeholder=example), "hl-option")
+            )
             for label, example in _EXAMPLES.items()
         }
         self._decimal = self._drafts.bind(DECIMAL, controls.choice(DECIMAL, MARKS))
@@ -115,7 +117,7 @@ class EarlierCampaigns(w.VBox):
                 columns={old: None if new == IGNORE else new for old, new in _pairs(typed, COLUMNS).items()},
                 levels=_spellings(_pairs(typed, SPELLINGS)),
                 fill=_pairs(typed, FILL),
-                decimal=self._decimal.value,
+                decimal=self._decimal.value or None,
                 again=True,
             )
         except HitlboError:

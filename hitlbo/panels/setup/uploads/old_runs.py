@@ -15,8 +15,8 @@ from hitlbo.panels.setup.uploads.mending import Mending
 from hitlbo.panels.setup.uploads.table import LEFT_OUT, Proposal, UploadedTable
 from hitlbo.problem.names import listing
 from hitlbo.problem.values import Level
-from hitlbo.sheets import Block, is_blank
-from hitlbo.sheets.cells.text import as_text
+from hitlbo.sheets import Block, bad_rows, fault_at, is_blank
+from hitlbo.sheets.cells.text import as_text, says_no_value
 from hitlbo.sheets.read.grids.grid import Line
 from hitlbo.telling.receipt import Receipt
 
@@ -91,12 +91,12 @@ class OldRuns(UploadedTable):
                 meaning[heading] = names[old] + column["name"].removeprefix(old)  # yield_error follows yield
         block, notes = self._with_notes(self.mended(self.block))
         try:
-            return tell(block, columns=meaning | notes, levels=levels, decimal=self.decimal.value)
+            return tell(block, columns=meaning | notes, levels=levels, decimal=self.decimal.value or None)
         except HitlboError as refusal:
             headings = {name: heading for heading, name in meaning.items() if name}
             faults = [Fault(f.row, headings.get(f.column or "", f.column), f.message) for f in refusal.faults]
             self._mending.offer(faults, self.block)
-            raise
+            raise bad_rows([_if_blank(fault, block) for fault in faults]) from None
 
     def _with_notes(self, block: Block) -> tuple[Block, dict[str, str]]:
         """A run has one note, so dates, operators and remarks are joined in the first of their columns."""
@@ -110,6 +110,17 @@ class OldRuns(UploadedTable):
             before = [line.at(place) for place in range(position)]
             lines.append(Line(line.number, [*before, "; ".join(parts), *line.cells[position + 1 :]]))
         return replace(block, lines=lines), {headings[0]: "note"}
+
+
+def _if_blank(fault: Fault, block: Block) -> Fault:
+    """A campaign would take a run's id in place of its settings, and says so. One that is being made has no ids."""
+    headings = [as_text(title).strip() for title in block.titles]
+    line = next((line for line in block.lines if line.number == fault.row), None)
+    if line and fault.column in headings:
+        cell = line.at(headings.index(fault.column))
+        if is_blank(cell) or says_no_value(cell):
+            return fault_at(line.number, fault.column, "there is no value. Say what it was, or leave the run out.")
+    return fault
 
 
 def _guess(column: Proposal) -> str:

@@ -6,6 +6,7 @@ import json
 import zipfile
 from collections.abc import Callable, Sequence
 from html import escape
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -24,14 +25,14 @@ from hitlbo.sheets.cells.text import as_text
 
 LEFT_OUT = "Leave out"
 TAB, DECIMAL = "Workbook tab", "Decimal mark"
-MARKS = [("As it looks", None), ("Comma: 1.200 is 1200", ","), ("Point: 1,200 is 1200", ".")]
+MARKS = [("As it looks", ""), ("Comma: 1.200 is 1200", ","), ("Point: 1,200 is 1200", ".")]
 _ROLE = "role of "
 
 Proposal = dict[str, Any]
 
 
-def proposals_for(block: Block, decimal: str | None = None) -> list[Proposal]:
-    table = propose(block, decimal=decimal).to_dict("records")
+def proposals_for(block: Block, decimal: str = "") -> list[Proposal]:
+    table = propose(block, decimal=decimal or None).to_dict("records")
     return [{name: plain(value) for name, value in column.items()} for column in table]
 
 
@@ -124,7 +125,8 @@ class UploadedTable(w.VBox):
         controls.set_options(self.inputs[label], options)
         self.inputs.rebase(label, guess)
         about, _, reason = self._lines[heading].children
-        texts = list(dict.fromkeys(shorten(as_text(cell), 24) for cell in cells[:200] if not is_blank(cell)))
+        distinct = (cell for cell in dict.fromkeys(cells) if not is_blank(cell))
+        texts = [shorten(as_text(cell), 24) for cell in islice(distinct, 4)]
         samples = " · ".join(texts[:3] + ["…"] * (len(texts) > 3))
         about.value = f'<b>{escape(heading)}</b> <span class="hl-hint">{escape(samples or "empty")}</span>'
         reason.value = f'<span class="hl-hint">{escape(why if self.role(heading) == guess else "")}</span>'
