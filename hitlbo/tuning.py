@@ -115,6 +115,8 @@ HOPE = 1.5
 TELLING_SHARE = 0.4
 # Judgement: however cheap a source is, a person's time is not free.
 LONGEST_CHEAP_STREAK = 8
+# Judgement: a source that does not look as if it pays is not tested beyond this many pairs.
+MOST_PAIRS = 8
 
 # --- Earlier campaigns. Tuned on the families of substrates. ---
 

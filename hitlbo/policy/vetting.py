@@ -20,4 +20,5 @@ def vet(model: Model, source: int, streak: int) -> Literal["use", "resting", "co
     # A source that looks as if it pays gets one primary run's worth more to prove it.
     promising = any(abs(one.correlation) >= agreement.break_even(cost) for one in found)
     affordable = (runs[1] + 1) * cost <= tuning.TESTING_SHARE * runs[0] + promising
-    return "compare" if affordable and any(one.worth(cost) == "unsure" for one in found) else "leave"
+    undecided = any(one.worth(cost) == "unsure" and (promising or one.pairs < tuning.MOST_PAIRS) for one in found)
+    return "compare" if affordable and undecided else "leave"
