@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from bench_campaign import campaign, row
 
+import hitlbo as h
 from hitlbo.problem import Continuous, Objective, define
 from hitlbo.problem.runs import Reading, Run
 from hitlbo.telling.checks.surprises import find_surprises
@@ -73,3 +74,10 @@ def test_within_a_declared_scale_a_leap_forward_is_believed_and_a_leap_back_is_q
     opt = campaign(parameters=DEFINITION.parameters, objectives=[Objective("y", goal, valid=(0, 100))])
     opt.tell({"x": np.linspace(0, 1, 8), "y": np.linspace(1.6, 3.7, 8)})
     assert [surprise.likely for surprise in opt.tell({"x": 0.5, "y": value}).surprises] == likely
+
+
+def test_one_more_decade_is_no_surprise_among_results_over_decades():
+    opt = h.Optimizer([h.Continuous("x", 0, 9)], [h.Objective("IC50", "min")], seed=0)
+    assert not opt.tell([{"x": power, "IC50": 10**power} for power in range(7)]).surprises
+    with pytest.warns(h.HitlboWarning, match="Run 8"):
+        opt.tell({"x": 7, "IC50": 1e9})

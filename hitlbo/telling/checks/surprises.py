@@ -78,11 +78,17 @@ def find_surprises(
             expected = _against_prediction(reading.value, *prediction, others, leeway)
         else:
             expected = _against_others(reading.value, others, leeway)
-        if expected:
+        if expected and not _is_among_decades(reading.value, ranked, others):
             surprises.append(Surprise(id, name, reading.value, _likely(reading.value, *expected, valid)))
         elif definition.unit_of(name, run.source) == "%" and _is_no_percentage(reading.value, ranked, valid):
             surprises.append(Surprise(id, name, reading.value, _likely_percentage(reading.value)))
     return surprises
+
+
+def _is_among_decades(value: float, ranked: list[float], others: _Others) -> bool:
+    """Where results such as IC50 already span decades, one decade more is no surprise."""
+    spread = others.low > 0 and others.high > 1000 * others.low and others.high > 10 * ranked[len(ranked) // 2]
+    return spread and 0 < value < 30 * others.high
 
 
 def _is_no_percentage(value: float, ranked: list[float], valid: Interval) -> bool:
