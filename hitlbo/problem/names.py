@@ -1,7 +1,7 @@
 """Matching what a person typed to what was declared."""
 
 import difflib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from numbers import Real
 from typing import Any, TypeVar
 
@@ -39,11 +39,6 @@ def offer(typed: object, known: Collection[Any]) -> str:
     swapped = [text for text in by_text if sorted(text) == sorted(folded)]
     nearest = swapped or difflib.get_close_matches(folded, by_text, n=1)
     return f"Did you mean {by_text[nearest[0]]!r}?" if nearest else f"Choose from {listing(map(repr, known))}."
-
-
-def renamed(values: Mapping[str, T], names: Mapping[str, str]) -> dict[str, T]:
-    """The same values, under the new name of each key that has one."""
-    return {names.get(name, name): value for name, value in values.items()}
 
 
 def listing(items: Iterable[object], most: int = 12, joint: str = ", ") -> str:
