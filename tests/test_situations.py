@@ -176,7 +176,7 @@ def test_thirds_are_rounded_to_clean_steps():
 
 def test_an_imported_mixture_that_is_off_is_recorded_with_a_warning():
     _, opt = fractions(2)
-    with pytest.warns(h.HitlboWarning, match=r"Mixture.*row 2 .*1\.02"):
+    with pytest.warns(h.HitlboWarning, match=r"x0 \+ x1 is 1.*row 2 .*1\.02"):
         opt.tell([{"x0": 0.5, "x1": 0.5, "yield": 10}, {"x0": 0.5, "x1": 0.52, "yield": 12}])
     assert len(opt.results) == 2
 

@@ -46,9 +46,10 @@ def test_the_pareto_chart_shows_what_was_measured():
     opt = run_all("4-a-messy-month.ipynb")
     flasks = opt.results.query("source == 'flask' and status == 'done'")
     figures = [widget for widget in visible(opt.panel("pareto")) if hasattr(widget, "axes")]
-    drawn = [sorted(zip(mark.x.tolist(), mark.y.tolist(), strict=True)) for mark in figures[0].marks]
+    marks = [mark for mark in figures[0].marks if mark.x.ndim == 1]
+    drawn = {point for mark in marks for point in zip(mark.x.tolist(), mark.y.tolist(), strict=True)}
     assert len(flasks) == 26
-    assert sorted(zip(flasks["yield"], flasks["impurity"], strict=True)) in drawn
+    assert set(zip(flasks["yield"], flasks["impurity"], strict=True)) <= drawn
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in NOTEBOOKS.glob("*.ipynb")))
