@@ -100,7 +100,7 @@ def _is_no_percentage(value: float, ranked: list[float], valid: Interval) -> boo
 
 
 def _likely_percentage(value: float) -> float | None:
-    return -value if -100 <= value < 0 else _likely(value, 0, 100, (None, None))
+    return float(show(-value)) if -100 <= value < 0 else _likely(value, 0, 100, (None, None))
 
 
 def _leave_out(ranked: list[float], value: float) -> _Others:
