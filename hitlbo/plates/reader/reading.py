@@ -102,6 +102,9 @@ def _read(readout: Readout, name: str, declared: Notation) -> tuple[dict[str, fl
     notation = declared if declared.decimal_marks else notation_of(cells)
     doubt = None if notation.decimal_marks else doubt_about_points(cells, readout.grid.separator)
     warnings = [*readout.grid.warnings, *filter(None, [doubt])]
+    for heading in readout.cut_off:
+        statement = f"The numbers headed {heading!r} were not read, since that is not the grid's next row or column."
+        warnings.append(Message(f"{statement} Check its letters and numbers.", "read-as-blank"))
     wells = _parse(entries, name, notation)
     if unread := [well for well, reading in wells.items() if reading is None]:
         warnings.append(Message(f"The reader gave no number for {listing(unread)}, left out.", "read-as-blank"))

@@ -41,6 +41,8 @@ class Readout:
     """What stands in or beside it, such as its column's heading."""
     banner: list[str] = field(default_factory=list)
     """The lines above it, the nearest first."""
+    cut_off: list[str] = field(default_factory=list)
+    """The headings of rows or columns that look like part of it, and were not read."""
 
 
 def find_readouts(grid: Grid) -> list[Readout]:
@@ -56,7 +58,7 @@ def _lettered(grid: Grid) -> Iterator[Readout]:
             span = slice(block.letters, max(block.columns) + 1) if len(blocks) > 1 else slice(None)
             banner = _banner(grid.lines[: block.header], previous_end, span)
             for layer in range(max(len(lines) for _, lines in block.rows)):
-                yield Readout(grid, _entries(block, layer), _labels(block, layer, grid), banner)
+                yield Readout(grid, _entries(block, layer), _labels(block, layer, grid), banner, _cut_off(block, grid))
         previous_end = max(block.rows[-1][1][-1].number for block in blocks)
 
 
@@ -74,6 +76,18 @@ def _labels(block: LetteredBlock, layer: int, grid: Grid) -> list[str]:
     first = next(lines[layer] for _, lines in block.rows if layer < len(lines))
     cells = [grid.lines[block.header].at(block.letters), first.at(max(block.columns) + 1)]
     return [_text(cell) for cell in cells if any(map(str.isalnum, _text(cell))) and parse_row(cell) is None]
+
+
+def _cut_off(block: LetteredBlock, grid: Grid) -> list[str]:
+    """Numbers that adjoin the grid under a mistyped letter or number. A summary's heading, such as Mean, is longer."""
+    beyond, last = max(block.columns) + 1, block.rows[-1][1][-1].number
+    edges = [(grid.lines[block.header].at(beyond), [lines[0].at(beyond) for _, lines in block.rows])]
+    after = block.header + 1 + sum(len(lines) for _, lines in block.rows)
+    for line in grid.lines[after : after + 1]:
+        if line.number == last + 1 and block.columns not in runs_of_numbers(line):
+            edges.append((line.at(block.letters), [line.at(position) for position in block.columns]))
+    headed = ((_text(heading), cells) for heading, cells in edges if all(map(looks_numeric, cells)))
+    return [heading for heading, _ in headed if len(heading) in (1, 2) and heading.casefold() not in ("sd", "cv", "se")]
 
 
 def _listed(grid: Grid) -> Iterator[Readout]:
