@@ -33,8 +33,8 @@ class Surprise(NamedTuple):
     def message(self) -> Message:
         question = "is that right?" if self.likely is None else f"did you mean {self.likely!r}?"
         return Message(
-            f"Run {self.id}, {self.objective} {show(self.value)}: {question} It is far from what was expected, and was "
-            "recorded as typed.",
+            f"Run {self.id}, {self.objective} {show(self.value)}: {question} It is far from what was expected, and is "
+            "taken as typed.",
             "surprise",
             f"To change it, call correct({self.id}, {{{self.objective!r}: {self.likely or '...'}}}).",
             **self._asdict(),
