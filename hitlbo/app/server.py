@@ -34,6 +34,8 @@ LAST_TYPING_SECONDS = 1
 MESSAGE_BYTES = 128 * 2**20
 # Python takes these from the Windows registry, which often calls a script text/plain. Browsers then refuse to run it.
 MIME_TYPES = {".js": "text/javascript", ".css": "text/css", ".json": "application/json", ".svg": "image/svg+xml"}
+# Voila would load every JupyterLab extension installed, and those built for a newer JupyterLab fail inside it.
+EXTENSIONS = ["@jupyter-widgets/jupyterlab-manager", "@voila-dashboards/widgets-manager8", "bqplot", "bqscales"]
 # Ctrl+C, a request to terminate, and the closing of the terminal on POSIX and on Windows.
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
@@ -82,6 +84,7 @@ def _configure(scratch: str) -> Voila:
         "prelaunch_hook": _set_xsrf_cookie,
         "allow_template_override": "NO",
         "file_allowlist": [],
+        "extension_allowlist": EXTENSIONS,
     }
     # A restarted kernel would look alive, and know nothing of the page's widgets.
     kernel: dict[str, object] = {"autorestart": False}
