@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 import hitlbo as h
 from hitlbo import home
+from hitlbo.app.server import EXTENSIONS
 
 
 def button(page, name):
@@ -47,6 +48,15 @@ def test_typed_results_change_both_charts_of_the_demo(open_app):
         page.get_by_role("tab", name=tab).click()
         expect(page.get_by_text(text).first).to_be_visible()
         assert not scrolls_sideways(page)
+
+
+def test_the_page_loads_no_jupyterlab_extension_but_those_of_its_widgets(page, open_app):
+    addresses = []
+    page.on("request", lambda request: addresses.append(request.url))
+    expect(open_app().locator(".regret .line").first).to_be_attached()
+    loaded = set(re.findall(r"labextensions/(@[^/]+/[^/]+|[^/]+)/", " ".join(addresses)))
+    assert "bqplot" in loaded
+    assert loaded <= set(EXTENSIONS)
 
 
 def test_from_an_empty_form_to_a_report_with_reloads_and_double_clicks(open_app, tmp_path):
