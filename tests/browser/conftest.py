@@ -22,10 +22,15 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
+def requested():
+    """Every address that the test's browser has asked for."""
+    return []
+
+
+@pytest.fixture
+def page(browser, requested):
     context = browser.new_context(viewport={"width": 1280, "height": 800})
     context.set_default_timeout(PATIENCE * 1000)
-    requested = []
     context.on("request", lambda request: requested.append(urlsplit(request.url)))
     yield context.new_page()
     context.close()

@@ -50,11 +50,9 @@ def test_typed_results_change_both_charts_of_the_demo(open_app):
         assert not scrolls_sideways(page)
 
 
-def test_the_page_loads_no_jupyterlab_extension_but_those_of_its_widgets(page, open_app):
-    addresses = []
-    page.on("request", lambda request: addresses.append(request.url))
+def test_the_page_loads_no_jupyterlab_extension_but_those_of_its_widgets(open_app, requested):
     expect(open_app().locator(".regret .line").first).to_be_attached()
-    loaded = set(re.findall(r"labextensions/(@[^/]+/[^/]+|[^/]+)/", " ".join(addresses)))
+    loaded = set(re.findall(r"labextensions/(@[^/]+/[^/]+|[^/]+)/", " ".join(url.geturl() for url in requested)))
     assert "bqplot" in loaded
     assert loaded <= set(EXTENSIONS)
 
