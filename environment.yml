@@ -15,10 +15,11 @@ dependencies:
   - beautifulsoup4>=4.13
   - jinja2>=3.1
   - tqdm>=4.66
+  - pint>=0.24.4
   - jupyterlab>=4.2
   - voila>=0.5.8
   - ipykernel!=7.0.0
-  - rdkit>=2023.9
+  - rdkit>=2024.03.2
   - pip
   - pip:
       - moocore>=0.1.7
