@@ -1,9 +1,9 @@
 """Typed text and spreadsheets in, work sheets out."""
 
+from hitlbo.problem.units import same_unit
 from hitlbo.sheets.cells.escaping import unescape
 from hitlbo.sheets.cells.numbers import parse_number
 from hitlbo.sheets.cells.text import is_blank
-from hitlbo.sheets.cells.units import same_unit
 from hitlbo.sheets.cells.wells import SIZES, parse_well, row_name, well_name
 from hitlbo.sheets.proposal.finding import find_table
 from hitlbo.sheets.proposal.proposal import propose

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hitlbo.errors import HitlboError
+from hitlbo.problem.units import is_unit, same_unit
 from hitlbo.sheets.cells.numbers import Cell, notation_of, parse_cell, parse_number
-from hitlbo.sheets.cells.units import is_unit, same_unit
 
 NUMBERS = {
     "12,5": 12.5, "0,057": 0.057, "1.234": 1.234, "1234,567": 1234.567, ",5": 0.5, "5.": 5, "+3": 3, "1E+2": 100,

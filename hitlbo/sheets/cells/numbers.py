@@ -10,8 +10,8 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from hitlbo.errors import HitlboError, Message
+from hitlbo.problem.units import is_unit, same_unit
 from hitlbo.sheets.cells.text import Percent, check_calculated, plain_text, quoted
-from hitlbo.sheets.cells.units import is_unit, same_unit
 from hitlbo.sheets.refusals import refusal
 
 Bound = Literal["<", ">"]

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from hitlbo.problem.units import is_unit, same_unit
 from hitlbo.sheets.cells.text import plain_text
-from hitlbo.sheets.cells.units import is_unit, same_unit
 
 _BREAK = re.compile(r"[\s_]*(?:(?P<bracket>[(\[{])|(?P<mark>[/,:])|(?=[%°]))|[\s_]+(?:in )?", re.IGNORECASE)
 _LONGEST_HEADING = 300

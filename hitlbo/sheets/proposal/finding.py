@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from hitlbo.errors import HitlboError, Message
+from hitlbo.problem.units import is_unit
 from hitlbo.sheets.cells.numbers import looks_numeric
 from hitlbo.sheets.cells.text import is_blank, says_no_value
-from hitlbo.sheets.cells.units import is_unit
 from hitlbo.sheets.read.grids.files import is_file, read_grids
 from hitlbo.sheets.read.grids.grid import Grid, Line, NoTableError
 from hitlbo.sheets.read.tables.blocks import (

@@ -7,10 +7,10 @@ import pandas as pd
 
 from hitlbo.errors import HitlboError
 from hitlbo.limits import MAX_LEVELS
+from hitlbo.problem.units import from_snake_case, is_unit
 from hitlbo.sheets.cells.numbers import Cell, Notation, notation_of, parse_cell
 from hitlbo.sheets.cells.text import as_text, is_blank, says_no_value
 from hitlbo.sheets.cells.titles import splits
-from hitlbo.sheets.cells.units import from_snake_case, is_unit
 from hitlbo.sheets.cells.vocabulary import letters_of
 from hitlbo.sheets.proposal.finding import find_table
 from hitlbo.sheets.proposal.roles import Guess, assign_roles

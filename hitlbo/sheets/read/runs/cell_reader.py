@@ -8,6 +8,7 @@ from typing import Any, get_args
 from hitlbo.errors import Message
 from hitlbo.problem import Categorical, Context, Discrete, Integer, Numeric
 from hitlbo.problem.runs import Status
+from hitlbo.problem.units import is_unit
 from hitlbo.problem.values import same, show, within
 from hitlbo.sheets.cells.numbers import (
     BOUNDS,
@@ -21,7 +22,6 @@ from hitlbo.sheets.cells.numbers import (
 )
 from hitlbo.sheets.cells.text import Percent, as_text, check_calculated, plain_text, quoted, says_no_value
 from hitlbo.sheets.cells.titles import states_unit
-from hitlbo.sheets.cells.units import is_unit
 from hitlbo.sheets.cells.vocabulary import Vocabulary
 from hitlbo.sheets.cells.wells import read_well
 from hitlbo.sheets.read.grids.grid import Line

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from hitlbo.errors import Fault, HitlboError, Message
 from hitlbo.problem import Context, Definition
+from hitlbo.problem.units import is_unit
 from hitlbo.problem.values import same
 from hitlbo.sheets.cells.text import is_blank, quoted
 from hitlbo.sheets.cells.titles import states_unit
-from hitlbo.sheets.cells.units import is_unit
 from hitlbo.sheets.read.grids.grid import Line
 from hitlbo.sheets.read.runs.campaign import Campaign
 from hitlbo.sheets.read.runs.cell_reader import CellReader

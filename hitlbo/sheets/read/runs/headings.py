@@ -9,9 +9,9 @@ from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import Categorical, Definition
 from hitlbo.problem.names import OBJECTIVE_SUFFIXES, PLANNED_SUFFIX, RESERVED, offer
 from hitlbo.problem.runs import place_columns
+from hitlbo.problem.units import from_snake_case, is_unit
 from hitlbo.sheets.cells.text import as_text, is_blank, plain_text
 from hitlbo.sheets.cells.titles import REPLICATE, Alias, Split, splits, states_unit
-from hitlbo.sheets.cells.units import from_snake_case, is_unit
 from hitlbo.sheets.cells.vocabulary import Vocabulary
 
 Role = Literal["condition", "reading", "error", "bound", "carried", "detail", "derived"]

@@ -11,10 +11,10 @@ import pandas as pd
 from hitlbo.errors import Fault, HitlboError, Message
 from hitlbo.limits import MAX_RESULTS
 from hitlbo.problem import Definition
+from hitlbo.problem.units import is_unit
 from hitlbo.problem.values import scalar
 from hitlbo.sheets.cells.numbers import Notation
 from hitlbo.sheets.cells.text import is_blank
-from hitlbo.sheets.cells.units import is_unit
 from hitlbo.sheets.read.grids.files import is_file
 from hitlbo.sheets.read.grids.grid import Grid, Line, too_large
 from hitlbo.sheets.read.runs import checks

@@ -1,4 +1,4 @@
-"""Whether two spellings mean the same unit. Nothing here converts a value."""
+"""Whether two spellings mean the same unit. `quantities` converts between those that do not."""
 
 import re
 import unicodedata
@@ -14,6 +14,7 @@ _SPELLINGS = {
     "min": "mins minute minutes",
     "h": "hr hrs hour hours",
     "d": "day days",
+    "wk": "wks week weeks",
     "L": "litre litres liter liters",
     "mL": "cc millilitre millilitres milliliter milliliters",
     "μL": "uL microlitre microlitres microliter microliters",
@@ -33,7 +34,7 @@ _SPELLINGS = {
     "£": "GBP",
 }
 _OTHER_UNITS = (
-    "ms ns wk nL dL kg ng pg mmol nmol pmol nM pM N m dm cm mm nm pm Å Pa hPa kPa MPa GPa mPa bar mbar atm psi Torr "
+    "ms ns nL dL kg ng pg mmol nmol pmol nM pM N m dm cm mm nm pm Å Pa hPa kPa MPa GPa mPa bar mbar atm psi Torr "
     "mmHg rpm Hz kHz MHz W mW kW MW V mV kV A mA S mS μS J kJ cal kcal eV cP cSt ppm ppb Da kDa U AU mAU wt vol w v ee"
 )
 # Case tells these apart (mM from mm), so the exact spelling is looked up before the folded one.
@@ -77,7 +78,7 @@ def is_unit(text: str) -> bool:
 
 def same_unit(first: str, second: str) -> bool:
     """Whether the two are spellings of one unit. A bare % stands for any percentage, such as mol% or % ee."""
-    one, other = _canonical(first), _canonical(second)
+    one, other = canonical(first), canonical(second)
     if one == other or ("%" in (one, other) and all(_is_percentage(unit) for unit in (one, other))):
         return True
     differ_by_meaning = all(word in _EXACT for unit in (one, other) for word in _WORD.findall(unit))
@@ -103,7 +104,8 @@ def _tidy(text: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _canonical(text: str) -> str:
+def canonical(text: str) -> str:
+    """One spelling for all those of a unit: "mg/mL" for "mg ml-1"."""
     spelt = _WORD.sub(lambda match: _usual_spelling(match[0]), _tidy(text))
     joined = re.sub(r"[\s_.·⋅*^()]|-(?!\d)", "", spelt).removeprefix("1")
     return _SAME_AMOUNT.get(joined.casefold(), joined)
