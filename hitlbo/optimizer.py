@@ -223,6 +223,12 @@ class Optimizer:
         """Drop a pending run. It costs nothing, and its id is not used again."""
         amendments.amend(self._record, amendments.cancel, again, seen, reason, id=id)
 
+    def finish(
+        self, ids: int | str | Iterable[int | str], reason: str = "", *, again: bool = False, seen: int | None = None
+    ) -> None:
+        """Count partly measured runs as done: they wait for nothing more. `correct` can still add a value."""
+        amendments.finish(self._record, ids, reason, again, seen)
+
     def repeat(self, id: int | str, n: int = 1, *, batch: str | None = None, again: bool = False) -> pd.DataFrame:
         """Queue a run `n` more times, as a control or a confirmation, and return the new runs as `ask` does.
 

@@ -268,3 +268,11 @@ def test_a_windows_console_that_lacks_a_letter(campaign):
     done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, timeout=120)
     assert (done.returncode, done.stderr) == (0, b"")
     assert b"-pinene" in done.stdout
+
+
+def test_finish_takes_some_runs_or_all_that_are_partly_measured(campaign, run):
+    campaign.tell(campaign.ask(3).assign(**{"yield": [1, 2, 3]}))
+    campaign.revise(objectives=[*campaign.objectives, h.Objective("purity", "max")])
+    assert run("finish c 2 --reason lost").out == "Finished 1 run (id 2).\n"
+    assert run("finish c").out == "Finished 2 runs (id 1, 3).\n"
+    assert (set(campaign.results["status"]), campaign.history["reason"].iloc[-2]) == ({"done"}, "lost")

@@ -1,14 +1,16 @@
-"""Changes to one run. Each function gives the event to record, or None if the run is that way already."""
+"""Changes to recorded runs. Each function gives the event to record, or None if the run is that way already."""
 
 from collections.abc import Callable
 from typing import Any
 
+from hitlbo import limits
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
 from hitlbo.problem.names import find, resolve
 from hitlbo.problem.runs import missing_settings
 from hitlbo.record.entries import Entry, changed, encode_reading
 from hitlbo.record.events import Change, Draft
+from hitlbo.record.history import runs_named
 from hitlbo.record.record import Record
 from hitlbo.record.reruns import fingerprint
 from hitlbo.record.staleness import check_runs_seen
@@ -26,7 +28,7 @@ _TEXTS = ("label", "batch", "note")
 def amend(
     record: Record, amendment: Callable[..., Draft | None], again: bool, seen: Any, reason: Any, **arguments: Any
 ) -> None:
-    arguments["reason"] = check.optional_text(reason, "The reason") or ""
+    arguments["reason"] = _reason(reason)
     last_read = record.last_read
 
     def decide(state: State) -> Draft | None:
@@ -37,6 +39,27 @@ def amend(
         return amendment(state, **arguments)
 
     record.amend(fingerprint(amendment.__name__, arguments), again or seen is not None, decide)
+
+
+def finish(record: Record, ids: Any, reason: Any, again: bool, seen: Any) -> None:
+    """Runs that wait for nothing are passed over."""
+    given, reason = check.one_or_more(ids, "The runs to finish", limits.MAX_RESULTS), _reason(reason)
+
+    def decide(state: State) -> Draft | None:
+        runs = {run.id: run for run in map(state.run, given)}
+        check_runs_seen(state, seen, runs)
+        if pending := [id for id, run in runs.items() if run.status == "pending"]:
+            statement = f"Nothing has been measured for {runs_named(pending)}, so there is nothing to finish."
+            advice = "To drop a plan, use cancel. For a run that gave nothing, use fail."
+            raise HitlboError(Message(statement, "nothing-to-finish", advice))
+        changes = [{"id": id, "finished": True} for id, run in runs.items() if run.status == "partial"]
+        return Draft("finished", {"runs": changes, "reason": reason}) if changes else None
+
+    record.amend(fingerprint("finish", given, reason), again or seen is not None, decide)
+
+
+def _reason(reason: Any) -> str:
+    return check.optional_text(reason, "The reason") or ""
 
 
 def exclude(state: State, id: Any, reason: str) -> Draft | None:
@@ -132,7 +155,8 @@ def _status(row: Row, run: Entry) -> Change:
         return {}
     # A blank well that is taken back from having failed is a blank still.
     blank = {} if run.outcome and run.blank else {"blank": row.status == "blank"}
-    return blank | ({} if run.outcome == "attempted" else {"outcome": None})
+    reopened = {"finished": False} if row.status in ("pending", "partial") else {}
+    return blank | reopened | ({} if run.outcome == "attempted" else {"outcome": None})
 
 
 def _conditions(given: dict[str, Any], row: Row, run: Entry, state: State) -> dict[str, Any]:

@@ -15,12 +15,13 @@ from hitlbo.record.state import State
 
 # The kinds of later event on the same run that would lose their meaning.
 _RESTING_ON = {
-    "measured": ("corrected", "excluded"),
+    "measured": ("corrected", "excluded", "finished"),
     "corrected": ("corrected",),
     "excluded": ("included",),
     "included": ("excluded",),
     "failed": ("failed", "corrected", "excluded"),
     "cancelled": ("corrected",),
+    "finished": (),
 }
 
 

@@ -1,6 +1,6 @@
 """What a call of `ask` orders, and its arguments checked against the campaign."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -97,8 +97,7 @@ def batch_name(batch: Any) -> str | None:
 
 
 def _one_or_more(given: Any, what: str, most: int = limits.MAX_BATCH) -> tuple[Any, ...]:
-    is_one = isinstance(given, str) or not isinstance(check.scalar(given), Iterable)
-    return tuple(map(check.plain, (given,) if is_one else check.items(given, what, most)))
+    return check.one_or_more(given, what, most)
 
 
 def _caps(shared: Any) -> dict[Any, int]:

@@ -40,7 +40,7 @@ def ask(options: argparse.Namespace) -> None:
         shared=dict(options.shared),
         plate=options.plate,
         replicates=options.replicates,
-        controls=[int(id) if id.isdecimal() else id for ids in options.control for id in re.split(r"\s*[,;]\s*", ids)],
+        controls=_ids(options.control),
         blanks=options.blanks,
         in_order=options.in_order,
         empty_edge=options.empty_edge,
@@ -54,6 +54,10 @@ def ask(options: argparse.Namespace) -> None:
     if options.out:
         _write(optimizer, runs, options.out, excess=options.excess)
         print(f'\nWrote {options.out}. Fill it in, then run: hitlbo tell "{options.file}" "{options.out}"')
+
+
+def _ids(typed: list[str]) -> list[int | str]:
+    return [int(id) if id.isdecimal() else id for ids in typed for id in re.split(r"\s*[,;]\s*", ids) if id]
 
 
 def _fixed(pairs: list[tuple[str, str | None]], optimizer: Optimizer) -> dict[str, Any]:
@@ -130,6 +134,14 @@ def _reading(options: argparse.Namespace) -> dict[str, Any]:
         "fill": dict(options.fill),
         "decimal": options.decimal,
     }
+
+
+def finish(options: argparse.Namespace) -> None:
+    optimizer = open_campaign(options.file)
+    partly = [run.id for run in optimizer.snapshot().runs if run.status == "partial"]
+    optimizer.finish(_ids(options.ids) or partly, options.reason, again=True)
+    now = optimizer.snapshot().by_id
+    print(f"Finished {runs_by_id([id for id in partly if now[id].status == 'done'])}.")
 
 
 def status(options: argparse.Namespace) -> None:

@@ -53,6 +53,7 @@ ADVICE: Advice = {
     # Amending
     "has-result": lambda message: f"To set it aside, {_edit(message)}, and then Exclude.",
     "nothing-to-exclude": "To drop it, press More beside it on the Bench, and then Drop run.",
+    "nothing-to-finish": "Type its result on the Bench, or press More beside it, and then Drop run.",
     "nothing-to-correct": "Type its result on the Bench.",
     "was-cancelled": f"If it was run, {_UNDO}.",
     "first-event": "Change it under Set-up.",

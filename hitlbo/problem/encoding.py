@@ -1,5 +1,6 @@
 """A definition to JSON and back. Arguments at their default are left out."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from hitlbo.problem.declarations.constraints import Forbidden, Linear, Mixture
@@ -29,14 +30,11 @@ def encode(definition: Definition) -> dict[str, Any]:
     }
 
 
-def needs_format_2(definition: Definition) -> bool:
-    """Whether the first release would refuse or misread this definition."""
-    return bool(
-        definition.formulas
-        or definition.stocks
-        or any(objective.log is not None for objective in definition.objectives)
-        or any(parameter.only_if or getattr(parameter, "smiles", None) for parameter in definition.parameters)
-    )
+def features_of(data: dict[str, Any]) -> Iterator[str]:
+    """Each kind of declaration and each argument that an encoded definition uses, as in "Stocks" and "Stocks.drop"."""
+    for declaration in (*(item for key in _LISTS for item in data[key]), {"kind": "Method", **data["method"]}):
+        yield declaration["kind"]
+        yield from (f"{declaration['kind']}.{argument}" for argument in declaration)
 
 
 def decode(data: dict[str, Any]) -> Definition:

@@ -111,6 +111,12 @@ def items(values: Any, what: str, most: int | None = None) -> tuple[Any, ...]:
     return tuple(sorted(members, key=repr) if isinstance(members, set | frozenset) else members)
 
 
+def one_or_more(given: Any, what: str, most: int) -> tuple[Any, ...]:
+    """The members of a list as plain values, or else the one thing given."""
+    is_one = isinstance(given, str) or not isinstance(scalar(given), Iterable)
+    return tuple(map(plain, (given,) if is_one else items(given, what, most)))
+
+
 def mapping(value: Any, what: str) -> dict[Any, Any]:
     if not isinstance(value, Mapping | pd.Series):
         raise HitlboError(f"{what} must be a dict, such as {{'name': value}}. It is {value!r:.80}.")

@@ -17,6 +17,8 @@ class Entry(Run):
     """One of failed, infeasible and cancelled, or attempted for a run that was done but gave no number."""
     excluded: bool = False
     prior: bool = False
+    finished: bool = False
+    """Whether it is done, though it lacks a value."""
     price: float = 0.0
     """Its source's cost when it was run. A later change of cost does not rewrite what was spent."""
     waived: frozenset[str] = frozenset()
@@ -77,6 +79,7 @@ def _settled(fields: dict[str, Any], definition: Definition) -> Entry:
         fields["conditions"] = definition.blanked(told)
         fields["planned"] = fields["planned"] and definition.blanked(fields["planned"])
     fields["status"] = _status(fields, definition)
+    fields["finished"] &= fields["status"] != "pending"
     is_free = fields["prior"] or fields["blank"] or fields["status"] == "cancelled"
     fields["cost"] = 0.0 if is_free else fields["price"]
     due = definition.measured_by(fields["source"]) if fields["status"] in ("pending", "partial") else ()
@@ -95,4 +98,4 @@ def _status(fields: dict[str, Any], definition: Definition) -> Status:
     if fields["blank"]:
         return "blank"
     complete = all(name in fields["readings"] for name in definition.measured_by(fields["source"]))
-    return "done" if complete else "partial"
+    return "done" if complete or fields["finished"] else "partial"

@@ -12,7 +12,7 @@ from hitlbo.problem.renaming import Renaming
 
 KINDS = (
     "defined", "revised", "suggested", "repeated", "measured", "corrected", "excluded", "included", "failed",
-    "cancelled", "undone", "learned",
+    "cancelled", "undone", "learned", "finished",
 )  # fmt: skip
 
 Change = dict[str, Any]

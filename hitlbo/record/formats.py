@@ -1,20 +1,36 @@
 """The oldest file format that can hold an event. A file stays in format 1, which every version reads, while it can."""
 
-from hitlbo.problem.encoding import decode, needs_format_2
+from collections.abc import Iterator
+
+from hitlbo.problem.encoding import features_of
 from hitlbo.record.events import Event
 
-NEWEST_FORMAT = 2
-
-_KEYS_OF_FORMAT_2 = {"layout", "rename_levels", "skips_ids"}
-_RUN_FIELDS_OF_FORMAT_2 = {"well", "control", "blank"}
+# What each format added. Whatever an earlier release would refuse or misread gets a line under the newest: a kind of
+# "event", a key of a "payload", a field of a "run", a kind of declaration, or one argument of a declaration.
+ADDED_IN = {
+    2: {
+        "event.learned",
+        *("payload.layout", "payload.rename_levels", "payload.skips_ids"),
+        *("run.well", "run.control", "run.blank"),
+        *("Derived", "Stocks", "Categorical.smiles"),
+        *("Objective.known", "Objective.log", "Limit.known", "Limit.log"),
+        *(f"{kind}.only_if" for kind in ("Continuous", "Integer", "Discrete", "Categorical", "Context")),
+    },
+    3: {
+        *("event.finished", "run.finished"),
+    },
+}
+NEWEST_FORMAT = max(ADDED_IN)
 
 
 def format_of(event: Event) -> int:
-    payload = event.payload
-    is_new = (
-        event.kind == "learned"
-        or not _KEYS_OF_FORMAT_2.isdisjoint(payload)
-        or any(not _RUN_FIELDS_OF_FORMAT_2.isdisjoint(change) for change in event.changes)
-        or ("definition" in payload and needs_format_2(decode(payload["definition"])))
-    )
-    return 2 if is_new else 1
+    used = set(_features(event))
+    return max((number for number, added in ADDED_IN.items() if used & added), default=1)
+
+
+def _features(event: Event) -> Iterator[str]:
+    yield f"event.{event.kind}"
+    yield from (f"payload.{key}" for key in event.payload)
+    yield from (f"run.{field}" for change in event.changes for field in change)
+    if "definition" in event.payload:
+        yield from features_of(event.payload["definition"])

@@ -22,6 +22,7 @@ _SENTENCES = {
     "included": "Took {} back in",
     "failed": "Gave up {}",
     "cancelled": "Cancelled {}",
+    "finished": "Stopped waiting for more values of {}",
 }
 
 
@@ -76,7 +77,7 @@ def _details(event: Event) -> str:
     if event.kind == "corrected":
         was, now = _fields(event.payload["was"]), _fields(event.changes[0])
         return ", ".join(f"{name} {was.get(name, 'blank')} → {value}" for name, value in now.items())
-    if event.kind == "cancelled":
+    if event.kind in ("cancelled", "finished"):
         return ""
     runs = [
         (f"run {change['id']}, " if len(event.changes) > 1 else "") + ", ".join(said)
@@ -103,6 +104,8 @@ def _fields(change: Change) -> dict[str, str]:
     fields |= {name: change[name] for name in ("well", "source", "label", "batch", "note") if name in change}
     if "blank" in change:
         fields["marked"] = "as a blank" if change["blank"] else "as no blank"
+    if "finished" in change:
+        fields["marked"] = "finished" if change["finished"] else "waiting"
     if "outcome" in change:
         fields["marked"] = change["outcome"] or "nothing"
     return {name: "blank" if value in (None, "") else show(value) for name, value in fields.items()}

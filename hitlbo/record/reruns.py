@@ -13,7 +13,11 @@ from hitlbo.problem.values import plain
 from hitlbo.record.events import Event
 from hitlbo.record.state import State
 
-_OPPOSITES = {"excluded": "included", "included": "excluded", "failed": "corrected", "cancelled": "corrected"}
+_OPPOSITES = {
+    "excluded": "included",
+    "included": "excluded",
+    **dict.fromkeys(("failed", "cancelled", "finished"), "corrected"),
+}
 
 
 def fingerprint(*call: Any) -> str:

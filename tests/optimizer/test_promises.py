@@ -1,5 +1,6 @@
 """Two promises hold for ever: a campaign file keeps opening, and a script keeps running."""
 
+import dataclasses
 import inspect
 import re
 import runpy
@@ -13,7 +14,9 @@ from pathlib import Path
 import pytest
 
 import hitlbo as h
+from hitlbo.problem import Declaration
 from hitlbo.record.events import KINDS
+from hitlbo.record.formats import ADDED_IN
 
 FROZEN = Path(__file__).parent / "frozen"
 
@@ -38,7 +41,9 @@ def test_a_file_of_format_1_holds_what_it_held(format1):
         [9, "", "flask", 2, 63, "", "", "partial", ""],
     ]
     assert (opt.pending["id"].tolist(), opt.spent, opt.remaining, opt.drafts) == ([8], 5, 24, {"8 assay": "6"})
-    assert set(opt.history["kind"]) == set(KINDS) - {"learned"}
+    assert set(opt.history["kind"]) == {
+        kind for kind in KINDS if all(f"event.{kind}" not in new for new in ADDED_IN.values())
+    }
     assert opt.ask()["id"].tolist() == [10]
 
 
@@ -118,6 +123,51 @@ def test_a_file_stays_in_format_1_until_it_uses_something_new(novelty, tmp_path)
     assert format_of(opt.path) == 1
     novelty(opt)
     assert format_of(opt.path) == 2
+
+
+@pytest.mark.parametrize(
+    "novelty",
+    [
+        lambda opt: opt.finish(1),
+    ],
+)
+def test_a_file_is_format_3_once_it_uses_something_that_format_2_lacks(novelty, tmp_path):
+    objectives = [h.Objective("yield", "max"), h.Objective("purity", "max")]
+    opt = h.Optimizer([h.Continuous("Mg", 0, 20)], objectives, path=tmp_path / "c")
+    opt.tell(opt.ask(plate=6).assign(**{"yield": 5}))
+    assert format_of(opt.path) == 2
+    novelty(opt)
+    assert format_of(opt.path) == 3
+    assert h.Optimizer.open(opt.path).results.equals(opt.results)
+
+
+# The arguments that each kind of declaration had in the format that brought it in. Never add to these.
+FIRST_ARGUMENTS = {
+    "Continuous": "name low high step log unit",
+    "Integer": "name low high step log unit",
+    "Discrete": "name values log unit",
+    "Categorical": "name levels descriptors",
+    "Context": "name unit",
+    "Derived": "name formula unit",
+    "Objective": "name goal unit valid reference",
+    "Limit": "name lower upper unit valid",
+    "Source": "name cost primary fidelity units valid measures",
+    "Mixture": "names total at_most",
+    "Linear": "weights lower upper",
+    "Forbidden": "conditions",
+    "Stocks": "concentrations volume unit top_up drop",
+    "Method": "objective_model eipv source_kernel source_value gate c1 c2 epsilon q",
+}
+
+
+@pytest.mark.parametrize("name", [name for name in h.__all__ if dataclasses.is_dataclass(getattr(h, name))])
+def test_every_later_declaration_and_argument_is_listed_under_its_format(name):
+    kind, listed = getattr(h, name), set().union(*ADDED_IN.values())
+    arguments = {field.name for field in dataclasses.fields(kind) if field.compare}
+    if name in FIRST_ARGUMENTS:
+        assert {f"{name}.{argument}" for argument in arguments - set(FIRST_ARGUMENTS[name].split())} <= listed
+    else:
+        assert name in listed or not issubclass(kind, Declaration)
 
 
 def test_a_new_file_is_as_the_manual_describes_it(tmp_path):

@@ -9,7 +9,7 @@ import pytest
 
 import hitlbo as h
 from hitlbo.problem import define
-from hitlbo.problem.encoding import decode, encode, needs_format_2
+from hitlbo.problem.encoding import decode, encode, features_of
 from hitlbo.problem.molecules import drawing
 from hitlbo.problem.revision import redefine
 from hitlbo.space import Space
@@ -85,7 +85,7 @@ def test_a_campaign_goes_on_without_rdkit(tmp_path, monkeypatch):
     opt.tell(opt.ask(4).assign(y=[1, 5, 2, 7]))
     definition = define(opt.parameters, [Y])
     assert drawing("CCO").startswith("<svg")
-    assert needs_format_2(definition)
+    assert "Categorical.smiles" in features_of(encode(definition))
     before = Space(definition).axes[0].similarity.coordinates
     monkeypatch.setitem(sys.modules, "rdkit.Chem", None)
     assert Space(decode(json.loads(json.dumps(encode(definition))))).axes[0].similarity.coordinates == pytest.approx(

@@ -156,7 +156,7 @@ def foreign_database(path):
         (lambda path: path.write_bytes(b"temperature,yield\n80,61.5\n" * 9), "not a hitlbo campaign"),
         (lambda path: path.write_bytes(b"x"), "not a hitlbo campaign"),
         (foreign_database, "not a hitlbo campaign"),
-        (lambda path: execute(path, "PRAGMA user_version = 3"), "newer version"),
+        (lambda path: execute(path, "PRAGMA user_version = 4"), "newer version"),
     ],
 )
 def test_a_file_that_cannot_be_trusted_is_refused_and_left_untouched(opt, spoil, words):

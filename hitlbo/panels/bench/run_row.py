@@ -12,13 +12,16 @@ from hitlbo.problem.runs import Run
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.text import cell, heading, titled, typed, with_unit
 
+FINISH = "No more values"
+
 
 class RunRow(w.VBox):
-    """`endings` holds the buttons that end a run without a result."""
+    """`endings` holds the buttons that end a run without all its results."""
 
     def __init__(self, state: Snapshot, run: Run, drafts: Drafts, endings: Mapping[str, Callable[[], None]]) -> None:
         self.run, self._state, self._drafts, self._endings = run, state, drafts, endings
         self._fields: dict[str, w.Text] = {}
+        self._buttons: dict[str, w.Button] = {}
         self._recipe = controls.styled(w.HTML(), "hl-recipe")
         self._readings = {
             name: controls.styled(self._field(name, name, visible=False), "hl-reading", "hl-entry")
@@ -77,14 +80,15 @@ class RunRow(w.VBox):
         ]
         note = controls.styled(self._field("note", "Note"), "hl-wide")
         note.placeholder = "saved with the run, or as the reason"
-        endings = [controls.button(text, ending) for text, ending in self._endings.items()]
+        self._buttons = {text: controls.button(text, ending) for text, ending in self._endings.items()}
         groups = [[controls.styled(field, "hl-medium") for field in fields] for fields in (as_run, cheap) if fields]
         self._show_recorded()
-        self._drawer.children = [*map(controls.row, groups), controls.row([note, *endings])]
+        self._drawer.children = [*map(controls.row, groups), controls.row([note, *self._buttons.values()])]
 
     def _show_recorded(self) -> None:
         definition, conditions = self._state.definition, self.run.conditions
         inactive = definition.inactive(conditions)
+        controls.show(self._buttons[FINISH], self.run.status == "partial")
         for name in definition.parameter.keys() & self._fields.keys():
             self._fields[name].placeholder = recipes.NOT_USED if name in inactive else cell(conditions.get(name))
         beside = cheap_runs_beside(self._state, self.run)

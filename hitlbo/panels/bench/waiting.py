@@ -11,6 +11,7 @@ from hitlbo.errors import HitlboError
 from hitlbo.panels import controls
 from hitlbo.panels.bench.recording import Offers, record, runs_named
 from hitlbo.panels.bench.run_list import RunList
+from hitlbo.panels.bench.run_row import FINISH
 from hitlbo.panels.bench.suggesting import Suggesting
 from hitlbo.panels.bench.typed_runs import TypedRuns, cheap_key, details
 from hitlbo.panels.session import Action, Session
@@ -36,9 +37,11 @@ class Waiting(w.VBox):
         self._save = controls.button("Save", session.guard(self._save_typing))
         self._measure = controls.button("Simulate results", session.guard(self._simulate))
         self._list, self._advice = RunList(session, self._endings), controls.hint("")
+        self._finish_all = controls.button("", session.guard(lambda: self._finish(self._partly_measured())))
         # The buttons stay above everything that comes and goes, so that they never move under the pointer.
         toolbar = controls.row([self._suggesting, self._measure, self._save], "hl-centred")
-        super().__init__([toolbar, self._suggesting.options, session.banner, self._offers, self._list, self._advice])
+        below = [self._offers, self._list, self._advice, controls.row([self._finish_all])]
+        super().__init__([toolbar, self._suggesting.options, session.banner, *below])
         controls.form(self, self._save)
         session.on_change(self._point_ahead)
 
@@ -48,6 +51,9 @@ class Waiting(w.VBox):
         self._save.button_style = "primary" if waiting else ""
         self._suggesting.button.button_style = "" if waiting else "primary"
         controls.show(self._measure, waiting and self._session.lab is not None)
+        partly = self._partly_measured()
+        self._finish_all.description = f"Stop waiting for the rest of {runs_named(partly)}" if partly else ""
+        controls.show(self._finish_all, bool(partly))
         spent = state.remaining < min(source.cost for source in state.sources) * (1 - 1e-9)
         advice = TYPING if waiting else SPENT if spent else NEXT if state.finished else FIRST
         self._advice.value = f'<div class="{"" if waiting else "hl-empty"}">{escape(advice)}</div>'
@@ -84,7 +90,26 @@ class Waiting(w.VBox):
             self._session.banner.add(f"Corrected what {cheap.source} gave for run {run.id}.", "done")
 
     def _endings(self, run_id: int) -> dict[str, Action]:
-        return {text: self._session.guard(partial(self._end, run_id, *ending)) for text, ending in ENDINGS.items()}
+        actions = {text: partial(self._end, run_id, *ending) for text, ending in ENDINGS.items()}
+        actions[FINISH] = partial(self._finish, [run_id])
+        return {text: self._session.guard(action) for text, action in actions.items()}
+
+    def _partly_measured(self) -> list[int]:
+        return [run_id for run_id, run in self._list.runs.items() if run.status == "partial"]
+
+    def _finish(self, ids: list[int]) -> None:
+        """A lone run's note is its reason. Any other typing would be lost with the row, so it is saved first."""
+        ids = [run_id for run_id in ids if run_id in self._list.runs]
+        if not ids:  # the second click of two
+            return
+        reason = self._list.entered(ids[0]).get("note", "") if len(ids) == 1 else ""
+        spared = {"note"} if reason else set()
+        if unsaved := [run_id for run_id in ids if self._list.drafts(run_id).typed.keys() - spared]:
+            raise HitlboError(f"What is typed for {runs_named(unsaved)} is not saved. Press Save, or clear it, first.")
+        self._list.drafts(ids[0]).update({"note": None})
+        self._optimizer.finish(ids, reason, again=True, seen=self._session.state.version)
+        self._session.banner.say(f"Finished {runs_named(ids)}. A value can still be added under Results, with Edit.")
+        self._session.refresh()
 
     def _end(self, run_id: int, status: str, in_words: str) -> None:
         """The conditions as run and the note go with the mark. Typed values are kept, in case it is taken back."""

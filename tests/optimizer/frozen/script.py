@@ -143,3 +143,7 @@ def run(folder):
     assert {"id", "objective", "value", "expected"} <= set(opt.suspects())
     assert {"id", "recipe", "allowed", "within_limits"} <= set(opt.standings())
     assert opt.present_context() == {"humidity": 40}
+
+    opt.revise(objectives=[*opt.objectives, h.Objective("purity", "max")])
+    opt.finish([1, 2], reason="purity was not measured then", again=False, seen=None)
+    assert opt.results["status"][:2].tolist() == ["done", "done"]
