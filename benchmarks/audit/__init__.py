@@ -1,0 +1,1 @@
+"""Is what hitlbo says true? Random labs with a known truth are played, and every statement is marked."""
