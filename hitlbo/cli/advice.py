@@ -71,6 +71,7 @@ ADVICE: Advice = {
     "already-has": f"To keep both, add --replicate. To replace it, correct it {_RESULTS}.",
     "given-up": f"If the mark is wrong, correct it {_RESULTS}. For a new run, add --replicate.",
     "other-run": _other_run,
+    "cancelled-result": "In the sheet, give it the status excluded or failed.",
     "not-reported": f"Or change what that source reports {_SET_UP}.",
     "mislabelled": f"If they are wrong, correct them {_RESULTS}.",
     "surprise": f"To change it, correct it {_RESULTS}.",

@@ -12,6 +12,7 @@ from hitlbo.record import tables
 from hitlbo.record.journal import FileJournal
 from hitlbo.record.record import Record
 from hitlbo.record.reruns import fingerprint
+from hitlbo.sheets.read.tables.blocks import frame_block
 from hitlbo.telling.reading import take
 
 _SQLITE = b"SQLite format 3\0"
@@ -27,7 +28,18 @@ class Origin:
     identity: str | None = None
     """The same for a file when it has grown. None for what is in no file."""
     units: dict[str, str] = field(default_factory=dict)
-    """The units of a campaign's parameters, which a table would have in its headings."""
+    """Those of a campaign's parameters and objectives, which a table would have in its headings."""
+    is_campaign: bool = False
+
+    def with_units(self) -> Any:
+        """The table, and for a campaign with its units as if in a row under the header."""
+        if not self.is_campaign:
+            return self.table
+        block = frame_block(self.table)
+        for position, title in enumerate(block.titles):
+            if unit := self.units.get(str(title)) or self.units.get(str(title).removesuffix("_error")):
+                block.units[position] = unit
+        return block
 
 
 def identity_of(record: Record) -> str:
@@ -77,5 +89,7 @@ def _campaign(record: Record, name: str | None) -> Origin:
         definition = state.definition
         runs = [run for run in state.runs.values() if run.counts and run.source == definition.primary.name]
     table = tables.outcomes(runs, definition)
-    units = {item.name: unit for item in definition.declared if (unit := getattr(item, "unit", None))}
-    return Origin(table, table, name, identity_of(record) if record.journal.path or name else None, units)
+    declared = (*definition.declared, *definition.objectives)
+    units = {item.name: unit for item in declared if (unit := getattr(item, "unit", None))}
+    identity = identity_of(record) if record.journal.path or name else None
+    return Origin(table, table, name, identity, units, is_campaign=True)

@@ -28,6 +28,7 @@ ADVICE: Advice = {
     "already-has": "To replace it, press Edit beside its run under Results. To keep both, enter it as a repeat.",
     "given-up": "If the mark is wrong, take it back under Results: with Edit and “It did not fail”, or in the History.",
     "other-run": _other_run,
+    "cancelled-result": "To set its result aside, press Edit beside the run under Results, and then Exclude.",
     "not-reported": "Or add it to what that source measures, under Set-up.",
     "outside-valid": "Correct it, or widen “Possible values” under Set-up.",
     "not-whole": "Correct it, or change its Kind under Set-up.",

@@ -16,6 +16,8 @@ Description = tuple[float | None, ...]
 # Drug-likeness is a third of the time, and these two information contents grow without bound.
 _LEFT_OUT = ("qed", "Ipc", "AvgIpc")
 _NON_METALS = frozenset([*range(3), *range(5, 11), *range(14, 19), *range(33, 37), *range(52, 55), 85, 86])
+# N, O, S and the halogens.
+_ANIONS = frozenset([7, 8, 16, 9, 17, 35, 53])
 
 
 def described(smiles: str) -> Description | None:
@@ -60,7 +62,31 @@ def _described(smiles: str) -> Description | None:
     if molecule is None:
         return None
     with rdBase.BlockLogs():
+        molecule = _in_one_spelling(molecule)
         return tuple(_value(function, molecule) for name, function in Descriptors.descList if name not in _LEFT_OUT)
+
+
+def _in_one_spelling(molecule: Any) -> Any:
+    """A metal salt as its ions, and an amine's salt as the amine and its acid, whichever way they were written."""
+    from rdkit import Chem
+    from rdkit.Chem.MolStandardize import rdMolStandardize
+
+    edited = Chem.RWMol(molecule)
+    for bond in molecule.GetBonds():
+        anion, metal = (edited.GetAtomWithIdx(atom.GetIdx()) for atom in _ends(bond))
+        if _is_metal(metal) and anion.GetAtomicNum() in _ANIONS and bond.GetBondType() == Chem.BondType.SINGLE:
+            edited.RemoveBond(anion.GetIdx(), metal.GetIdx())
+            anion.SetFormalCharge(anion.GetFormalCharge() - 1)
+            metal.SetFormalCharge(metal.GetFormalCharge() + 1)
+    if Chem.SanitizeMol(edited, catchErrors=True):
+        return molecule
+    # Read anew, so that nothing is left of the order in which its atoms were written.
+    return Chem.MolFromSmiles(Chem.MolToSmiles(rdMolStandardize.Uncharger().uncharge(edited))) or molecule
+
+
+def _ends(bond: Any) -> list[Any]:
+    """The two atoms, a metal last."""
+    return sorted((bond.GetBeginAtom(), bond.GetEndAtom()), key=_is_metal)
 
 
 def _value(descriptor: Any, molecule: Any) -> float | None:
@@ -95,7 +121,7 @@ def _with_dative_bonds(molecule: Any) -> Any:
 
     edited = Chem.RWMol(molecule)
     for bond in molecule.GetBonds():
-        donor, metal = sorted((bond.GetBeginAtom(), bond.GetEndAtom()), key=_is_metal)
+        donor, metal = _ends(bond)
         if _is_metal(metal) and not _is_metal(donor):
             edited.RemoveBond(donor.GetIdx(), metal.GetIdx())
             edited.AddBond(donor.GetIdx(), metal.GetIdx(), Chem.BondType.DATIVE)

@@ -2,7 +2,7 @@
 
 from hitlbo.problem.units import same_unit
 from hitlbo.sheets.cells.escaping import unescape
-from hitlbo.sheets.cells.numbers import parse_number
+from hitlbo.sheets.cells.numbers import parse_number, unit_typed
 from hitlbo.sheets.cells.text import is_blank
 from hitlbo.sheets.cells.wells import SIZES, parse_well, row_name, well_name
 from hitlbo.sheets.proposal.finding import find_table
@@ -11,6 +11,7 @@ from hitlbo.sheets.read.grids.files import is_file, read_content
 from hitlbo.sheets.read.grids.grid import NoTableError
 from hitlbo.sheets.read.runs.headings import Headings
 from hitlbo.sheets.read.runs.reading import read_rows
+from hitlbo.sheets.read.runs.supplements import LEAVE_OUT
 from hitlbo.sheets.read.runs.table import NamedRows, Row, Table
 from hitlbo.sheets.read.tables.blocks import Block
 from hitlbo.sheets.refusals import bad_rows, fault_at, located
@@ -18,6 +19,7 @@ from hitlbo.sheets.write.files import check_sheet_path, checksum_of, plain_csv, 
 from hitlbo.sheets.write.tab import Tab
 
 __all__ = [
+    "LEAVE_OUT",
     "SIZES",
     "Block",
     "Headings",
@@ -45,5 +47,6 @@ __all__ = [
     "same_unit",
     "sheet_bytes",
     "unescape",
+    "unit_typed",
     "well_name",
 ]

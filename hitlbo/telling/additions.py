@@ -95,8 +95,9 @@ def marks(row: Row, has_result: bool = False) -> Change:
     """What a status typed in a sheet does to a run."""
     has_result = has_result or bool(row.readings)
     if row.status == "cancelled" and has_result:
+        statement = "the run has a result, so it cannot be dropped as if it had never been started."
         raise refusal(
-            row, "the status is 'cancelled', but the run has a result. Write 'excluded' or 'failed'.", "status"
+            row, Message(statement, "cancelled-result", "Give it the status 'excluded' or 'failed'."), "status"
         )
     if row.status == "blank":
         return {"blank": True}

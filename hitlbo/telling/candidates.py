@@ -1,5 +1,7 @@
 """Between a candidate's labels and its conditions."""
 
+from collections.abc import Sequence
+
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import Definition
 from hitlbo.problem.names import offer
@@ -24,6 +26,15 @@ def identify(row: Row, definition: Definition) -> None:
     recipes = {definition.recipes[position] for position in positions or ()}
     if len(recipes) == 1:
         row.conditions = dict(zip(definition.settings, recipes.pop(), strict=True)) | row.conditions
+
+
+def lists_every_candidate(rows: Sequence[Row], definition: Definition) -> bool:
+    """Whether this is the table of candidates itself, with some results typed into it."""
+    if definition.table is None or not any(row.readings for row in rows):
+        return False
+    listed = {tuple(row.conditions.get(name) for name in definition.settings) for row in rows}
+    columns = (definition.candidates or {}).get
+    return listed >= set(zip(*(columns(name, ()) for name in definition.settings), strict=True))
 
 
 def mislabelled(row: Row, definition: Definition) -> list[str]:

@@ -9,9 +9,9 @@ from hitlbo.problem.runs import Conditions, missing_settings
 from hitlbo.record.entries import Entry, encode_reading
 from hitlbo.record.events import Change
 from hitlbo.record.state import State
-from hitlbo.sheets import Row, bad_rows
+from hitlbo.sheets import Row, bad_rows, is_blank
 from hitlbo.telling.additions import additions, check_measured, check_same_run, check_same_well, marks
-from hitlbo.telling.candidates import identify, mislabelled
+from hitlbo.telling.candidates import identify, lists_every_candidate, mislabelled
 from hitlbo.telling.checks.lookalikes import is_anonymous, is_one_of_a_series, skipped_lookalikes, waiting_twins
 from hitlbo.telling.matching import Matcher, readings_of
 from hitlbo.telling.options import Options
@@ -35,6 +35,7 @@ class Telling:
         # Every row looks for its equal before any row takes a run that merely has room for it.
         self._offer(self._by_id)
         self._offer(self._by_equality, first=lambda row: -len(row.readings))
+        self._drop_untried()
         self._offer(self._by_conditions)
         if self._faults:
             raise bad_rows([self._faults[position] for position in sorted(self._faults)])
@@ -128,6 +129,24 @@ class Telling:
         ids = [run.id for _, run in skipped if is_suspect or waiting.get(run.id)]
         self.warnings += skipped_lookalikes(ids, [id for ids in waiting.values() for id in ids], is_suspect=is_suspect)
 
+    def _drop_untried(self) -> None:
+        """Rows that list what could be run are no runs. As runs they would use up the budget and the candidates."""
+        is_catalogue = lists_every_candidate(self._rows, self.state.definition)
+        untried = {
+            position: row
+            for position, row in self._waiting.items()
+            if (row.untried or is_catalogue) and not (row.readings or row.status)
+            if not missing_settings(row.conditions, self.state.definition) and not self.matcher.pending(row)
+        }
+        for position in untried:
+            del self._waiting[position]
+        if untried:
+            statement = (
+                f"Taken for untried, and not recorded: {listing((row.where for row in untried.values()), 5)}. "
+                "If such a run is under way or has failed, say pending or failed in a column headed status."
+            )
+            self.warnings.append(Message(statement, "untried-rows"))
+
     def _by_conditions(self, row: Row) -> Line:
         matcher = self.matcher
         if not self.options.replicate and (run := matcher.with_blanks(row) or matcher.same_label(row)):
@@ -149,6 +168,11 @@ class Telling:
         missing = missing_settings(row.conditions, self.state.definition)
         if not missing or row.status == "blank":
             return
+        if row.id is None and missing[0] in row.cells and self._names_settings(row):
+            heading, cell = row.cells[missing[0]]
+            statement = f"there is no value for {missing[0]}. Say what it was, or leave the row out."
+            facts = {"heading": heading, "cell": "" if is_blank(cell) else str(cell), "parameter": missing[0]}
+            raise refusal(row, Message(statement, "blank-setting", **facts), missing[0])
         pending = listing(run.id for run in self.state.runs.values() if run.status == "pending") or "none"
         cause = "there is no id" if row.id is None else f"id {row.id!r} was never issued"
         raise refusal(

@@ -47,6 +47,7 @@ def read_table(
         called=called,
         source_of=partial(_source_of, state),
         conditions_of=lambda id: state.runs[id].conditions if id in state.runs else None,
+        readings_of=lambda id: state.runs[id].readings if id in state.runs else {},
         retired=state.former.retired,
         aliases=state.former.aliases,
         former_levels=state.former.levels,

@@ -10,7 +10,7 @@ import pytest
 import hitlbo as h
 from hitlbo.problem import define
 from hitlbo.problem.encoding import decode, encode, features_of
-from hitlbo.problem.molecules import drawing
+from hitlbo.problem.molecules import described, drawing
 from hitlbo.problem.revision import redefine
 from hitlbo.space import Space
 
@@ -131,3 +131,19 @@ def test_levels_that_are_left_out_come_from_the_candidates_or_the_structures():
     definition = define([solvent], [Y], candidates=pd.DataFrame({"t": [1, 2], "solvent": ["DMF", "EtOH"]}))
     assert definition.settings == ("t", "solvent")
     assert definition.parameters[1].smiles == {"DMF": "CN(C)C=O", "EtOH": "CCO"}
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ("CC(C)(C)O[K]", "[K+].CC(C)(C)[O-]"),
+        ("[Li]Cl", "[Li+].[Cl-]"),
+        ("[Cs]OC(=O)O[Cs]", "[Cs+].[Cs+].[O-]C([O-])=O"),
+        ("C[Si](C)(C)N([Na])[Si](C)(C)C", "C[Si](C)(C)[N-][Si](C)(C)C.[Na+]"),
+        ("CC(=O)O[Pd]OC(C)=O", "CC(=O)[O-].CC(=O)[O-].[Pd+2]"),
+        ("CCN(CC)CC.Cl", "CC[NH+](CC)CC.[Cl-]"),
+    ],
+)
+def test_a_salt_is_the_same_however_it_is_written(spellings):
+    one, other = map(described, spellings)
+    assert one == other != described("CC(C)(C)O[Na]")

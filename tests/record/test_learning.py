@@ -2,6 +2,7 @@
 
 import io
 import sqlite3
+import warnings
 from contextlib import closing
 
 import pandas as pd
@@ -61,12 +62,22 @@ def test_levels_are_mapped_and_a_parameter_filled_in(opt):
     assert opt.snapshot().earlier[0].runs[1].conditions == {"temperature": 200, "time": 60, "solvent": "water"}
 
 
-def test_a_parameter_in_another_unit_is_refused_or_left_out(opt):
-    kelvin = h.Optimizer([h.Continuous("temperature", 290, 400, unit="K"), TIME], [YIELD])
-    kelvin.tell({"temperature": 300, "time": 5, "yield": 1})
-    with pytest.raises(h.HitlboError, match="has temperature in K, and this one has it in °C"):
-        opt.learn_from(kelvin)
-    opt.learn_from(kelvin, columns={"temperature": None})
+def test_another_campaign_s_units_are_converted():
+    old = h.Optimizer([h.Continuous("T", 290, 400, unit="K")], [h.Objective("crop", "max", unit="g")])
+    old.tell({"T": 300, "crop": "1.5 ± 0.1"})
+    opt = h.Optimizer([h.Continuous("T", 20, 90, unit="°C")], [h.Objective("crop", "max", unit="mg")])
+    with pytest.warns(h.HitlboWarning, match="converted from"):
+        opt.learn_from(old)
+    (run,) = opt.snapshot().earlier[0].runs
+    assert (run.conditions, str(run.readings["crop"])) == ({"T": 26.85}, "1500 ± 100")
+
+
+def test_a_parameter_in_a_unit_of_another_kind_is_refused_or_left_out(opt):
+    dial = h.Optimizer([h.Continuous("temperature", 1, 400, unit="W"), TIME], [YIELD])
+    dial.tell({"temperature": 300, "time": 5, "yield": 1})
+    with pytest.raises(h.HitlboError, match="has temperature in W, and this one has it in °C"):
+        opt.learn_from(dial)
+    opt.learn_from(dial, columns={"temperature": None})
     assert opt.snapshot().earlier[0].runs[0].conditions == {"time": 5}
 
 
@@ -83,7 +94,7 @@ def test_running_the_notebook_again_changes_nothing(tmp_path, old):
         opt = campaign(path=tmp_path / "iodide.hitlbo")
         opt.learn_from(old.path)
         opt.learn_from(TABLE, columns=COLUMNS)
-        opt.learn_from(TABLE[:1], columns=COLUMNS)
+        opt.learn_from(TABLE.assign(Yield=[7, 8]), columns=COLUMNS)
         opt.undo()
         opt.revise(rename={"yield": "assay", ("solvent", "THF"): "oxolane"})
         return opt
@@ -120,6 +131,78 @@ def test_the_same_results_never_count_twice(opt, old):
     assert "nothing changed" in opt.learn_from(old.results.query("source == 'flask'"))
     with pytest.raises(h.HitlboError, match="already, as 'bromide'"):
         opt.learn_from(old, name="again")
+
+
+def screen(temperatures, values):
+    return pd.DataFrame([row(temperature, value) for temperature, value in zip(temperatures, values, strict=True)])
+
+
+SCREEN = screen(range(20, 120, 10), [3, 9, 4, 7, 1, 8, 2, 6, 5, 0])
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "counts"),
+    [
+        (SCREEN, SCREEN.sort_values("yield"), [10]),
+        (SCREEN, SCREEN[2:5], [10]),
+        (SCREEN[:6], SCREEN, [10]),
+        (SCREEN[:7], SCREEN[3:], [7, 3]),
+        (SCREEN, SCREEN.replace({"yield": {9: 90}}), [10]),
+        (SCREEN.drop(columns="time"), SCREEN, [10]),
+        (SCREEN, screen(range(20, 120, 10), [3, 1, 5, 8, 2, 9, 4, 7, 6, 0]), [10, 10]),
+        (screen(range(20, 100, 10), [0] * 7 + [5]), screen(range(20, 100, 10), [0] * 7 + [9]), [8, 8]),
+    ],
+    ids=["sorted", "a part", "grown", "overlapping", "corrected", "better read", "another substrate", "mostly zeros"],
+)
+def test_each_measurement_is_held_once_and_chance_agreement_loses_none(opt, first, then, counts):
+    opt.learn_from(first)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", h.HitlboWarning)
+        opt.learn_from(then)
+    assert [len(values) for values in held(opt).values()] == counts
+
+
+def test_a_campaign_in_memory_that_has_grown_replaces_its_copy(opt):
+    old = campaign()
+    old.tell(SCREEN)
+    opt.learn_from(old)
+    old.tell(row(25, 4))
+    with pytest.warns(h.HitlboWarning, match="11 results replace the 10"):
+        opt.learn_from(old)
+
+
+def test_the_campaign_s_own_results_are_not_learned_from(tmp_path):
+    opt = campaign()
+    opt.tell(SCREEN[:4])
+    opt.export(tmp_path / "own.xlsx")
+    with pytest.raises(h.HitlboError, match="own results"):
+        opt.learn_from(tmp_path / "own.xlsx")
+    with pytest.warns(h.HitlboWarning, match="own results: 4 of these"):
+        opt.learn_from(SCREEN)
+    assert held(opt) == {"earlier campaign 1": [1, 8, 2, 6, 5, 0]}
+
+
+def test_one_workbook_may_hold_several_campaigns(opt, tmp_path):
+    with pd.ExcelWriter(book := tmp_path / "old.xlsx") as writer:
+        SCREEN[:2].to_excel(writer, sheet_name="bromide", index=False)
+        screen([50], [20]).to_excel(writer, sheet_name="chloride", index=False)
+        SCREEN[:1].drop(columns="yield").assign(Me=31, Et=32).to_excel(writer, sheet_name="esters", index=False)
+    opt.learn_from(book, sheet="bromide")
+    opt.learn_from(book, sheet=1)
+    for ester in ("Me", "Et"):
+        opt.learn_from(book, sheet="esters", columns={ester: "yield"})
+    assert held(opt) == {"old": [3, 9], "old chloride": [20], "old esters": [31], "old 2": [32]}
+
+
+def test_a_copy_is_not_replaced_by_one_that_was_read_worse(opt, tmp_path):
+    SCREEN.rename(columns={"time": "Dauer"}).to_csv(sheet := tmp_path / "old.csv", index=False)
+    with pytest.warns(h.HitlboWarning, match="no time, and columns 'Dauer' were ignored"):
+        opt.learn_from(sheet)
+    with pytest.warns(h.HitlboWarning, match="replace"):
+        opt.learn_from(sheet, columns={"Dauer": "time"})
+    with pytest.raises(h.HitlboError, match="a copy that has no time"):
+        opt.learn_from(sheet, again=True)
+    assert opt.snapshot().earlier[0].runs[0].conditions["time"] == 10
 
 
 def test_what_a_revision_drops_is_hidden_and_comes_back(opt, old):

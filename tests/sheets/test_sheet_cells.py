@@ -55,7 +55,7 @@ def test_error_bars_and_bounds(text, cell):
         parse_number(text, unit="%")
 
 
-@pytest.mark.parametrize("text", ["<5 ± 1", "5 ± -1", "5 ±", "200 ± 5%", "2 g ± 5 mg", "<LOD"])
+@pytest.mark.parametrize("text", ["<5 ± 1", "5 ± -1", "5 ±", "200 ± 5%", "2 g ± 5 mL", "<LOD"])
 def test_error_bars_and_bounds_that_say_nothing_sure(text):
     with pytest.raises(HitlboError):
         parse_cell(text)
@@ -108,9 +108,9 @@ def test_spellings_of_one_unit(spellings):
 
 @pytest.mark.parametrize(
     ("one", "other"),
-    [("K", "°C"), ("°F", "°C"), ("h", "min"), ("mM", "M"), ("mM", "mm"), ("m", "M"), ("mPa", "MPa"), ("wt%", "mol%")],
+    [("mM", "mm"), ("m", "M"), ("wt%", "mol%"), ("mmol", "mol%"), ("mg/mL", "mM")],
 )
-def test_another_unit_is_refused_and_never_converted(one, other):
+def test_a_unit_of_another_kind_is_refused(one, other):
     with pytest.raises(HitlboError, match=f"in {one}, not {other}"):
         parse_number(f"5 {one}", unit=other)
 

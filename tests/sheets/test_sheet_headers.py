@@ -28,7 +28,7 @@ def test_rows_of_codes_and_types_are_skipped_with_a_warning(rows):
 
 
 def test_a_unit_below_codes_still_counts_and_a_bad_first_run_is_no_header():
-    assert "in K" in refusal(f"{HEAD}\nx1,x2,x3,y\nK,,,%\n{BODY}")
+    assert "in bar" in refusal(f"{HEAD}\nx1,x2,x3,y\nbar,,,%\n{BODY}")
     assert "'trace' is not a number" in refusal("id,yield\nJB-1,trace\nJB-2,5\n")
     assert "'x' is not a number" in refusal("id,yield\n1,x\n2,5\n")
 
@@ -50,7 +50,7 @@ def test_a_column_with_no_heading_goes_by_the_name_in_the_receipt():
 def test_units_in_snake_case(heading, unit):
     campaign = define([Continuous("salt", 0, 9, unit=unit)], [YIELD])
     assert read(f"salt_{heading},yield\n2,5\n", campaign).rows[0].conditions == {"salt": 2}
-    assert "is in g_l" in refusal("salt_g_l,yield\n2,5\n", campaign)
+    assert "is in g_kg" in refusal("salt_g_kg,yield\n2,5\n", campaign)
 
 
 @pytest.mark.parametrize(
@@ -147,9 +147,9 @@ def test_arguments_that_cannot_be_meant(options, words):
 def test_an_earlier_campaign_may_have_other_levels_and_result_units_but_no_other_setting_units():
     table = read("solvent,yield (mg)\nDCM,850\nmecn,900\n", earlier=True)
     assert [row.conditions["solvent"] for row in table.rows] == ["DCM", "MeCN"]
-    assert (values(table), table.units) == ([850, 900], {"yield": "mg"})
-    assert "in K" in refusal("temperature (K),yield\n300,5\n", earlier=True)
-    assert "in g, not mg" in refusal("solvent,yield\nDCM,5 mg\nDCM,1 g\n", earlier=True)
+    assert values(table) == [850, 900]
+    assert "in bar" in refusal("temperature (bar),yield\n300,5\n", earlier=True)
+    assert "in mL, not mg" in refusal("solvent,yield\nDCM,5 mg\nDCM,1 mL\n", earlier=True)
 
 
 def test_wells_are_read_only_where_runs_have_them():
@@ -173,7 +173,7 @@ def test_each_fault_has_its_row_its_column_and_its_cause():
     )
     expected = [(3, "solvent", "unknown-level"), (4, "yield", "outside-valid"), (6, None, "too-many-cells")]
     assert faults(content) == expected
-    assert faults(CLEAN.replace("ture", "ture (K)")) == [(None, "temperature", "other-unit")]
+    assert faults(CLEAN.replace("ture", "ture (bar)")) == [(None, "temperature", "other-unit")]
     assert faults([{"yeild": 5}, {"yield": 5, "yield_error": -1}]) == [
         (1, "yeild", "unknown-name"),
         (2, "yield_error", "bad-error-bar"),

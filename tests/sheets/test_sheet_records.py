@@ -105,10 +105,11 @@ def test_whole_numbers():
     assert "2.5 is not a whole number" in refusal({"cycles": 2.5}, campaign)
 
 
-def test_with_no_declared_unit_a_column_may_still_not_mix_units():
+def test_with_no_declared_unit_a_column_keeps_to_its_first():
     campaign = define([Continuous("time", 1, 90)], [SCORE])
-    assert "'1 h' is in h, not min" in refusal("time,score\n30 min,1\n1 h,2\n", campaign)
-    assert "'1 h' is in h, not min" in refusal("time (min),score\n1 h,2\n", campaign)
+    for content in ("time,score\n30 min,1\n1 h,2\n45 min,3\n", "time (min),score\n30,1\n1 h,2\n45,3\n"):
+        assert [row.conditions["time"] for row in read(content, campaign).rows] == [30, 60, 45]
+    assert "'1 g' is in g, not min" in refusal("time,score\n30 min,1\n1 g,2\n", campaign)
 
 
 def test_units_and_valid_ranges_follow_the_source():

@@ -87,10 +87,10 @@ def test_cells_that_are_not_plain_numbers():
 
 
 def test_one_refusal_lists_every_bad_row():
-    message = refusal("title\n\n" + CLEAN.replace("MeCN", "MeNC").replace("7.25", "725").replace("110", "383 K"))
+    message = refusal("title\n\n" + CLEAN.replace("MeCN", "MeNC").replace("7.25", "725").replace("110", "383 g"))
     assert "Row 4, solvent: 'MeNC' is not a level of solvent. Did you mean 'MeCN'?" in message
     assert "Row 5, yield: '725' is outside the valid range, 0 to 100" in message
-    assert "Row 6, temperature: '383 K' is in K, not °C" in message
+    assert "Row 6, temperature: '383 g' is in g, not °C" in message
 
 
 def test_a_long_refusal_still_numbers_every_bad_row():
@@ -102,9 +102,9 @@ def test_a_long_refusal_still_numbers_every_bad_row():
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        (CLEAN.replace("ture", "ture (K)"), "in K, but the campaign has temperature in °C"),
-        (CLEAN.replace("ture", "ture_K"), "in K"),
-        (f"{HEAD}\n°F,,,%\n{BODY}", "in °F"),
+        (CLEAN.replace("ture", "ture (bar)"), "in bar, but the campaign has temperature in °C"),
+        (CLEAN.replace("ture", "ture_bar"), "in bar"),
+        (f"{HEAD}\nrpm,,,%\n{BODY}", "in rpm"),
         (CLEAN.replace("yield", "yield (predicted)"), "says 'predicted'"),
         (CLEAN.replace("48.5", "48,5"), "Row 2: '75,MeCN,LiCl,48,5' has 5 cells"),
         ("id,yield,note\n1,48,5,\n2,7,\n", "Row 2"),
@@ -140,7 +140,7 @@ def test_a_rename_beats_other_columns_but_does_not_excuse_a_unit():
     content = "id,yield,Crop (20 h + 4 h cold),T (K),Source\n1,3,79.8%,350,notebook\n"
     table = read(content, columns={"Crop (20 h + 4 h cold)": "yield", "Source": None})
     assert (table.rows[0].readings["yield"].value, table.ignored) == (79.8, ["yield", "T (K)", "Source"])
-    assert "in K" in refusal(content, columns={"T (K)": "temperature"})
+    assert read(content, columns={"T (K)": "temperature", "Source": None}).rows[0].conditions == {"temperature": 76.85}
     assert "Did you mean 'yield'" in refusal(content, columns={"T (K)": "yeild"})
     assert "no such column" in refusal(content, columns={"Temp": "temperature", "Source": None})
 

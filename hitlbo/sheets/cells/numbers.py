@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from hitlbo.errors import HitlboError, Message
+from hitlbo.errors import HitlboError, Message, warn
+from hitlbo.problem.quantities import convert, is_convertible
 from hitlbo.problem.units import is_unit, same_unit
+from hitlbo.problem.values import show
 from hitlbo.sheets.cells.text import Percent, check_calculated, plain_text, quoted
 from hitlbo.sheets.refusals import refusal
 
@@ -57,6 +59,7 @@ _DIGITS = {
     for mark, group in (".,", ",.")
 }
 _POINT_OR_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
+_SECOND_END = re.compile(r"[^0-9]{0,8}?(?:-|to|\.\.) ?-?[0-9]")
 _BOUND = re.compile("<=|>=|[<>≤≥⩽⩾]")
 _PLUS_MINUS = re.compile(r"±|\+ ?/? ?-")
 _BRACKETED = re.compile(r"\(([^()±]*)±([^()]*)\)(.*)")
@@ -110,11 +113,22 @@ def _texts(cells: Iterable[object]) -> Iterable[str]:
 
 
 def parse_number(text: object, *, unit: str | None = None, name: str | None = None) -> float:
-    """Read one plain number, such as "12,5" or "80 °C". A refusal starts with `name`, if given."""
+    """Read one plain number, such as "12,5" or "80 °C". It warns if it converts. Messages start with `name`."""
+    prefix = f"{name}: " if name else ""
     try:
-        return plain_number(parse_cell(text, unit)[0], text)
+        cell, typed = parse_cell(text, unit)
+        value = plain_number(cell, text)
     except HitlboError as error:
-        raise HitlboError(error.message.after(f"{name}: " if name else "")) from None
+        raise HitlboError(error.message.after(prefix)) from None
+    if is_convertible(typed, unit):
+        warn(Message(f"{prefix}{quoted(text)} was converted to {show(value)} {unit}.", "converted"))
+    return value
+
+
+def unit_typed(text: str) -> str | None:
+    """The familiar unit that the text gives with its number, if it does."""
+    match = _NUMBER.fullmatch(plain_text(text)[:_LONGEST_NUMBER].lstrip("".join(BOUNDS) + " "))
+    return match["unit"] if match and is_unit(match["unit"]) else None
 
 
 def plain_number(cell: Cell, raw: object) -> float:
@@ -124,16 +138,25 @@ def plain_number(cell: Cell, raw: object) -> float:
     return cell.value
 
 
-def parse_cell(raw: object, unit: str | None = None, notation: Notation = UNKNOWN_NOTATION) -> tuple[Cell, str | None]:
-    """Read a measurement, and give the unit that was typed with it. One that differs from `unit` is refused."""
+def parse_cell(
+    raw: object, unit: str | None = None, notation: Notation = UNKNOWN_NOTATION, assumed: str | None = None
+) -> tuple[Cell, str | None]:
+    """Read a measurement in `unit`, and give the unit that was typed with it. A bare number is in the `assumed` one.
+
+    Another unit is converted, or else refused.
+    """
     check_calculated(raw)
     if isinstance(raw, str | Percent):
-        return _parse_text(str(raw), unit, notation)
+        return _parse_text(str(raw), unit, notation, assumed)
     if isinstance(raw, datetime.date | datetime.time | datetime.timedelta):
         raise _date_error(raw)
     if not looks_numeric(raw):
         raise refusal(f"{quoted(raw)} is not a number. Give one such as 12.5.", "not-a-number")
-    return Cell(_finite(raw)), None
+    return Cell(_in_unit(_finite(raw), assumed, unit)), None
+
+
+def _in_unit(value: float, stated: str | None, unit: str | None, *, is_difference: bool = False) -> float:
+    return convert(value, stated, unit, is_difference=is_difference) if stated and unit else value
 
 
 def _finite(number: object) -> float:
@@ -157,7 +180,7 @@ def _date_error(raw: object) -> HitlboError:
     )
 
 
-def _parse_text(typed: str, unit: str | None, notation: Notation) -> tuple[Cell, str | None]:
+def _parse_text(typed: str, unit: str | None, notation: Notation, assumed: str | None) -> tuple[Cell, str | None]:
     text = plain_text(typed)
     if _DATE.match(text.lower()) and not looks_numeric(text):
         raise _date_error(typed)
@@ -168,32 +191,41 @@ def _parse_text(typed: str, unit: str | None, notation: Notation) -> tuple[Cell,
     parts = [_parse_part(part.strip(), typed, unit, notation) for part in text.split("±", 1)]
     value, stated = parts[0]
     if len(parts) == 1:
-        return Cell(value, None, BOUNDS[sign[0]] if sign else None), stated
+        return Cell(_in_unit(value, stated or assumed, unit), None, BOUNDS[sign[0]] if sign else None), stated
     error, error_unit = parts[1]
     if sign or error < 0:
         raise refusal(f"{quoted(typed)} is not a value with an error bar. Write it as in 61.5 ± 1.2.", "bad-error-bar")
+    if not unit and is_convertible(error_unit, stated):
+        unit = stated
     if error_unit and not unit and not (same_unit(stated, error_unit) if stated else error_unit != "%"):
         statement = f"the error in {quoted(typed)} must be in the unit of the value. Write it as in 61.5 ± 1.2."
         raise refusal(statement, "bad-error-bar")
-    return Cell(value, error), stated or error_unit
+    stated = stated or error_unit
+    error = _in_unit(error, error_unit or stated or assumed, unit, is_difference=True)
+    return Cell(_in_unit(value, stated or assumed, unit), error), stated
 
 
 def _parse_part(text: str, typed: str, unit: str | None, notation: Notation) -> tuple[float, str | None]:
     match = _NUMBER.fullmatch(text) if len(text) <= _LONGEST_NUMBER else None
     readings = _readings(match["digits"]) if match else {}
     stated = match and (match["unit"] or match["currency"])
-    expected = bool(stated and unit and same_unit(stated, unit))
+    expected = bool(stated and unit and (same_unit(stated, unit) or is_convertible(stated, unit)))
     if not match or not readings or (stated and not expected and not is_unit(stated)):
-        raise refusal(
-            f"{quoted(typed)} is not a number{f' in {unit}' if unit else ''}. "
-            "Give one such as 12.5, and put any remark in the note.",
-            "not-a-number",
-            typed=typed,
-        )
+        statement = f"{quoted(typed)} is not a number{f' in {unit}' if unit else ''}. {_how_to_type(text)}"
+        raise refusal(statement, "not-a-number", typed=typed)
     if stated and unit and not expected:
         raise refusal(f"{quoted(typed)} is in {stated}, not {unit}. Give the value in {unit}.", "other-unit")
     exponent = match["exponent"] or match["power"] or (match["raised"] or "0").translate(_SUPERSCRIPTS)
     return _finite(f"{match['sign']}{_settle(readings, typed, notation)}e{exponent}"), stated
+
+
+def _how_to_type(text: str) -> str:
+    match = _NUMBER.fullmatch(text[:_LONGEST_NUMBER].lstrip("~≈ "))
+    if match and _SECOND_END.match(match["unit"]):
+        return "Give one value, not a range."
+    if match and _readings(match["digits"]) and not any(map(str.isdigit, match["unit"])):
+        return f"Give the number alone, as in {match['sign']}{match['digits']}."
+    return "Give one such as 12.5."
 
 
 def _readings(digits: str) -> dict[str, str]:

@@ -36,7 +36,8 @@ _INVISIBLE = re.compile("[\x00\u200b\u200e\u200f\u2060\ufeff]")
 _ERROR_VALUE = (
     r"#[¡¿]?[^\W\d][\w/. \u0307]{0,30}[!?]|#[^\W\d]/[^\W\d]|#(?:nv|yok|hiányzik|není_k_dispozici|nedostupný)|err:5\d\d"
 )
-_NO_VALUE = re.compile(rf"n[./]? ?[adm]\.?|nan|<na>|none|null|tb[cd]|pending|missing|-+|\?+|{_ERROR_VALUE}")
+_NOT_YET = re.compile(r"tb[cd]|pending|planned|to[ -]?do|un(?:tried|tested)|not (?:yet )?(?:run|done|tried|tested)")
+_NO_VALUE = re.compile(rf"n[./]? ?[adm]\.?|nan|<na>|none|null|missing|-+|\?+|{_NOT_YET.pattern}|{_ERROR_VALUE}")
 
 
 def is_blank(raw: object) -> bool:
@@ -49,6 +50,11 @@ def is_blank(raw: object) -> bool:
 def says_no_value(raw: object) -> bool:
     """Whether the cell holds a word or a spreadsheet error in place of a value: n.d., n/a, a dash, #DIV/0!."""
     return isinstance(raw, str) and _NO_VALUE.fullmatch(plain_text(raw).lower()) is not None
+
+
+def says_not_yet(raw: object) -> bool:
+    """Whether that word says that the value is still to come, as PENDING does."""
+    return isinstance(raw, str) and _NOT_YET.fullmatch(plain_text(raw).lower()) is not None
 
 
 def as_text(raw: object) -> str:

@@ -6,11 +6,18 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from hitlbo.problem.quantities import is_convertible
 from hitlbo.problem.units import is_unit, same_unit
 from hitlbo.sheets.cells.text import plain_text
 
 _BREAK = re.compile(r"[\s_]*(?:(?P<bracket>[(\[{])|(?P<mark>[/,:])|(?=[%°]))|[\s_]+(?:in )?", re.IGNORECASE)
 _LONGEST_HEADING = 300
+# Any other word after a name may be a unit that we do not know, such as "months" or "fraction".
+METHOD = re.compile(
+    r"\b(?:(?:by|[hu]h?plc|[lg]c(?:[-/]?(?:ms|fid))?|sfc|1h|19f|q?nmr|uv|ir|titration|assay|isolated|crude"
+    r"|measured|observed|actual|found|corrected|average|mean)[ /,-]*)+",
+    re.IGNORECASE,
+)
 REPLICATE = re.compile(r"(?<![^\W_])[(\[]?rep(?:licate)?\.?[\s_#-]*[0-9]{1,2}[)\]]?(?![^\W_])", re.IGNORECASE)
 
 
@@ -44,11 +51,15 @@ def splits(heading: str) -> Iterator[Split]:
     text = plain_text(heading[:_LONGEST_HEADING])
     for match in reversed(list(_BREAK.finditer(text))):
         rest = text[match.start("bracket") if match["bracket"] else match.end() :].strip()
-        if match.start() and rest:
+        if match.start() and rest and not _is_in_brackets(text, match.start()):
             punctuated = bool(match["bracket"] or match["mark"])
             yield Split(text[: match.start()], unbracket(rest), bool(match["bracket"]), punctuated)
     if text.startswith("%"):
-        yield Split(text[1:].strip(), "%", False, True)
+        yield Split(text[1:].strip(" _"), "%", False, True)
+
+
+def _is_in_brackets(text: str, position: int) -> bool:
+    return sum(map(text[:position].count, "([{")) > sum(map(text[:position].count, ")]}"))
 
 
 def unbracket(text: str) -> str:
@@ -58,5 +69,23 @@ def unbracket(text: str) -> str:
 
 def states_unit(stated: str, unit: str) -> bool:
     """Whether a heading's remark gives the unit, alone or as in "%, by HPLC"."""
+    return any(same_unit(part, unit) for part in _parts(stated))
+
+
+def unit_meant(stated: str, unit: str) -> str | None:
+    """The unit that a heading's remark gives: `unit` itself, or one that converts to it. None for any other."""
+    if states_unit(stated, unit):
+        return unit
+    return next((part for part in _parts(stated) if is_convertible(part, unit)), None)
+
+
+def unit_among(stated: str) -> str | None:
+    """The unit in a remark such as "nm, by DLS", "area%" or "isolated %", when no campaign says which to expect."""
+    parts = [METHOD.sub("", part).strip() if "%" in part else part for part in _parts(stated)]
+    percentages = (part for part in reversed(parts) if same_unit(part, "%"))
+    return next(filter(is_unit, parts), None) or next(percentages, None)
+
+
+def _parts(stated: str) -> list[str]:
     parts = (stated, stated.replace("_", "/"), *re.split(r"[)\]] ?/|[,;:()\[\]]| by ", stated))
-    return any(same_unit(part, unit) for part in parts)
+    return [part.strip() for part in parts]

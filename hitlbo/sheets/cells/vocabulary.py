@@ -1,5 +1,6 @@
 """Looking up a column's name or a level, however it was typed."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -11,6 +12,7 @@ from hitlbo.sheets.refusals import refusal
 
 # Finding the nearest of 2,000 levels takes milliseconds, and a wrong column can miss on 10,000 rows.
 _MOST_OFFERS = 100
+_JOINT = re.compile(r"(?<=[^\W\d])[ -](?=\w)|(?<=\d)[ -](?=[^\W\d])")
 
 
 def _spelling(raw: object) -> str:
@@ -21,6 +23,11 @@ def _spelling(raw: object) -> str:
 def letters_of(raw: object) -> str:
     """The same for all the ways in which one word is typed."""
     return _spelling(raw).casefold().replace("_", " ").strip('"').rstrip(".:")
+
+
+def squeezed(raw: object) -> str:
+    """The same for PEG 400, PEG-400 and PEG400. A sign stays, and so does what parts two numbers."""
+    return _JOINT.sub("", letters_of(raw))
 
 
 def _amount(raw: object) -> object:
@@ -43,7 +50,7 @@ class Vocabulary:
         """The word that the cell means, or None."""
         if isinstance(raw, str | int | float) and raw in self._words:
             return self._words[raw]
-        for key in (_spelling, letters_of, _amount):
+        for key in (_spelling, letters_of, _amount, squeezed):
             if alike := self._index(key).get(key(raw)):
                 return alike[0] if len(alike) == 1 else None
         return None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hitlbo.problem import Definition
-from hitlbo.problem.runs import Conditions
+from hitlbo.problem.runs import Conditions, Reading
 from hitlbo.sheets.read.runs.table import Row
 
 
@@ -15,6 +15,7 @@ class Campaign:
     source_of: Callable[[Row], str | None] = lambda _: None
     """The source of the run that a row names by its id or its well, on which units and valid ranges depend."""
     conditions_of: Callable[[int], Conditions | None] = lambda _: None
+    readings_of: Callable[[int], Mapping[str, Reading]] = lambda _: {}
     retired: Mapping[str, Collection[Any]] = field(default_factory=dict)
     """The dropped levels of each parameter, and under "source" the dropped sources. They are still accepted."""
     aliases: Mapping[str, str | None] = field(default_factory=dict)

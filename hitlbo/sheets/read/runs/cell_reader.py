@@ -5,8 +5,9 @@ from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from typing import Any, get_args
 
-from hitlbo.errors import Message
+from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import Categorical, Context, Discrete, Integer, Numeric
+from hitlbo.problem.quantities import convert, is_convertible
 from hitlbo.problem.runs import Status
 from hitlbo.problem.units import is_unit
 from hitlbo.problem.values import same, show, within
@@ -19,9 +20,10 @@ from hitlbo.sheets.cells.numbers import (
     notation_of,
     parse_cell,
     plain_number,
+    unit_typed,
 )
-from hitlbo.sheets.cells.text import Percent, as_text, check_calculated, plain_text, quoted, says_no_value
-from hitlbo.sheets.cells.titles import states_unit
+from hitlbo.sheets.cells.text import Percent, as_text, check_calculated, plain_text, quoted, says_no_value, says_not_yet
+from hitlbo.sheets.cells.titles import unit_meant
 from hitlbo.sheets.cells.vocabulary import Vocabulary
 from hitlbo.sheets.cells.wells import read_well
 from hitlbo.sheets.read.grids.grid import Line
@@ -51,7 +53,8 @@ class CellReader:
         self._notation = notation
         self._percent_columns: set[int] = set()
         self.warnings: list[str] = []
-        self.result_units: dict[str, str] = {}
+        self._units_learned: dict[str, str] = {}
+        self._converted: set[tuple[str, str, str]] = set()
         sources = {name: name for name in (*self.definition.source, *campaign.retired.get("source", ()))}
         renamed = {old: new for old, new in campaign.aliases.items() if new is not None and new in sources}
         self._meanings: dict[str, dict[Any, Any]] = {"status": _STATUSES, "source": renamed | sources}
@@ -85,10 +88,12 @@ class CellReader:
             setattr(row, name, self._detail(name, raw))
         elif role == "carried":
             row.labels[name] = raw if isinstance(raw, int | float) else as_text(raw)
+        elif role == "reading" and says_not_yet(raw):
+            row.untried = True
         elif says_no_value(raw) and not self.is_level(column, raw):
             self._leave_blank(row, column, raw)
         elif role == "condition":
-            row.conditions[name] = self._condition(column, raw)
+            row.conditions[name] = self._as_recorded(row, column, raw)
         elif role == "reading":
             row.readings[name] = self._reading(row, column, raw)
         elif role == "error" and name not in row.readings:
@@ -144,6 +149,22 @@ class CellReader:
             return as_text(raw).strip()
         return self._meanings[name][vocabulary.resolve(raw, kind, cause, advice, parameter=name)]
 
+    def _as_recorded(self, row: Row, column: Column, raw: object) -> Any:
+        """A run's own condition is good, even if a revision has since ruled such values out."""
+        try:
+            return self._condition(column, raw)
+        except HitlboError:
+            planned = self.campaign.conditions_of(row.id) if isinstance(row.id, int) else None
+            held = (planned or {}).get(column.field.name)
+            if held is None or not self._shows(raw, held):
+                raise
+            return held
+
+    def _shows(self, raw: object, held: Any) -> bool:
+        if isinstance(held, str | bool) or not looks_numeric(raw):
+            return Vocabulary([held]).find(raw) is not None
+        return same(parse_cell(raw, None, self._notation)[0].value, held)
+
     def _condition(self, column: Column, raw: object) -> Any:
         parameter = self.definition.parameter[column.field.name]
         if isinstance(parameter, Categorical):
@@ -173,23 +194,25 @@ class CellReader:
     def _measured(self, row: Row, column: Column, raw: object) -> Cell:
         name, source = column.field.name, self._source(row)
         if self.campaign.earlier:
-            return self._in_any_unit(column, raw)
+            return self._number(column, raw, self._unit_to_learn_in(column, raw), None)
         valid = self.definition.valid_of(name, source)
         return self._number(column, raw, self.definition.unit_of(name, source), valid and valid[1], source)
 
-    def _in_any_unit(self, column: Column, raw: object) -> Cell:
-        """Another campaign's result. Its unit is its own affair, as long as it keeps to one."""
+    def _unit_to_learn_in(self, column: Column, raw: object) -> str | None:
+        """Another campaign's result is converted if it can be. Any other unit is its own affair, if it keeps to one."""
         name = column.field.name
-        unit = self.result_units.get(name) or next(filter(is_unit, column.stated), None)
-        cell, typed = parse_cell(raw, unit, self._notation)
-        if stated := unit or typed:
-            self.result_units[name] = stated
-        return cell
+        ours = self.definition.unit_of(name, self.definition.primary.name)
+        theirs = next(filter(is_unit, column.stated), None) or (unit_typed(raw) if isinstance(raw, str) else None)
+        if theirs and name not in self._units_learned:
+            self._units_learned[name] = ours if ours and is_convertible(theirs, ours) else theirs
+        return self._units_learned.get(name)
 
     def _reading(self, row: Row, column: Column, raw: object) -> Cell:
         cell = self._measured(row, column, raw)
         valid = self.definition.valid_of(column.field.name, self._source(row))
-        if valid and not self.campaign.earlier and not within(cell.value, *valid):
+        held = self.campaign.readings_of(row.id).get(column.field.name) if isinstance(row.id, int) else None
+        is_exempt = self.campaign.earlier or (held is not None and same(cell.value, held.value))
+        if valid and not is_exempt and not within(cell.value, *valid):
             low, high = (show(end) if end is not None else None for end in valid)
             span = f"{low} to {high}" if low and high else f"at least {low}" if low else f"at most {high}"
             statement = f"{quoted(raw)} is outside the valid range, {span}."
@@ -213,19 +236,42 @@ class CellReader:
             raise refusal(statement, "bad-error-bar")
         return cell._replace(error=error)
 
+    def _unit_headed(self, column: Column, raw: object, unit: str | None, source: str | None) -> str | None:
+        """The unit that the heading, and the row under it, give the column's bare numbers."""
+        is_lenient = not unit or (self.campaign.earlier and column.field.role != "condition")
+        stated = list(filter(is_unit, column.stated)) if is_lenient else column.stated
+        meant = [unit_meant(text, unit) if unit else text for text in stated]
+        if None in meant:
+            raise refusal(
+                f"{quoted(raw)} is under the unit {stated[meant.index(None)]}, but "
+                f"{f'source {source!r} reads' if source else f'{column.field.name} is'} in {unit}. "
+                f"Give the value in {unit}, and take the unit out of the heading.",
+                "other-unit",
+            )
+        if len(meant) > 1 and is_convertible(*meant[:2]):
+            raise refusal(f"the column is headed both {stated[0]} and {stated[1]}. Keep the right one.", "other-unit")
+        return next(iter(meant), None)
+
+    def _say_converted(self, column: Column, raw: object, cell: Cell, given: str, wanted: str) -> None:
+        if (column.title, given, wanted) not in self._converted:
+            self._converted.add((column.title, given, wanted))
+            example = f"{quoted(raw)} is {show(cell.value)} {wanted}"
+            statement = f"{quoted(column.title)} was converted from {given} to {wanted}: {example}."
+            self.warnings.append(Message(statement, "converted"))
+
     def _number(
         self, column: Column, raw: object, unit: str | None, highest: float | None, source: str | None = None
     ) -> Cell:
         """With no declared unit, the heading or else the first cell that gives one sets it for the column."""
-        if unit and (wrong := [stated for stated in column.stated if not states_unit(stated, unit)]):
-            raise refusal(
-                f"{quoted(raw)} is under the unit {wrong[0]}, but source {source!r} reads in {unit}. "
-                f"Give the value in {unit}, and take the unit out of the heading.",
-                "other-unit",
-            )
         key = (column.field.name, source)
-        known = unit or next(filter(is_unit, column.stated), None)
-        cell, typed = parse_cell(raw, known or self._units_typed.get(key), self._notation)
+        headed = self._unit_headed(column, raw, unit, source)
+        known = unit or headed
+        wanted = known or self._units_typed.get(key)
+        cell, typed = parse_cell(raw, wanted, self._notation, headed)
+        if wanted and (given := typed or headed) and is_convertible(given, wanted):
+            if column.field.role == "error":
+                cell = Cell(convert(parse_cell(raw, given, self._notation)[0].value, given, wanted, is_difference=True))
+            self._say_converted(column, raw, cell, given, wanted)
         among_percents = column.position in self._percent_columns and "%" in (known or "")
         if among_percents and not typed and not cell.bound and 0 < cell.value <= 1:
             raise refusal(
@@ -243,7 +289,7 @@ class CellReader:
             )
         if key not in self._units_typed and (typed != "%" or isinstance(raw, Percent)):
             self.warnings.append(f"{key[0]} has no declared unit, so {quoted(raw)} was read as {show(cell.value)}.")
-        self._units_typed[key] = typed
+        self._units_typed.setdefault(key, typed)
         return cell
 
 

@@ -7,7 +7,7 @@ from hitlbo.problem import Context, Definition
 from hitlbo.problem.units import is_unit
 from hitlbo.problem.values import same
 from hitlbo.sheets.cells.text import is_blank, quoted
-from hitlbo.sheets.cells.titles import states_unit
+from hitlbo.sheets.cells.titles import unit_meant
 from hitlbo.sheets.read.grids.grid import Line
 from hitlbo.sheets.read.runs.campaign import Campaign
 from hitlbo.sheets.read.runs.cell_reader import CellReader
@@ -25,7 +25,7 @@ def check_units(layout: Layout, headings: Headings, campaign: Campaign) -> None:
     faults = []
     for column in layout.columns:
         units = [] if results_vary and column.field.role != "condition" else headings.units(column.field)
-        wrong = [stated for stated in column.stated if units and not any(states_unit(stated, u) for u in units)]
+        wrong = [stated for stated in column.stated if units and not any(unit_meant(stated, u) for u in units)]
         if wrong:
             faults.append(Fault(None, column.field.column, _other_unit(column, wrong[0], units[0])))
     if faults:

@@ -10,7 +10,7 @@ from hitlbo.errors import Fault, HitlboError, Message
 from hitlbo.problem.names import listing, offer
 from hitlbo.sheets.cells.text import as_text, is_blank, quoted
 from hitlbo.sheets.read.grids.grid import Line
-from hitlbo.sheets.read.runs.headings import ID, PLATE, Field, Fit, Heading, Headings
+from hitlbo.sheets.read.runs.headings import ID, NOTE, PLATE, Field, Fit, Heading, Headings
 from hitlbo.sheets.read.tables.headers import own_heading
 
 
@@ -35,6 +35,14 @@ class Layout:
     ignored: dict[int, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
+    @property
+    def conditions(self) -> list[Column]:
+        return [column for column in self.columns if column.field.role == "condition"]
+
+    @property
+    def notes(self) -> list[Column]:
+        return [column for column in self.columns if column.field == NOTE]
+
 
 def lay_out(titles: Sequence[object], lines: Sequence[Line], headings: Headings) -> Layout:
     """Give each field its one best column."""
@@ -50,7 +58,9 @@ def lay_out(titles: Sequence[object], lines: Sequence[Line], headings: Headings)
         # Beside yield_mean, yield_sd is the model's uncertainty in one of our own tables.
         if claimed.role == "error" and Field("derived", f"{claimed.name}_mean") in claims:
             rivals = {position: heading for position, heading in rivals.items() if heading.fit < Fit.SYNONYM}
-        if claimed.role != "derived" and rivals:
+        if claimed == NOTE and any(heading.fit == Fit.RENAMED for heading in rivals.values()):
+            layout.columns += [Column(at, as_text(titles[at]), NOTE, ()) for at in rivals]
+        elif claimed.role != "derived" and rivals:
             _award(claimed, rivals, titles, lines, layout)
         elif claimed.role == "derived" and Field("derived", claimed.name.rpartition("_")[0] + "_mean") not in claims:
             # With no yield_mean beside it, a yield_average or a yield_count is the lab's own.

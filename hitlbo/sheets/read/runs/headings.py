@@ -11,17 +11,11 @@ from hitlbo.problem.names import OBJECTIVE_SUFFIXES, PLANNED_SUFFIX, RESERVED, o
 from hitlbo.problem.runs import place_columns
 from hitlbo.problem.units import from_snake_case, is_unit
 from hitlbo.sheets.cells.text import as_text, is_blank, plain_text
-from hitlbo.sheets.cells.titles import REPLICATE, Alias, Split, splits, states_unit
+from hitlbo.sheets.cells.titles import METHOD, REPLICATE, Alias, Split, splits, states_unit, unit_meant
 from hitlbo.sheets.cells.vocabulary import Vocabulary
 
 Role = Literal["condition", "reading", "error", "bound", "carried", "detail", "derived"]
 
-# Any other word after a name may be a unit that we do not know, such as "weeks" or "fraction".
-_METHOD = re.compile(
-    r"(?:(?:by|[hu]h?plc|[lg]c(?:[-/]?(?:ms|fid))?|sfc|1h|19f|q?nmr|uv|ir|titration|assay|isolated|crude"
-    r"|measured|observed|actual|found|corrected|average|mean)[ /,-]*)+",
-    re.IGNORECASE,
-)
 _RUN_NUMBER = re.compile(r"run(?:[ _.-]*(?:id|number|num|no|nr|#))?\.?", re.IGNORECASE)
 _SPREAD_SUFFIXES = ("_sd", "_std", "_stdev", "_stddev", "_err")
 _MODEL_SUFFIXES = ("_mean", "_low", "_high", "_average", "_count")
@@ -39,7 +33,7 @@ class Field(NamedTuple):
         return f"{self.name}_{self.role}" if self.role in ("error", "bound") else self.name
 
 
-ID, WELL, PLATE = (Field("detail", name) for name in ("id", "well", "plate"))
+ID, WELL, PLATE, NOTE = (Field("detail", name) for name in ("id", "well", "plate", "note"))
 
 
 class Fit(IntEnum):
@@ -131,11 +125,16 @@ class Headings:
         return heading
 
     def _renamed(self, text: str) -> Heading | None:
-        """A rename vouches for the name, but a column in K is still not in °C."""
+        """A rename vouches for the name, but a column in K, or headed T_K, is still not in °C."""
         target = self.renames[self.old_names.find(text)]
         if target is None:
             return None
-        units = [split.rest for split in splits(text) if split.punctuated and split.has_unit]
+        declared = self.units(target.field)
+        units = [
+            split.rest
+            for split in splits(text)
+            if (split.punctuated and split.has_unit) or any(unit_meant(split.rest, unit) for unit in declared)
+        ]
         stated = units[-1] if units and self.takes_numbers(target.field) else target.stated
         return Heading(target.field, Fit.RENAMED, text, stated)
 
@@ -174,7 +173,7 @@ class Headings:
         if units := self.units(field):
             if any(states_unit(split.rest, unit) for unit in units):
                 return Fit.NAMED
-            if split.bracketed and _METHOD.fullmatch(split.rest):
+            if split.bracketed and METHOD.fullmatch(split.rest):
                 return Fit.REMARK
             return Fit.OTHER_UNIT if split.bracketed or is_unit(split.rest) else None
         if split.has_unit:

@@ -11,10 +11,11 @@ import pandas as pd
 from hitlbo.errors import Fault, HitlboError, Message
 from hitlbo.limits import MAX_RESULTS
 from hitlbo.problem import Definition
+from hitlbo.problem.names import listing
 from hitlbo.problem.units import is_unit
 from hitlbo.problem.values import scalar
 from hitlbo.sheets.cells.numbers import Notation
-from hitlbo.sheets.cells.text import is_blank
+from hitlbo.sheets.cells.text import as_text, is_blank
 from hitlbo.sheets.read.grids.files import is_file
 from hitlbo.sheets.read.grids.grid import Grid, Line, too_large
 from hitlbo.sheets.read.runs import checks
@@ -23,7 +24,7 @@ from hitlbo.sheets.read.runs.cell_reader import CellReader
 from hitlbo.sheets.read.runs.columns import Column, Layout, check_keys, check_renames, lay_out, near_misses
 from hitlbo.sheets.read.runs.headings import Headings
 from hitlbo.sheets.read.runs.search import check_no_plate, drop_footers, find_results
-from hitlbo.sheets.read.runs.supplements import Spellings, read_fill
+from hitlbo.sheets.read.runs.supplements import Spellings, is_left_out, read_fill
 from hitlbo.sheets.read.runs.table import NamedRows, Row, Table
 from hitlbo.sheets.read.tables.blocks import Block, check_widths, frame_block, frame_grid, skipped
 from hitlbo.sheets.read.tables.headers import take_subheadings
@@ -105,13 +106,17 @@ class _Reading:
         self.rows: list[Row] = []
         self.layouts: list[Layout] = []
         self.faults: list[Fault] = []
+        self.tab = ""
 
     def add_table(self, block: Block) -> None:
         layout = lay_out(block.titles, block.lines, self.headings)
         layout.warnings += block.grid.warnings
+        self.tab = block.grid.name
         block.lines = [self._respelt(line, layout) for line in block.lines]
         self._take_subheadings(block, layout)
         layout.warnings += drop_footers(block, layout, self.reader)
+        block.lines = [self._respelt(line, layout, blanks=True) for line in block.lines]
+        layout.warnings += _leave_out(block)
         _check_count(block.lines)
         numeric = [column for column in layout.columns if self.headings.takes_numbers(column.field)]
         self.reader.survey(block.lines, [column.position for column in numeric], layout.ignored)
@@ -154,13 +159,16 @@ class _Reading:
             check_renames(self.layouts, self.headings)
         ignored = [title for layout in self.layouts for title in layout.ignored.values()]
         warnings = [warning for layout in self.layouts for warning in layout.warnings] + self.reader.warnings
-        return Table(self.rows, list(dict.fromkeys(ignored)), list(dict.fromkeys(warnings)), self.reader.result_units)
+        return Table(self.rows, list(dict.fromkeys(ignored)), list(dict.fromkeys(warnings)), self.tab)
 
-    def _respelt(self, line: Line, layout: Layout) -> Line:
+    def _respelt(self, line: Line, layout: Layout, *, blanks: bool = False) -> Line:
+        """Blanks get their meaning apart, once the rows that are no runs have gone."""
         cells = list(line.cells)
         for column in layout.columns:
-            if column.position < len(cells):
-                cells[column.position] = self.spellings.meaning(column, cells[column.position])
+            raw = line.at(column.position)
+            if (meaning := self.spellings.meaning(column, raw)) is not raw and is_blank(raw) == blanks:
+                cells += [None] * (column.position + 1 - len(cells))
+                cells[column.position] = meaning
         return Line(line.number, cells)
 
     def _take_subheadings(self, block: Block, layout: Layout) -> None:
@@ -196,7 +204,10 @@ class _Reading:
         row = replace(self.fill, where=where or f"row {line.number}", number=line.number, labels={}, readings={})
         row.conditions = dict(row.conditions)
         row.others = {title: raw for at, title in layout.ignored.items() if not is_blank(raw := line.at(at))}
+        row.cells = {column.field.name: (column.title, line.at(column.position)) for column in layout.conditions}
         self._enter(row, [(column, raw) for column, raw in filled if not column.replicate], grid)
+        if len(layout.notes) > 1:
+            row.note = _joined(layout.notes, line) or row.note
         further = []
         for replicate in sorted({column.replicate for column, _ in filled} - {0}):
             further.append(replace(row, conditions=dict(row.conditions), readings={}, unread=False))
@@ -220,6 +231,7 @@ class _Reading:
             except HitlboError as error:
                 refused.add(column.field.name)
                 message = located(error.message, row.where, column.title)
+                message.facts |= {"heading": column.title, "cell": as_text(raw)}
                 self.faults.append(Fault(row.number, column.field.column, message))
 
     def _check_lost_levels(self, row: Row, line: Line, layout: Layout) -> None:
@@ -238,6 +250,23 @@ class _Reading:
                     self.reader.warnings.append(fault.message)
                 else:
                     self.faults.append(fault)
+
+
+def _leave_out(block: Block) -> list[Message]:
+    unwanted = {line.number: None for line in block.lines if any(map(is_left_out, line.cells))}
+    block.lines = [line for line in block.lines if line.number not in unwanted]
+    return [Message(f"Left out, as asked: row {listing(unwanted)}.", "rows-left-out")] if unwanted else []
+
+
+def _joined(notes: Sequence[Column], line: Line) -> str:
+    """A run has one note, so dates, operators and remarks are strung together under their headings."""
+    parts = []
+    for column in notes:
+        title, cell = column.title.strip(), line.at(column.position)
+        if not is_blank(cell):
+            is_plain = title.casefold().rstrip("s") in ("note", "comment", "remark")
+            parts.append(as_text(cell).strip() if is_plain else f"{title}: {as_text(cell).strip()}")
+    return "; ".join(parts)
 
 
 def _check_count(rows: Sequence[object]) -> None:

@@ -16,6 +16,8 @@ from hitlbo.sheets.read.runs.table import Row
 from hitlbo.sheets.refusals import located, refusal
 
 _LEVELS_EXAMPLE = "{'solvent': {'DMSO (4)': 'DMSO'}}"
+LEAVE_OUT = "(leave the row out)"
+"""The meaning of a cell whose whole row is not to be read. The spelling "" stands for a blank cell."""
 _FILLED_DETAILS = ("batch", "source", "plate", "note")
 
 
@@ -27,21 +29,28 @@ class Spellings:
         self._meanings: dict[Field, tuple[Mapping[Any, Any], Vocabulary]] = {}
         for name, spellings in _mapping(levels, "levels=", _LEVELS_EXAMPLE).items():
             column = _column(name, "Other spellings are given for", headings)
-            meanings = _mapping(spellings, "levels=", _LEVELS_EXAMPLE)
+            before = self._meanings[column.field][0] if column.field in self._meanings else {}
+            meanings = {**before, **_mapping(spellings, "levels=", _LEVELS_EXAMPLE)}
             self._meanings[column.field] = meanings, Vocabulary(meanings)
             if isinstance(headings.definition.parameter.get(column.field.name), Categorical):
-                for meaning in meanings.values():
+                for meaning in (meaning for meaning in meanings.values() if not is_left_out(meaning)):
                     _enter(Row("among the other spellings"), column, meaning, reader)
 
     def meaning(self, column: Column, raw: object) -> object:
         """A level stands for itself, unless it is listed in exactly its own spelling."""
-        if column.field not in self._meanings or is_blank(raw):
+        if column.field not in self._meanings:
             return raw
         meanings, spellings = self._meanings[column.field]
+        if is_blank(raw):
+            return scalar(meanings.get("", raw))
         found = spellings.find(raw)
         if found is None or (as_text(found) != as_text(raw) and self._reader.is_level(column, raw)):
             return raw
         return scalar(meanings[found])
+
+
+def is_left_out(meaning: object) -> bool:
+    return isinstance(meaning, str) and meaning == LEAVE_OUT
 
 
 def read_fill(fill: Any, headings: Headings, reader: CellReader) -> Row:

@@ -29,6 +29,8 @@ class Row:
     labels: dict[str, Any] = field(default_factory=dict)
     unread: bool = False
     """Whether an objective's cell held n.d., #DIV/0! or the like: the run was done, but gave no number."""
+    untried: bool = False
+    """Whether one held PENDING or the like: the value is still to come."""
     number: int = 1
     well: str | None = None
     plate: int | None = None
@@ -36,6 +38,8 @@ class Row:
     """Replicates side by side become a row each, counted here from 0."""
     others: dict[str, object] = field(default_factory=dict)
     """The cells of the ignored columns, by heading."""
+    cells: dict[str, tuple[str, object]] = field(default_factory=dict)
+    """For each parameter that has a column, its heading and what the row holds there."""
 
     def fault(self, column: str | None, message: str) -> Fault:
         return fault_at(self.number, column, message, where=self.where)
@@ -53,5 +57,5 @@ class Table:
     rows: list[Row]
     ignored: list[str]
     warnings: list[str]
-    units: dict[str, str] = field(default_factory=dict)
-    """The unit that the table itself gives for a result, if it does."""
+    tab: str = ""
+    """The name of the workbook's sheet that was read."""

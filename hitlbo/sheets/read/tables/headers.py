@@ -112,6 +112,8 @@ def _words(line: Line, titles: Sequence[object], positions: Collection[int]) -> 
     if not all(isinstance(cell, str) and not looks_numeric(cell) for cell in cells.values()):
         return None
     texts = {at: unbracket(plain_text(str(cell))) for at, cell in cells.items() if cell != own_heading(titles[at])}
-    return {
-        position: text for position, text in texts.items() if text and not says_no_value(text) and not _is_caption(text)
-    }
+    words = {position: text for position, text in texts.items() if text and not _is_caption(text)}
+    surely = {position: text for position, text in words.items() if not says_no_value(text)}
+    # "nm" is also short for not measured, as it is in a row that names a run.
+    is_run = not surely and any(not is_blank(cell) for at, cell in enumerate(line.cells) if at not in positions)
+    return {position: text for position, text in words.items() if position in surely or (text == "nm" and not is_run)}
