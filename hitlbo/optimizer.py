@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from hitlbo import insight
+from hitlbo import insight, plates
 from hitlbo.amending import amendments, revising, undoing
 from hitlbo.asking import exporting, issuing
 from hitlbo.asking.order import Order, batch_name, batch_size
@@ -25,6 +25,7 @@ from hitlbo.space import check_feasible
 from hitlbo.telling import calls
 from hitlbo.telling.options import Options
 from hitlbo.telling.receipt import Receipt
+from hitlbo.telling.reread import refusing_once
 
 FilePath = str | os.PathLike[str]
 
@@ -95,7 +96,7 @@ class Optimizer:
         progress: Callable[[float], object] | None = None,
         plate: int | None = None,
         replicates: int = 1,
-        controls: Sequence[int | str] = (),
+        controls: Sequence[int | str | Mapping[str, Any]] = (),
         blanks: int = 0,
         in_order: bool = False,
         empty_edge: bool = False,
@@ -108,9 +109,9 @@ class Optimizer:
         and `shared={"temperature": 2}` at most two. `progress` is called with the fraction done; if it raises, nothing
         is recorded.
 
-        Each recipe is run `replicates` times, and so is each earlier run listed in `controls`. `plate=96` gives every
-        run a well, scattered unless `in_order`, and off the outer wells with `empty_edge`. Every plate has the
-        controls, and `blanks` wells with no recipe.
+        Each recipe is run `replicates` times, and so is each of the `controls`: an earlier run's id, or a recipe as a
+        dict. `plate=96` gives every run a well, scattered unless `in_order`, and off the outer wells with `empty_edge`.
+        Every plate has the controls, and `blanks` wells with no recipe.
         """
         order = Order(n, source, fixed, shared, plate, replicates, controls, blanks, in_order, empty_edge)
         return issuing.ask(self._record, order, batch_name(batch), self._modelling.model_of, progress)
@@ -141,7 +142,8 @@ class Optimizer:
         lacks, and `decimal=","` says which mark is the decimal one.
         """
         options = Options(replicate, prior, as_run, sheet, columns, levels, fill, decimal, again, seen)
-        return calls.tell(self._record, results, options)
+        with refusing_once(self._record):
+            return calls.tell(self._record, results, options)
 
     def preview(
         self,
@@ -160,7 +162,8 @@ class Optimizer:
     ) -> Receipt:
         """The receipt that `tell` would give, or its refusal. Nothing is recorded."""
         options = Options(replicate, prior, as_run, sheet, columns, levels, fill, decimal, again, seen)
-        return calls.preview(self._record, results, options)
+        with refusing_once(self._record):
+            return calls.preview(self._record, results, options)
 
     def learn_from(
         self,
@@ -446,26 +449,28 @@ class Optimizer:
         ids: Iterable[int] | None = None,
         shuffle: bool = False,
         excess: float = 0.1,
-        pick_list: bool = False,
+        pick_list: bool | str = False,
     ) -> None:
         """Write the results and pending runs as a .csv or .xlsx work sheet, or a self-contained report as .html.
 
         A work sheet can be filled in and told back. `ids` limits it to those runs, and `shuffle=True` lists its pending
         runs in random order. A workbook also has the plate maps, the volumes, and each stock's total with an `excess`.
-        `pick_list=True` writes the transfers for a liquid handler instead, as .csv. A file of the same name that is
-        not exactly as hitlbo wrote it is kept under another name, with a warning.
+        `pick_list=True` writes the transfers instead, as .csv, and "echo", "opentrons" or "tecan" writes them for that
+        liquid handler. A file of the same name that is not exactly as hitlbo wrote it is kept under another name, with
+        a warning.
         """
         target = Path(path).expanduser() if isinstance(path, str | os.PathLike) else None
-        if target is None or target.suffix.lower() not in (".csv", ".xlsx", ".html"):
+        handler = plates.handler_called(pick_list)
+        if target is None or not (handler or target.suffix.lower() in (".csv", ".xlsx", ".html")):
             raise HitlboError(f"Cannot export to {path!r:.200}. Give a file name that ends in .xlsx, .csv or .html.")
         if target.resolve() == self.path:
             raise HitlboError(f"{target} is the campaign's own file. Export to another name.")
-        if target.suffix.lower() == ".html":
+        if target.suffix.lower() == ".html" and not handler:
             from hitlbo.report import render
 
             exporting.write_export(target, render(self).encode("utf-8", errors="replace"))
         else:
-            exporting.export_runs(self._record, target, ids, shuffle, excess, check.flag(pick_list, "pick_list="))
+            exporting.export_runs(self._record, target, ids, shuffle, excess, handler)
 
     def backup(self, path: FilePath) -> None:
         """Write a consistent copy of the campaign, which `Optimizer.open` resumes. It also saves one from memory.

@@ -3,7 +3,9 @@
 from collections.abc import Hashable, Sequence
 from typing import Any
 
+from hitlbo import limits
 from hitlbo.asking.order import Order
+from hitlbo.errors import HitlboError
 from hitlbo.plates import Placement, lay_out
 from hitlbo.record.events import Change
 
@@ -13,10 +15,22 @@ Block = tuple[Hashable, ...]
 
 
 def count_plates(order: Order) -> int:
-    """How many plates the order fills, or 1 if it has none. A layout that cannot be made is refused."""
+    """How many plates the order fills, or 1 if it has none. One that is too large, or cannot be made, is refused."""
+    _check_size(order, 1)
     if order.plate is None:
         return 1
-    return _lay_out(order, [()] * order.recipes, [()] * len(order.controls), "")[-1].plate
+    plates = _lay_out(order, [()] * order.recipes, [()] * len(order.controls), "")[-1].plate
+    _check_size(order, plates)
+    return plates
+
+
+def _check_size(order: Order, plates: int) -> None:
+    runs = order.recipes * order.replicates + plates * (len(order.controls) * order.replicates + order.blanks)
+    if runs > limits.MAX_BATCH:
+        raise HitlboError(
+            f"With its replicates, controls and blanks this is {runs:,} runs, over the limit of "
+            f"{limits.MAX_BATCH:,} for one batch. Ask for fewer."
+        )
 
 
 def arrange(

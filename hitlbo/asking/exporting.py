@@ -12,25 +12,24 @@ from hitlbo.problem.runs import Run
 from hitlbo.problem.values import items
 from hitlbo.record import tables
 from hitlbo.record.record import Record
-from hitlbo.sheets import NoTableError, checksum_of, plain_csv, replace_file, sheet_bytes
+from hitlbo.sheets import NoTableError, checksum_of, replace_file, sheet_bytes
 from hitlbo.telling.calls import preview
 from hitlbo.telling.options import Options
 
 
-def export_runs(record: Record, path: Path, ids: Any, shuffle: bool, excess: Any, pick_list: bool) -> None:
+def export_runs(record: Record, path: Path, ids: Any, shuffle: bool, excess: Any, handler: str | None) -> None:
     with record.reading() as state:
         every, definition = list(state.runs.values()), state.definition
         chosen = None if ids is None else [state.run(id) for id in dict.fromkeys(items(ids, "ids="))]
-    if not pick_list:
+    if not handler:
         content = work_sheet(every, definition, path.suffix, chosen=chosen, shuffle=shuffle, excess=excess)
         write_export(path, content, lambda: _holds_untold(record, path))
-    elif path.suffix.lower() == ".csv":
-        transfers = plates.pick_list(_to_make(every, chosen), definition)
-        write_export(path, plain_csv(transfers))
-        if transfers.empty:
-            warn(Message("No run is waiting, so the pick list is empty.", "nothing-waiting"))
-    else:
-        raise HitlboError(Message("A pick list is a plain CSV file. End its name in .csv.", "cannot-write"))
+        return
+    plates.check_pick_list_name(path, handler)
+    content, warnings = plates.pick_list(_to_make(every, chosen), definition, handler)
+    write_export(path, content)
+    for warning in warnings:
+        warn(warning)
 
 
 def work_sheet(

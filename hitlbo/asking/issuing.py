@@ -49,7 +49,8 @@ def ask(
                 write.state.check_room(len(runs))
                 asked = {"asked": order.digests} if name else {}
                 layout = {"layout": order.layout} if order.layout else {}
-                write.draft, frame = _issue("suggested", runs, name, write.state, asked | layout)
+                recipes = {"control_recipes": order.control_recipes} if order.control_recipes else {}
+                write.draft, frame = _issue("suggested", runs, name, write.state, asked | layout | recipes)
                 break
     for warning in warnings:
         warn(warning)

@@ -37,7 +37,8 @@ class Order:
         self.shared = _caps(self.shared) or None
         self.plate = None if self.plate is None else check_size(self.plate)
         self.replicates = check.whole(self.replicates, "The number of replicates", least=1)
-        self.controls = () if self.controls is None else _one_or_more(self.controls, "The controls")
+        controls = [self.controls] if isinstance(self.controls, Mapping) else self.controls
+        self.controls = () if controls is None else _one_or_more(controls, "The controls")
         self.blanks = check.whole(self.blanks, "The number of blanks", least=0)
         self.in_order = check.flag(self.in_order, "in_order=")
         self.empty_edge = check.flag(self.empty_edge, "empty_edge=")
@@ -52,7 +53,14 @@ class Order:
     @property
     def layout(self) -> dict[str, Any]:
         """The arguments that say how the recipes are laid out, unless they are at their defaults."""
-        return {name: value for name, value in self._given().items() if name in _LAYOUT}
+        layout = {name: value for name, value in self._given().items() if name in _LAYOUT}
+        return layout | (
+            {"controls": [id for id in self.controls if not isinstance(id, Mapping)]} if self.controls else {}
+        )
+
+    @property
+    def control_recipes(self) -> int:
+        return sum(isinstance(control, Mapping) for control in self.controls)
 
     @property
     def digests(self) -> dict[str, str]:

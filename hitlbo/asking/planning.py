@@ -8,8 +8,9 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from hitlbo.asking.arranging import arrange, count_plates
+from hitlbo.asking.controls import controls_of, originals_in, with_originals
+from hitlbo.asking.dosing import moves_of_settings, tiny_volumes_in
 from hitlbo.asking.order import Order
-from hitlbo.asking.repeats import repeat_of
 from hitlbo.errors import HitlboError, Message
 from hitlbo.model import Model
 from hitlbo.policy import Plan, Request, Suggestion, suggest
@@ -42,9 +43,10 @@ class Planner:
         state.check_room((order.recipes + len(order.controls)) * order.replicates + order.blanks)
         plates = count_plates(order)
         pinned = {name: values[0] for name, values in self._allowed.items() if len(values) == 1}
-        contexts = {name: value for name, value in pinned.items() if name not in state.definition.settings}
         source = None if order.source is None else resolve(order.source, [*state.definition.source, "any"], "a source")
-        self._controls = [_control(state, id, contexts, source) for id in order.controls]
+        self._controls, moves = controls_of(order.controls, pinned, None if source == "any" else source, state)
+        self._moves = [*moves_of_settings(self._allowed, state.definition), *moves]
+        self._originals = originals_in(state)
         # A plate is one assay, so the new recipes are measured as its controls are.
         if source is None and len(sources := {control["source"] for control in self._controls}) == 1:
             source = sources.pop()
@@ -71,7 +73,9 @@ class Planner:
         recipes = [_change(suggestion) for suggestion in plan.suggestions]
         seed = f"{self._definition.seed} {self._request.issued}"
         runs = arrange(self._order, recipes, self._controls, list(self._caps), seed)
-        return Batch(runs, [*plan.warnings, *self._stray_controls(runs), *self._overspending(runs)])
+        runs = with_originals(runs, self._request.issued + 1, self._originals, self._definition)
+        doubts = [*self._stray_controls(runs), *self._overspending(runs), *tiny_volumes_in(runs, self._definition)]
+        return Batch(runs, [*plan.warnings, *self._moves, *doubts])
 
     def _values_beside_controls(self, plan: Plan) -> dict[str, list[Any]]:
         """The controls' values count against a cap. Where they pass it, the values least in demand give way."""
@@ -90,7 +94,11 @@ class Planner:
 
     def _stray_controls(self, runs: Sequence[Change]) -> Iterator[str]:
         for name, values in self._allowed.items():
-            if others := [value for value in _values(self._controls, name) if value not in values]:
+            made = [
+                *values,
+                *(d.nearest(v) for d in self._definition.dosings if d.parameter.name == name for v in values),
+            ]
+            if others := [value for value in _values(self._controls, name) if value not in made]:
                 yield f"The controls keep their own {name}, {listing(map(check.show, others))}, which is not as fixed."
         for name, cap in self._caps.items():
             if self._controls and len(used := _values(runs, name)) > cap:
@@ -99,16 +107,6 @@ class Planner:
     def _overspending(self, runs: Sequence[Change]) -> Iterator[str]:
         if self._controls and not check.within(cost := _cost(runs, self._definition), None, self._remaining):
             yield f"With its controls the batch costs {cost:g}, which is over the budget: {self._remaining:g} was left."
-
-
-def _control(state: State, id: Any, contexts: Conditions, source: str | None) -> Change:
-    run = state.run(id)
-    repeat = repeat_of(run, state, None if source == "any" else source)
-    return repeat | {
-        "conditions": repeat["conditions"] | contexts,
-        "why": f"A control: repeats run {run.id}.",
-        "control": run.id,
-    }
 
 
 def _values(runs: Sequence[Mapping[str, Any]], name: str) -> list[Any]:

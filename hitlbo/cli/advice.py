@@ -61,6 +61,14 @@ ADVICE: Advice = {
     "needs-plate": "Give its size, as in --plate 96.",
     "over-budget": f"Ask for fewer, or raise the budget {_SET_UP}.",
     "no-stocks": f'Add a constraint of the kind "Stock solutions" {_SET_UP}.',
+    "tiny-volumes": f'That is "Least volume", among the stocks {_SET_UP}.',
+    "echo-drops": f'Give the drop as "Smallest drop", among the stocks {_SET_UP}.',
+    "no-source-well": f'Fill in "Source wells", among the stocks {_SET_UP}.',
+    "source-plate": f'Confirm or change that as "Source plate", among the stocks {_SET_UP}.',
+    "plate-read-before": (
+        f"If this is another plate, name it with --batch. To replace the readings, first undo them {_RESULTS}. "
+        "To keep both, add --replicate."
+    ),
     "wells-not-assigned": "Give each row its run's id. Runs get wells when they are asked for with --plate.",
     "no-wells": "Ask with --plate, or choose the runs with --batch.",
     "several-grids": "Pick one by its number or its title, as in --grid 1.",

@@ -3,6 +3,7 @@
 import argparse
 import random
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,7 @@ def ask(options: argparse.Namespace) -> None:
     optimizer = open_campaign(options.file)
     if options.out:
         check_sheet_path(options.out)
-    if options.pick_list:
+    if options.pick_list or options.handler:
         _check_pick_list(options, optimizer)
     runs = optimizer.ask(
         options.n,
@@ -40,7 +41,7 @@ def ask(options: argparse.Namespace) -> None:
         shared=dict(options.shared),
         plate=options.plate,
         replicates=options.replicates,
-        controls=_ids(options.control),
+        controls=[control for typed in options.control for control in _controls(typed)],
         blanks=options.blanks,
         in_order=options.in_order,
         empty_edge=options.empty_edge,
@@ -49,7 +50,7 @@ def ask(options: argparse.Namespace) -> None:
         runs = runs.iloc[random.sample(range(len(runs)), len(runs))]
     print(as_text(runs))
     if options.pick_list:
-        _write(optimizer, runs, options.pick_list, pick_list=True)
+        _write(optimizer, runs, options.pick_list, pick_list=options.handler or True)
         print(f"\nWrote the pick list {options.pick_list}.")
     if options.out:
         _write(optimizer, runs, options.out, excess=options.excess)
@@ -58,6 +59,13 @@ def ask(options: argparse.Namespace) -> None:
 
 def _ids(typed: list[str]) -> list[int | str]:
     return [int(id) if id.isdecimal() else id for ids in typed for id in re.split(r"\s*[,;]\s*", ids) if id]
+
+
+def _controls(typed: str) -> Sequence[int | str | dict[str, str]]:
+    if "=" not in typed:
+        return _ids([typed])
+    settings = [entry.partition("=") for entry in typed.split(";") if entry.strip()]
+    return [{name.strip(): value.strip() for name, _, value in settings}]
 
 
 def _fixed(pairs: list[tuple[str, str | None]], optimizer: Optimizer) -> dict[str, Any]:
@@ -71,12 +79,14 @@ def _fixed(pairs: list[tuple[str, str | None]], optimizer: Optimizer) -> dict[st
 
 def _check_pick_list(options: argparse.Namespace, optimizer: Optimizer) -> None:
     """Before any run is handed out."""
-    if options.pick_list.suffix.lower() != ".csv" or options.pick_list == options.out:
-        raise HitlboError("A pick list is a plain CSV file of its own. Give it a name that ends in .csv.")
-    check_sheet_path(options.pick_list)
+    handler = options.handler or plates.PLAIN
+    if options.pick_list in (None, options.out):
+        raise HitlboError(f"A pick list is a file of its own, as in --pick-list picks{plates.suffix_for(handler)}.")
+    plates.check_pick_list_name(options.pick_list, handler)
+    check_sheet_path(options.pick_list.with_suffix(".csv"))
     if options.plate is None:
         raise HitlboError(Message("A pick list needs a well for each run.", "needs-plate"))
-    plates.pick_list([], optimizer.snapshot().definition)
+    plates.pick_list([], optimizer.snapshot().definition, handler)
 
 
 def _write(optimizer: Optimizer, runs: pd.DataFrame, out: Path, **how: Any) -> None:
@@ -156,5 +166,6 @@ def export(options: argparse.Namespace) -> None:
             raise HitlboError("This campaign has no named batch. Leave out --batch.")
         batch = resolve(options.batch, dict.fromkeys(run.batch for run in runs), "a batch of this campaign")
         ids = [run.id for run in runs if run.batch == batch]
-    optimizer.export(options.out, ids=ids, shuffle=options.shuffle, excess=options.excess, pick_list=options.pick_list)
+    pick_list = options.handler or options.pick_list
+    optimizer.export(options.out, ids=ids, shuffle=options.shuffle, excess=options.excess, pick_list=pick_list)
     print(f"Wrote {options.out}.")

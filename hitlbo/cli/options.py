@@ -8,7 +8,7 @@ from pathlib import Path
 from hitlbo import __version__
 from hitlbo.cli import commands
 from hitlbo.errors import HitlboError
-from hitlbo.plates import USUAL_EXCESS
+from hitlbo.plates import HANDLERS, USUAL_EXCESS
 from hitlbo.sheets import SIZES, parse_number
 
 _MOST_EXCESS = 200
@@ -55,6 +55,7 @@ def build_parser() -> argparse.ArgumentParser:
     _add_excess(export)
     export.add_argument("--batch", metavar="NAME", help="write only the runs of this batch")
     export.add_argument("--pick-list", action="store_true", help="write the transfers for a liquid handler, as .csv")
+    _add_handler(export.add_argument)
     return parser
 
 
@@ -81,7 +82,7 @@ def _add_ask_options(command: argparse.ArgumentParser) -> None:
     _add_repeatable(add, "--fixed", "NAME=VALUE", _pair, 'pin a setting, or allow only some values: "base=DBU;K3PO4"')
     _add_repeatable(add, "--shared", "NAME[=N]", _cap, "use one value of this setting for all, or at most N")
     add("--replicates", metavar="N", type=int, default=1, help="do each recipe and each control N times")
-    _add_repeatable(add, "--control", "ID", str, "also repeat this earlier run")
+    _add_repeatable(add, "--control", "ID", str, 'also repeat this earlier run, or a recipe: "Mg=10;crowder=none"')
     _add_shuffle(command)
     _add_excess(command)
     add = command.add_argument_group("plates").add_argument
@@ -90,6 +91,11 @@ def _add_ask_options(command: argparse.ArgumentParser) -> None:
     add("--in-order", action="store_true", help="fill the rows in order, and do not scatter the replicates")
     add("--empty-edge", action="store_true", help="leave the outer wells empty")
     add("--pick-list", metavar="CSV", type=Path, help="also write the transfers for a liquid handler")
+    _add_handler(add)
+
+
+def _add_handler(add: Callable[..., object]) -> None:
+    add("--handler", type=str.lower, choices=list(HANDLERS), help="write the pick list in this liquid handler's format")
 
 
 def _add_tell_options(command: argparse.ArgumentParser) -> None:

@@ -1,6 +1,7 @@
 """Refusals and warnings as the page says them: the statement, then the field or button that mends the matter."""
 
 from hitlbo.errors import HitlboError, Message
+from hitlbo.problem.names import listing
 from hitlbo.rewording import Advice, reworded
 
 _UNDO = "undo it in the History, under Results"
@@ -51,6 +52,16 @@ ADVICE: Advice = {
     "plate-grid": "Bring it to “Plate readings”.",
     "wells-not-assigned": "To have wells assigned, choose a “Plate” under Options before you press Suggest.",
     "which-plate": "Add a column headed batch, or bring the values to “Plate readings”.",
+    "plate-read-before": lambda message: (
+        "If this is another plate, choose that one. To replace the readings, first press Undo beside event "
+        f"{listing(message.facts['events'], joint=' and ')} in the History, under Results."
+    ),
+    # Pick lists
+    "level-without-stock": "That is “Applies only if”, under More in its row.",
+    "tiny-volumes": "The field for that is “Least volume”, under More in the stocks of the Set-up.",
+    "echo-drops": "Give the Echo's drop as “Smallest drop” in the stocks of the Set-up.",
+    "no-source-well": "Fill in “Source wells”, under More in the stocks of the Set-up.",
+    "source-plate": "Confirm or change that as “Source plate”, under More in the stocks of the Set-up.",
     # Amending
     "has-result": lambda message: f"To set it aside, {_edit(message)}, and then Exclude.",
     "nothing-to-exclude": "To drop it, press More beside it on the Bench, and then Drop run.",

@@ -27,7 +27,7 @@ def _maps(plates: Sequence[Sequence[Run]]) -> Tab:
     for runs in filter(None, plates):
         height, width = SIZES[runs[0].plate_size or max(SIZES)]
         at = {parse_well(run.well): run for run in runs}
-        tab.add_title(plate_title(runs[0]))
+        tab.add_title(plate_title(runs[0].batch, runs[0].plate))
         tab.add_header([None, *range(1, width + 1)])
         for row in range(height):
             wells = [_well(at.get((row, column))) for column in range(width)]
@@ -41,7 +41,9 @@ def _well(run: Run | None) -> tuple[str | None, str | None]:
         return None, None
     if run.blank:
         return "blank", _BLANK_SHADE
-    return (f"id {run.id}\nas {run.control}", _CONTROL_SHADE) if run.control else (f"id {run.id}", _RECIPE_SHADE)
+    if run.control:
+        return f"id {run.id}\n{'control' if run.control == run.id else f'as {run.control}'}", _CONTROL_SHADE
+    return f"id {run.id}", _RECIPE_SHADE
 
 
 def _volumes(runs: Sequence[Run], definition: Definition) -> Tab:
@@ -56,9 +58,8 @@ def _volumes(runs: Sequence[Run], definition: Definition) -> Tab:
 
 def _totals(runs: Sequence[Run], definition: Definition, excess: float) -> Tab:
     frame = stock_totals(runs, definition, excess)
-    unit = frame.pop("unit").iloc[0]
     tab = Tab("Stocks", is_list=True)
-    tab.add_header(["stock", "concentration", f"total ({unit})", f"with {excess * 100:g}% excess ({unit})"])
+    tab.add_header(list(frame.columns))
     for row in frame.to_numpy(dtype=object):
         tab.add_row(row)
     return tab

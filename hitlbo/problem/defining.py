@@ -12,11 +12,10 @@ from hitlbo.problem.candidates.table import Columns, bind_table, columns_of
 from hitlbo.problem.declarations.constraints import Constraint, bind_constraint
 from hitlbo.problem.declarations.method import Method
 from hitlbo.problem.declarations.objectives import Limit, Objective
-from hitlbo.problem.declarations.parameters import Context, Numeric, Parameter
+from hitlbo.problem.declarations.parameters import Context, Parameter
 from hitlbo.problem.declarations.sources import Source, bind_sources
 from hitlbo.problem.declarations.stocks import Stocks
 from hitlbo.problem.definition import Definition
-from hitlbo.problem.drops import check_drops
 from hitlbo.problem.formulas.binding import bind_formulas
 from hitlbo.problem.formulas.calculator import reached_from
 from hitlbo.problem.formulas.derived import Derived, names_in
@@ -60,9 +59,8 @@ def define(
     )
     _check_method(definition)
     _check_free_of_contexts(definition)
-    for parameter in definition.parameters:
-        if definition.stocks and isinstance(parameter, Numeric):
-            check_drops(definition.stocks, parameter, definition.candidates)
+    for dosing in definition.dosings:
+        dosing.check(definition.candidates)
     if definition.candidates is not None and not definition.candidates[definition.settings[0]]:
         raise HitlboError("No row of candidates lies within the parameters' ranges and levels. Widen them.")
     return definition

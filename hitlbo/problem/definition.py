@@ -9,12 +9,13 @@ from typing import Any
 from hitlbo.problem import values as check
 from hitlbo.problem.candidates.table import Columns, RowFinder, rows_in_range
 from hitlbo.problem.declarations.combinations import Combination
-from hitlbo.problem.declarations.constraints import Constraint, Rule, named_by
+from hitlbo.problem.declarations.constraints import Constraint, Rule, is_slip, named_by
 from hitlbo.problem.declarations.method import Method
 from hitlbo.problem.declarations.objectives import Interval, Limit, Objective
 from hitlbo.problem.declarations.parameters import Context, Parameter
 from hitlbo.problem.declarations.sources import Source
-from hitlbo.problem.declarations.stocks import Stocks
+from hitlbo.problem.declarations.stocks import Stocks, sources_of
+from hitlbo.problem.drops import Dosing, dosings_of
 from hitlbo.problem.formulas.calculator import Calculator
 from hitlbo.problem.formulas.derived import Calculation, Derived
 from hitlbo.problem.optional import inactive_in, requirements_of
@@ -34,6 +35,10 @@ class Definition:
     budget: float | None = None
     method: Method = field(default_factory=Method)
     seed: int = 0
+    withdrawn_rows: dict[tuple[Any, ...], dict[str, Any]] = field(default_factory=dict, compare=False, repr=False)
+    """By a run's settings, its row of the candidates, if a revision has since taken that away."""
+    withdrawn_values: dict[str, dict[Any, float]] = field(default_factory=dict, compare=False, repr=False)
+    """By formula, the values that it had for each level before the last revision."""
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
@@ -52,7 +57,11 @@ class Definition:
     def formulas(self) -> dict[str, Calculation]:
         """How each derived value and each known objective is worked out."""
         known = {objective.name: objective.known for objective in self.objectives if objective.known}
-        return {item.name: item.formula for item in self.derived} | known
+        formulas = {item.name: item.formula for item in self.derived} | known
+        for name, former in self.withdrawn_values.items():
+            if isinstance(by_level := formulas.get(name), dict):
+                formulas[name] = {parameter: former | values for parameter, values in by_level.items()}
+        return formulas
 
     @cached_property
     def rules(self) -> tuple[Rule, ...]:
@@ -68,6 +77,10 @@ class Definition:
     @cached_property
     def stocks(self) -> Stocks | None:
         return next((rule for rule in self.constraints if isinstance(rule, Stocks)), None)
+
+    @cached_property
+    def dosings(self) -> list[Dosing]:
+        return dosings_of(self.stocks, self.parameter) if self.stocks else []
 
     @cached_property
     def requirements(self) -> dict[str, list[Combination]]:
@@ -147,21 +160,23 @@ class Definition:
         """The conditions with None for each inactive parameter."""
         return {**conditions, **dict.fromkeys(sorted(self.inactive(conditions)))}
 
-    def breaches(self, conditions: Mapping[str, Any]) -> list[tuple[Constraint, str]]:
-        """Each rule that a run breaks, and how."""
+    def breaches(self, conditions: Mapping[str, Any], *, but_slips: bool = False) -> list[tuple[Constraint, str]]:
+        """Each rule that a run breaks, and how. `but_slips` leaves out a sum that it only just misses."""
         values = self.blanked(conditions) | self.calculated(conditions) if self.constraints else {}
-        return [(rule, how) for rule in self.constraints if (how := rule.breach(values))]
+        broken = [(rule, how) for rule in self.constraints if (how := rule.breach(values))]
+        return [(rule, how) for rule, how in broken if not (but_slips and is_slip(rule, values))]
 
     @cached_property
     def volume_columns(self) -> dict[str, str]:
-        """The column that holds the volume of each stock, and of the top-up. It gives way to the campaign's names."""
+        """The column that holds the volume of each source of liquid. It gives way to the campaign's names."""
         stocks, columns = self.stocks, {}
         taken = {name.casefold() for name in (*self.parameter, *self.formulas, *self.objective, *self.labels)}
-        for name in filter(None, (*stocks.concentrations, stocks.top_up) if stocks else ()):
+        for name in sources_of(stocks) if stocks else ():
             stem = name
             while f"{stem}_volume".casefold() in taken:
                 stem += "_stock"
             columns[name] = f"{stem}_volume"
+            taken.add(columns[name].casefold())
         return columns
 
     @cached_property
@@ -192,10 +207,28 @@ class Definition:
         # Twelve digits hide the noise of binary arithmetic, as in 0.30000000000000004.
         return {name: float(f"{v:.12g}") + 0.0 if math.isfinite(v) else math.nan for name, v in results.items()}
 
+    @cached_property
+    def blank_volumes(self) -> dict[str, float]:
+        """By column, what goes into a blank well. Unless the stocks say what every well gets, that is left open."""
+        if not (self.stocks and self.stocks.always):
+            return {}
+        return {self.volume_columns[name]: volume for name, volume in self.stocks.volumes({}).items()}
+
     def cell_near(self, conditions: Mapping[str, Any], column: str) -> Any:
         """The candidates' cell for a run that is one of them, give or take a small slip. Otherwise None."""
-        row = self.row_at.get(self._row_finder.recipe_meant(conditions))
-        return None if row is None else (self.table or {})[column][row]
+        return self.row_near(conditions).get(column)
+
+    def row_near(self, conditions: Mapping[str, Any]) -> dict[str, Any]:
+        return self.row_of(self.recipe_of(conditions)) or self.row_of(self._row_finder.recipe_meant(conditions))
+
+    def row_of(self, recipe: tuple[Any, ...]) -> dict[str, Any]:
+        """The first row of the candidates with these settings, or else the one withdrawn. Empty if there is none."""
+        if (position := self.row_at.get(recipe)) is None:
+            return self.withdrawn_rows.get(recipe, {})
+        return {column: cells[position] for column, cells in (self.table or {}).items()}
+
+    def recipe_of(self, conditions: Mapping[str, Any]) -> tuple[Any, ...]:
+        return tuple(conditions.get(name) for name in self.settings)
 
     @cached_property
     def _row_finder(self) -> RowFinder:

@@ -40,8 +40,9 @@ def features_of(data: dict[str, Any]) -> Iterator[str]:
 def decode(data: dict[str, Any]) -> Definition:
     """The lists are not checked against each other again: a stricter later version must still open the file."""
     table = data["candidates"]
+    lists: dict[str, Any] = {name: tuple(map(_decode, data[key])) for key, name in _LISTS.items()}
     return Definition(
-        **{name: tuple(map(_decode, data[key])) for key, name in _LISTS.items()},
+        **lists,
         table=None if table is None else {name: tuple(cells) for name, cells in table.items()},
         labels=tuple(data["labels"]),
         budget=data["budget"],
@@ -62,15 +63,28 @@ def _encode(declaration: Declaration) -> dict[str, Any]:
             data[key] = {name: {"range" if isinstance(c, tuple) else "among": c} for name, c in value.items()}
         elif key in ("formula", "known") and isinstance(value, dict):
             data[key] = {name: list(values.items()) for name, values in value.items()}
+    if isinstance(declaration, Stocks):
+        data |= _encode_stocks(declaration.concentrations)
     if isinstance(declaration, Categorical) and declaration.computed:
         data["computed"] = declaration.computed
     return data
 
 
+def _encode_stocks(concentrations: dict[str, Any]) -> dict[str, Any]:
+    """An amount with a stock for each level has the name of its choice in place of a number."""
+    chosen = {name: next(iter(given.items())) for name, given in concentrations.items() if isinstance(given, dict)}
+    choices = {name: choice for name, (choice, _) in chosen.items()}
+    by_level = {name: list(stocks.items()) for name, (_, stocks) in chosen.items()}
+    return {"concentrations": concentrations | choices, "by_level": by_level} if chosen else {}
+
+
 def _decode(data: dict[str, Any]) -> Any:
-    arguments = {name: value for name, value in data.items() if name != "kind"}
+    arguments = {name: value for name, value in data.items() if name not in ("kind", "by_level")}
     for key, value in data.items():
-        if key == "descriptors":
+        if key == "by_level":
+            plain = data["concentrations"]
+            arguments["concentrations"] = plain | {name: {plain[name]: dict(pairs)} for name, pairs in value.items()}
+        elif key == "descriptors":
             arguments[key] = dict(zip(data["levels"], value, strict=True))
         elif key == "smiles":
             arguments[key] = dict(value)

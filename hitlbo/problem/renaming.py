@@ -9,6 +9,7 @@ from hitlbo.problem.declarations.constraints import Constraint, Forbidden, Linea
 from hitlbo.problem.declarations.objectives import Limit, Objective
 from hitlbo.problem.declarations.parameters import Categorical, Parameter
 from hitlbo.problem.declarations.sources import Source
+from hitlbo.problem.declarations.stocks import Stocks, solutions_of
 from hitlbo.problem.definition import Definition
 from hitlbo.problem.formulas.derived import Calculation, Derived
 from hitlbo.problem.formulas.syntax import with_names
@@ -93,7 +94,21 @@ class Renaming:
             return replace(old, weights=self.keys(old.weights))
         if isinstance(old, Mixture):
             return replace(old, names=tuple(map(self.name, old.names)))
-        return replace(old, concentrations=self.keys(old.concentrations))
+        return self._stocks(old)
+
+    def _stocks(self, old: Stocks) -> Stocks:
+        """The wells follow their stocks. In a merge, the level that keeps its name keeps its well."""
+        strengths = {n: self._calculation(c) if isinstance(c, dict) else c for n, c in old.concentrations.items()}
+        new = replace(old, concentrations=self.keys(strengths), wells=None)
+        called = {(each.parameter, each.level): each.name for each in solutions_of(new)}
+        wells = dict(old.wells or {})
+        placed = [(each, wells.pop(each.name)) for each in solutions_of(old) if each.name in wells]
+        moved = {}
+        for each, well in placed:
+            level = self.level(each.choice or "", each.level)
+            if (name := called[self.name(each.parameter), level]) not in moved or level == each.level:
+                moved[name] = well
+        return replace(new, wells=moved | wells)
 
     def _combination(self, old: Combination) -> Combination:
         return {self.name(n): among if isinstance(among, tuple) else self._levels(n, among) for n, among in old.items()}

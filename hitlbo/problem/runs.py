@@ -69,6 +69,11 @@ class Run:
         return None if self.well is None else f"{self.batch}/{self.plate}"
 
 
+def calculated_for(run: Run, definition: Definition) -> dict[str, float]:
+    """What follows from a run's conditions. A blank well has only its volumes, if any."""
+    return definition.blank_volumes if run.blank else definition.calculated(run.conditions)
+
+
 def missing_settings(conditions: Conditions, definition: Definition) -> list[str]:
     """The settings that apply to a run and have no value."""
     inactive = definition.inactive(conditions)

@@ -18,6 +18,8 @@ ADDED_IN = {
     },
     3: {
         *("event.finished", "run.finished"),
+        "payload.control_recipes",
+        *(f"Stocks.{key}" for key in ("by_level", "always", "smallest", "wells", "well_holds", "source_plate")),
     },
 }
 NEWEST_FORMAT = max(ADDED_IN)

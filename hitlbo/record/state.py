@@ -19,6 +19,7 @@ from hitlbo.record.events import Change, Event, undone
 from hitlbo.record.former_names import FormerNames
 from hitlbo.record.index import Index
 from hitlbo.record.timeline import Timeline
+from hitlbo.record.withdrawn import with_withdrawn
 
 
 class State:
@@ -142,6 +143,8 @@ class State:
 
     def _revise(self, event: Event) -> None:
         old, self.revision, renaming, fill = self.definition, event.number, event.renaming, event.payload["fill"]
+        runs = (run.conditions for run in self.runs.values())
+        self.definitions[self.revision] = with_withdrawn(self.definition, old, renaming, fill, runs)
         self.former = self.former.after(old, renaming, self.definition)
         self.fills = renaming.conditions(self.fills) | fill
         self._earlier = None

@@ -8,7 +8,7 @@ import pandas as pd
 
 from hitlbo.problem import Definition, Numeric, Parameter
 from hitlbo.problem.names import PLANNED_SUFFIX
-from hitlbo.problem.runs import Conditions, Run, place_columns
+from hitlbo.problem.runs import Conditions, Run, calculated_for, place_columns
 from hitlbo.problem.values import same
 
 Columns = dict[str, Any]
@@ -47,8 +47,8 @@ def labels_of(conditions: Conditions, definition: Definition) -> dict[str, Any]:
     """The labels of the first candidate with these conditions. They are blank for a run that is no candidate."""
     if definition.table is None or not definition.labels:
         return {}
-    row = definition.row_at.get(tuple(conditions.get(name) for name in definition.settings))
-    return {label: None if row is None else definition.table[label][row] for label in definition.labels}
+    row = definition.row_of(definition.recipe_of(conditions))
+    return {label: row.get(label) for label in definition.labels}
 
 
 def _identity(runs: Sequence[Run], fields: list[str]) -> Columns:
@@ -66,7 +66,7 @@ def _places(runs: Sequence[Run], among: Sequence[Run], definition: Definition) -
 
 def _recipes_and_readings(runs: Sequence[Run], definition: Definition) -> Columns:
     """Calculated values follow the conditions as run. Those of known objectives stand among the objectives."""
-    rows = [{} if run.blank else definition.calculated(run.conditions) for run in runs]
+    rows = [calculated_for(run, definition) for run in runs]
     calculated = {name: np.array([row.get(name) for row in rows], dtype=float) for name in definition.calculated_units}
     known = {name: calculated.pop(name) for name in definition.known}
     sources = {"source": [run.source for run in runs]}

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
+from hitlbo.plates import strengths_of
 from hitlbo.problem import (
     Categorical,
     Constraint,
@@ -23,7 +24,7 @@ from hitlbo.problem import (
 from hitlbo.problem.wording import between, combination_in_words
 from hitlbo.report.markup import fragment, joined, paragraph, table_html
 from hitlbo.report.snapshot import Measure, Snapshot
-from hitlbo.report.text import cell, counted, listed, number, titled, unit_of, with_unit
+from hitlbo.report.text import cell, counted, listed, number, titled, with_unit
 
 MOST_LEVELS, MOST_VALUES = 40, 20
 
@@ -111,12 +112,14 @@ def _role(source: Source) -> str:
 
 
 def _stocks(snapshot: Snapshot, stocks: Stocks) -> str:
-    parameter = snapshot.definition.parameter
-    made_from = [
-        f"{name} at {with_unit(number(strength), unit_of(parameter.get(name)))}"
-        for name, strength in stocks.concentrations.items()
-    ]
-    parts = [f"each run is {with_unit(number(stocks.volume), stocks.unit)}, from stocks of {listed(made_from)}"]
+    def volume(size: float) -> str:
+        return with_unit(number(size), stocks.unit)
+
+    made_from = [f"{name} at {strength}" for name, strength in strengths_of(snapshot.definition).items()]
+    always = [f"{volume(size)} of {name}" for name, size in (stocks.always or {}).items()]
+    parts = [f"each run is {volume(stocks.volume)}, from stocks of {listed(made_from)}"]
+    parts += [f"with {listed(always)} in every well"] if always else []
     parts += [f"topped up with {stocks.top_up}"] if stocks.top_up else []
-    parts += [f"in drops of {with_unit(number(stocks.drop), stocks.unit)}"] if stocks.drop else []
+    parts += [f"in drops of {volume(stocks.drop)}"] if stocks.drop else []
+    parts += [f"with no volume under {volume(stocks.smallest)}"] if stocks.smallest else []
     return ", ".join(parts)

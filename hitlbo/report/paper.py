@@ -1,8 +1,7 @@
-"""Paper does not scroll, so a wide table is cut into several, each led by the run's number."""
+"""Paper does not scroll, so a wide table is cut into several, each led by the run's number and its well."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
@@ -17,17 +16,23 @@ from hitlbo.report.tables import Column, side_by_side
 PAGE_WIDTH, GUTTER = 112, 2
 # A longer text is left to wrap.
 WIDEST_CELL = 22
+LEADING = ("run", "plate", "well")
 
 
 def printable(table: pd.DataFrame, classes: Sequence[str] | None = None) -> Markup:
     """As few tables as fit the page, of about equal width."""
-    lead, *widths = (_width(str(title), table.iloc[:, place]) for place, title in enumerate(table.columns))
+    every = np.array([_width(str(title), table.iloc[:, place]) for place, title in enumerate(table.columns)])
+    leads = (np.arange(len(every)) == 0) | table.columns.isin(LEADING)
+    lead, widths, others = every[leads].sum(), every[~leads], np.flatnonzero(~leads)
+    if every.sum() <= PAGE_WIDTH or not len(others):
+        return table_html(table, classes)
     ends = np.cumsum(widths)
-    for count in range(math.ceil(ends[-1] / (PAGE_WIDTH - lead)), len(widths) + 1):
-        part = ((ends - np.array(widths) / 2) * count // ends[-1]).astype(int)
+    for count in range(1, len(widths) + 1):
+        part = ((ends - widths / 2) * count // ends[-1]).astype(int)
         if np.bincount(part, widths).max() <= PAGE_WIDTH - lead:
             break
-    return joined(table_html(table.iloc[:, [0, *np.flatnonzero(part == k) + 1]], classes) for k in np.unique(part))
+    places = ([*np.flatnonzero(leads), *others[part == k]] for k in np.unique(part))
+    return joined(table_html(table.iloc[:, columns], classes) for columns in places)
 
 
 def printable_parts(names: list[Column], *parts: list[Column]) -> Markup:

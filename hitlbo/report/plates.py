@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from markupsafe import Markup
 
-from hitlbo.plates import SIZES, row_name, well_name
+from hitlbo.plates import SIZES, plate_title, row_name, well_name
 from hitlbo.problem.runs import Run
 from hitlbo.report.charts.runs import is_logarithmic
 from hitlbo.report.charts.shading import colour, shaded
@@ -49,8 +49,7 @@ def plates_of(snapshot: Snapshot) -> dict[str, list[Run]]:
     for run in snapshot.runs:
         if run.plate_name:
             plates.setdefault(run.plate_name, []).append(run)
-    batches = [runs[0].batch for runs in plates.values()]
-    return {_title(runs[0], batches.count(runs[0].batch) > 1): runs for runs in plates.values()}
+    return {plate_title(runs[0].batch, runs[0].plate): runs for runs in plates.values()}
 
 
 def heat_map_html(
@@ -71,10 +70,6 @@ def heat_map_html(
     looks = {look for well in wells.values() for look in well.look.split()}
     key = legend_html([], bar, "; ".join(words for look, words in _MARKS.items() if look in looks))
     return fragment("plate", f"{title}: {measure.name}", rows, key)
-
-
-def _title(run: Run, one_of_several: bool) -> str:
-    return f"{run.batch}, plate {run.plate}" if one_of_several else str(run.batch)
 
 
 def _well(

@@ -30,20 +30,28 @@ Column = tuple[str, list[str]]
 DETAILS_LENGTH = 300
 # With more parameters than this the table scrolls, so the measurements go before them to stay in view.
 PARAMETERS_IN_VIEW = 6
+# Volumes are pipetted as shown, so they keep the digits of the smallest drop.
+VOLUME_DIGITS = 7
 BREAKS_LIMIT, SUSPECT = "outside limit", "suspect"
 
 
 def runs_table(
-    snapshot: Snapshot, runs: Sequence[Run], *, digits: int = ALL_DIGITS, suspects: Collection[tuple[int, str]] = ()
+    snapshot: Snapshot,
+    runs: Sequence[Run],
+    *,
+    digits: int = ALL_DIGITS,
+    suspects: Collection[tuple[int, str]] = (),
+    with_volumes: bool = True,
 ) -> pd.DataFrame:
     """These runs as text, with units in the headings. A label, batch, well or note that no run has gets no column.
 
     A value that breaks a limit says so, as does one whose run and name are among the `suspects`.
     """
+    all_wait = all(run.status == "pending" for run in runs)
     outcome = [
         *_if_any(("source", [run.source if len(snapshot.sources) > 1 else "" for run in runs])),
         *((titled(m), [reading_text(snapshot, run, m, digits, suspects) for run in runs]) for m in snapshot.measures),
-        *_if_any(("status", [_status(run) for run in runs] if any(run.status != "pending" for run in runs) else [])),
+        *_if_any(("status", [(role_of if all_wait else _status)(run) for run in runs])),
     ]
     names = [
         ("run", [str(run.id) for run in runs]),
@@ -55,8 +63,25 @@ def runs_table(
         ),
     ]
     middle = in_view(condition_columns(snapshot, runs, digits), outcome)
-    volumes = [(heading(name, unit), _calculated(snapshot, runs, name)) for name, unit in _volumes(snapshot).items()]
+    units = _volumes(snapshot) if with_volumes else {}
+    volumes = [(heading(name, unit), _calculated(snapshot, runs, name)) for name, unit in units.items()]
     return side_by_side([*names, *middle, *volumes, *_if_any(("note", [run.note for run in runs]))])
+
+
+def pipetting_table(snapshot: Snapshot, runs: Sequence[Run]) -> pd.DataFrame:
+    """What goes into each well of one plate, or each run that has none: the other settings, and the volumes."""
+    definition = snapshot.definition
+    dosed = definition.stocks.concentrations if definition.stocks else {}
+    by_hand = [setting for setting in snapshot.settings if setting.name not in dosed]
+    volumes = definition.volume_columns.items()
+    return side_by_side(
+        [
+            *_if_any(("well", [cell(run.well) for run in runs])),
+            ("run", [f"{run.id} {'blank' if run.blank else 'control' if run.control else ''}".strip() for run in runs]),
+            *((titled(setting), [cell(run.conditions.get(setting.name)) for run in runs]) for setting in by_hand),
+            *((source, [volume_text(snapshot, run, column) for run in runs]) for source, column in volumes),
+        ]
+    )
 
 
 def condition_columns(snapshot: Snapshot, runs: Sequence[Run], digits: int) -> list[Column]:
@@ -124,8 +149,14 @@ def recipe_html(snapshot: Snapshot, run: Run, suspects: Suspects, replicates: Se
     return markup.fragment("recipe", run.id, ", ".join(filter(None, about)), groups, cautions)
 
 
+def role_of(run: Run) -> str:
+    if run.control:
+        return "control" if run.control == run.id else f"control (as run {run.control})"
+    return "blank" if run.blank else ""
+
+
 def _status(run: Run) -> str:
-    role = "blank" if run.blank else f"control (as run {run.control})" if run.control else ""
+    role = role_of(run)
     return f"{run.status}, {role}" if role not in ("", run.status) else run.status
 
 
@@ -134,9 +165,15 @@ def _typed(snapshot: Snapshot, run: Run, measure: Measure, digits: int = ALL_DIG
 
 
 def _calculated(snapshot: Snapshot, runs: Sequence[Run], name: str) -> list[str]:
-    # Volumes are pipetted as shown, so they keep the digits of the smallest drop.
-    digits = 7 if name in _volumes(snapshot) else CALCULATED_DIGITS
-    return [cell(snapshot.value(run, name), digits) for run in runs]
+    if name in _volumes(snapshot):
+        return [volume_text(snapshot, run, name) for run in runs]
+    return [cell(snapshot.value(run, name), CALCULATED_DIGITS) for run in runs]
+
+
+def volume_text(snapshot: Snapshot, run: Run, column: str) -> str:
+    return cell(
+        snapshot.definition.blank_volumes.get(column) if run.blank else snapshot.value(run, column), VOLUME_DIGITS
+    )
 
 
 def _volumes(snapshot: Snapshot) -> dict[str, str | None]:

@@ -12,9 +12,9 @@ import numpy as np
 
 from hitlbo import tuning
 from hitlbo.arrays import Floats, Mask
-from hitlbo.problem import Categorical, Context, Discrete, Integer, Parameter, Stocks
+from hitlbo.problem import Categorical, Context, Discrete, Integer, Parameter
 from hitlbo.problem.declarations.combinations import Choices, is_among, spans
-from hitlbo.problem.drops import settings_in_drops
+from hitlbo.problem.drops import Dosing
 from hitlbo.problem.values import is_number
 from hitlbo.space.similarity import Similarity, similarity_of
 
@@ -220,7 +220,7 @@ class LevelAxis:
 Axis = NumberAxis | LevelAxis
 
 
-def axis_for(parameter: Parameter, seen: Sequence[Any], stocks: Stocks | None = None) -> Axis:
+def axis_for(parameter: Parameter, seen: Sequence[Any], dosings: Sequence[Dosing] = ()) -> Axis:
     """`seen` holds the parameter's values in the runs, which is all that is known of a context."""
     name = parameter.name
     if isinstance(parameter, Context):
@@ -239,7 +239,8 @@ def axis_for(parameter: Parameter, seen: Sequence[Any], stocks: Stocks | None = 
     else:
         whole = isinstance(parameter, Integer)
         axis = NumberAxis(name, parameter.low, parameter.high, parameter.log, parameter.step, whole=whole)
-    if stocks is None or (in_drops := settings_in_drops(stocks, parameter)) is None:
+    own = [dosing for dosing in dosings if dosing.parameter.name == name]
+    if not (in_drops := sorted({value for dosing in own for value in dosing.settings() or ()})):
         return axis
     by_scale = axis.values is None and (axis.log or len(in_drops) > _MOST_DRAWN_AS_LIST)
     whole = axis.whole and all(value.is_integer() for value in in_drops)

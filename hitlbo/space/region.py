@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from hitlbo.arrays import Floats, Mask
-from hitlbo.problem import Numeric, Rule
+from hitlbo.problem import Rule, Stocks
 from hitlbo.problem.candidates.table import SLIP
-from hitlbo.problem.drops import dispensed
 from hitlbo.space.axes import LevelAxis
+from hitlbo.space.dispensing import Dispenser, as_plain_sum, is_plain_sum
 from hitlbo.space.rules.repair import Rules
 from hitlbo.space.rules.settling import snapped
 from hitlbo.space.space import Space
@@ -40,19 +40,26 @@ class Region:
         among: Mapping[str, Sequence[Any]] | None = None,
     ) -> None:
         self.space = space
-        self.pins = {name: self._dispensed(name, value) for name, value in pins.items()}
-        self.among = {name: [self._dispensed(name, v) for v in values] for name, values in (among or {}).items()}
+        wanted = {**(among or {}), **{name: [value] for name, value in pins.items()}}
+        made = {name: self._dispensed(name, values) for name, values in wanted.items()}
+        # A pinned amount takes several values if the stocks of its levels give it in different drops.
+        self.pins = {name: made[name][0] for name in pins if len(made[name]) == 1}
+        self.among = {name: values for name, values in made.items() if name not in self.pins}
         self._axes, self._narrowed, self._never_active = list(space.axes), [], []
-        for name, values in (self.among | {name: [value] for name, value in self.pins.items()}).items():
+        for name, values in made.items():
             column = space.column[name]
             if space.is_setting[column] and name in space.definition.requirements:
                 values = [value for value in values if value is not None]
                 self._never_active += [] if values else [column]
             self._axes[column] = space.axes[column].among(values or [None])
             self._narrowed.append(column)
-        self._rules = Rules(space, self._axes, space.definition.rules if rules is None else rules)
-        self._free = [column for column, axis in enumerate(space.axes) if axis.name not in pins]
-        self._origin = np.array([axis.settings()[0] if axis.name in pins else 0 for axis in self._axes], dtype=float)
+        rules, stocks = space.definition.rules if rules is None else rules, space.definition.stocks
+        self._rules = Rules(space, self._axes, [as_plain_sum(r, space) if isinstance(r, Stocks) else r for r in rules])
+        self._dispenser = None
+        if stocks and stocks in rules and not is_plain_sum(stocks):
+            self._dispenser = Dispenser(stocks, space, self._axes, wanted)
+        self._free = [column for column, axis in enumerate(space.axes) if axis.name not in self.pins]
+        self._origin = np.array([a.settings()[0] if a.name in self.pins else 0 for a in self._axes], dtype=float)
 
     def conditions(self, point: Floats) -> dict[str, Any]:
         """A point of the region in lab units, with the pins as given, and None for a parameter that does not apply."""
@@ -87,7 +94,7 @@ class Region:
         for column in self._free:
             points[:, column] = self._axes[column].draw(rng.random(count))
         self._rules.spread(points, rng)
-        points = self._rules.repaired(points, rng, anywhere=True)
+        points = self._repaired(points, rng, anywhere=True)
         found = self._kept(points)
         if len(found) < _SCARCE * count:
             found = np.vstack([found, self._walked(points[:_WALKERS], rng)])[:count]
@@ -95,14 +102,14 @@ class Region:
 
     def around(self, centres: Floats, radii: Floats, rng: np.random.Generator) -> Floats:
         """A neighbour of each centre: some of its parameters move by about its radius, a share of their ranges."""
-        return self._kept(self._rules.repaired(self._moved(centres, radii, rng), rng))
+        return self._kept(self._repaired(self._moved(centres, radii, rng), rng))
 
     def admitted(self, points: Floats) -> Floats:
         """Points from elsewhere, such as old runs, moved into the region; or dropped, where it is a list."""
         if self.listing is not None:
             return self.listing[np.isin(self.space.keys(self.listing), self.space.keys(points))]
         pinned = np.array([axis.name in self.pins for axis in self._axes])
-        return self._kept(self._rules.repaired(np.where(pinned, self._origin, points)))
+        return self._kept(self._repaired(np.where(pinned, self._origin, points)))
 
     def allows(self, points: Floats) -> Mask:
         """Whether runs already done could be run again, in the present context. Pinned settings do not come into it.
@@ -111,6 +118,8 @@ class Region:
         """
         space, points = self.space, self._in_context(points)
         allowed, inactive = self._rules.obeyed(points, SLIP), space.inactive(points)
+        if self._dispenser:
+            allowed &= self._dispenser.fits(points, SLIP)
         for column in np.flatnonzero(space.is_setting):
             axis, codes = space.axes[column], points[:, column]
             if isinstance(axis, LevelAxis):
@@ -126,6 +135,8 @@ class Region:
         """Those that obey the rules, and have a level on offer wherever one is needed."""
         inactive = self.space.inactive(points)
         kept = self._rules.obeyed(points) & inactive[:, self._never_active].all(axis=1)
+        if self._dispenser:
+            kept &= self._dispenser.can_make(points)
         for column, axis in enumerate(self._axes):
             if isinstance(axis, LevelAxis) and axis.size < len(axis.levels):
                 kept &= np.isin(points[:, column], axis.offered) | inactive[:, column]
@@ -157,13 +168,16 @@ class Region:
             tried = self._rules.breach(trial)
             better = tried <= breach[rows]
             points[rows[better]], breach[rows[better]] = trial[better], tried[better]
-        return self._kept(self._rules.repaired(points, rng))
+        return self._kept(self._repaired(points, rng))
 
     def _in_context(self, points: Floats) -> Floats:
         return np.where(self.space.is_setting, points, self._origin)
 
-    def _dispensed(self, name: str, value: Any) -> Any:
-        stocks, parameter = self.space.definition.stocks, self.space.definition.parameter[name]
-        if stocks and isinstance(parameter, Numeric) and value is not None:
-            return dispensed(stocks, parameter, value)
-        return value
+    def _repaired(self, points: Floats, rng: np.random.Generator | None = None, anywhere: bool = False) -> Floats:
+        points = self._rules.repaired(points, rng, anywhere)
+        return self._dispenser.settled(points) if self._dispenser else points
+
+    def _dispensed(self, name: str, values: Sequence[Any]) -> list[Any]:
+        dosings = [dosing for dosing in self.space.definition.dosings if dosing.parameter.name == name]
+        made = (value if value is None else dosing.nearest(value) for value in values for dosing in dosings)
+        return list(dict.fromkeys(made) if dosings else values)

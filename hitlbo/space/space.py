@@ -21,9 +21,9 @@ class Space:
 
     def __init__(self, definition: Definition, seen: Sequence[Mapping[str, Any]] = ()) -> None:
         self.definition = definition
-        stocks = definition.stocks if definition.table is None else None
+        dosings = definition.dosings if definition.table is None else []
         self.axes = [
-            axis_for(item, [row[item.name] for row in seen if item.name in row], stocks)
+            axis_for(item, [row[item.name] for row in seen if item.name in row], dosings)
             for item in definition.parameters
         ]
         self.column = {axis.name: column for column, axis in enumerate(self.axes)}

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from hitlbo.errors import HitlboError, Message
+from hitlbo.plates import plate_title
 from hitlbo.problem.names import find, listing, offer
 from hitlbo.problem.runs import missing_settings
 from hitlbo.record.entries import Entry
@@ -66,6 +67,9 @@ def _give_ids(rows: Sequence[Row], plate: Plate, state: State) -> tuple[list[Row
 
 def _plates_meant(row: Row, state: State) -> list[Plate]:
     named = row.batch and _batch_called(row.batch, state)
+    titles = {plate_title(*plate): plate for plate in state.index.plates} if row.batch and not named else {}
+    if titled := find(row.batch, titles):
+        return [titles[titled]]
     return [
         (batch, number)
         for batch, number in state.index.plates
@@ -128,7 +132,10 @@ def _which_plate(row: Row, waiting: list[Plate], plates: list[Plate], state: Sta
     if waiting:
         statement = f"Several plates wait for these wells: {listing(_name(plate, state) for plate in waiting)}."
     elif plates:
-        statement = "No run waits for a result in these wells, on any plate."
+        statement = (
+            "No run waits for a result in these wells, on any plate. "
+            "If a plate was read again, undo its first readings, or give the new ones as replicates."
+        )
     elif row.batch and _batch_called(row.batch, state) is None:
         statement = f"No plate is called {row.batch!r}. {offer(row.batch, batches)}"
     else:

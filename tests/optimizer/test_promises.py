@@ -129,6 +129,8 @@ def test_a_file_stays_in_format_1_until_it_uses_something_new(novelty, tmp_path)
     "novelty",
     [
         lambda opt: opt.finish(1),
+        lambda opt: opt.ask(controls=[{"Mg": 5}]),
+        lambda opt: opt.revise(constraints=[h.Stocks({"Mg": 100}, volume=20, always={"lysate": 5})]),
     ],
 )
 def test_a_file_is_format_3_once_it_uses_something_that_format_2_lacks(novelty, tmp_path):

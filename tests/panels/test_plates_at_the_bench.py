@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import openpyxl
 import pandas as pd
@@ -147,3 +148,38 @@ def test_with_no_plate_both_tabs_say_how_to_get_one(opt):
     opt.ask(2)
     assert "choose a Plate" in words(opened(opt, MAPS))
     assert "choose a Plate" in words(opened(opt, READINGS))
+
+
+def test_recipes_are_typed_as_the_controls_of_a_first_plate(opt):
+    panel = window(opt)
+    click(panel, "Options")
+    recipe = {"Mg": "2; 10", "K": "100", "extract": "b"}
+    fill(panel, {"Plate": "24 wells"} | {f"{name}: Recipe of a control": text for name, text in recipe.items()})
+    assert "4 new recipes and 2 controls: 6 wells" in words(panel)
+    click(panel, "Suggest")
+    controls = sorted(tuple(run.conditions.values()) for run in opt.snapshot().runs if run.control)
+    assert controls == [(2, 100, "B"), (10, 100, "B")]
+
+
+def test_on_paper_each_well_is_beside_all_its_volumes_and_a_blank_is_labelled():
+    names = [f"ingredient number {n}" for n in range(16)]
+    stocks = h.Stocks(dict.fromkeys(names, 100), volume=20, top_up="water", drop=0.025, always={"lysate": 6})
+    opt = h.Optimizer([h.Continuous(name, 1, 4) for name in names], [h.Objective("y", "max")], constraints=[stocks])
+    runs, panel, printed = opt.ask(3, plate=6, blanks=1).set_index("well"), opt.panel("bench"), {}
+    open_tab(panel, MAPS)
+    for table in BeautifulSoup(download(panel, "Download to print"), "html.parser").select(".hl-pipetting table")[1:]:
+        headings, *lines = ([cell.text for cell in line] for line in table.select("tr"))
+        for line in lines:
+            printed.setdefault(line[0], {}).update(zip(headings, line, strict=True))
+    for well, run in runs.iterrows():
+        assert printed[well]["run"].endswith("blank") == pd.isna(run[names[0]])
+        assert all(float(printed[well][name]) == run[f"{name}_volume"] for name in [*names, "lysate", "water"])
+
+
+def test_a_handler_is_chosen_and_what_its_list_lacks_is_said(opt):
+    opt.ask(2, plate=24)
+    panel = opened(opt, MAPS)
+    fill(panel, {"Pick list for": "Echo"})
+    assert "none for Mg, K, water. Fill in “Source wells”" in words(panel)
+    opt.revise(constraints=[replace(opt.constraints[0], wells={"Mg": "A1", "K": "B1", "water": "C1"})])
+    assert download(opened(opt, MAPS), "Pick list").startswith(b"Source Plate Name,")

@@ -36,7 +36,7 @@ def test_the_pick_list_makes_the_concentrations_that_were_asked_for(opt, tmp_pat
     assert (picks["volume"] > 0).all()
     assert (picks["source"].iloc[0], len(wells)) == ("water", len(runs))
     for run in runs.itertuples():
-        volumes = wells.loc["first" if run.plate == 1 else "first, plate 2", run.well]
+        volumes = wells.loc["first" if run.plate == 1 else "first part 2", run.well]
         assert volumes.sum() == pytest.approx(20)
         assert [volumes[name] * stock / 20 for name, stock in STOCKS.items()] == pytest.approx([run.Mg, run.K])
 

@@ -98,6 +98,8 @@ def test_a_list_allows_only_its_values(opt):
         ({"plate": 100}, "no plate of 100"),
         ({"replicates": 0}, "at least 1"),
         ({"replicates": 10**9}, "limit of 10,000"),
+        ({"replicates": 769}, "1,538 runs, over the limit of 1,536"),
+        ({"replicates": 700, "plate": 96, "blanks": 10}, "1,570 runs, over the limit of 1,536"),
         ({"controls": [99]}, "no run with id 99"),
         ({"blanks": 2}, "need a plate"),
         ({"plate": 6, "blanks": 6}, "take 6 wells"),

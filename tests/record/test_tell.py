@@ -1,6 +1,7 @@
 """What becomes of a told row."""
 
 import io
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -227,3 +228,13 @@ def test_the_limits_on_runs(asked, monkeypatch):
         asked.ask(10**9)
     monkeypatch.setattr(limits, "MAX_RESULTS", 4)
     refused(asked, [row(30), row(40)], "limit of 4")
+
+
+@pytest.mark.parametrize("rule", [h.Mixture(list("abc"), total=100), h.Linear(dict.fromkeys("abc", 1), lower=100)])
+@pytest.mark.parametrize(("share", "obeys"), [(33.3333, True), (33.3, True), (30, False)])
+def test_a_sum_is_warned_of_exactly_if_the_run_is_not_allowed(rule, share, obeys):
+    opt = h.Optimizer([h.Continuous(name, 0, 100) for name in "abc"], [h.Objective("y", "max")], constraints=[rule])
+    with warnings.catch_warnings(record=True):
+        warnings.simplefilter("always")
+        receipt = opt.tell(dict.fromkeys("abc", share) | {"y": 1})
+    assert (not receipt.warnings, opt.standings()["allowed"].all()) == (obeys, obeys)

@@ -170,3 +170,18 @@ def test_a_control_that_has_moved_is_named_once_its_wells_are_in():
     opt.tell({"well": wells[0], "y": 60})
     with pytest.warns(h.HitlboWarning, match=r"control of run 1 has moved in next: y is 60\.5 .* was 90"):
         opt.tell({"well": wells[1], "y": 61})
+
+
+def test_a_plate_that_is_read_again_gets_one_refusal_with_the_remedies(opt):
+    opt.tell(export([1, 2, 3, 4]))
+    with pytest.raises(h.HitlboError, match=r"'first' has been read before.*another plate.*undo\(3\)") as refusal:
+        opt.tell(export([1.5, 2.5, 3.5, 4.5]))
+    assert len(refusal.value.faults) == 1
+    opt.undo(3)
+    assert opt.tell(export([1.5, 2.5, 3.5, 4.5])).recorded == [1, 2, 3, 4]
+
+
+def test_a_further_plate_is_found_by_the_name_that_its_pick_list_gives_it():
+    opt = h.Optimizer([X], [Y], seed=0)
+    opt.ask(10, batch="big", plate=6)
+    assert opt.tell(export([1, 2, 3, 4]), fill={"batch": "big part 2"}).recorded == [7, 8, 9, 10]

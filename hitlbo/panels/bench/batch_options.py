@@ -26,6 +26,7 @@ class BatchOptions(w.VBox):
         self._parameters: tuple[Parameter, ...] = ()
         self._allowed: dict[str, w.Text] = {}
         self._caps: dict[str, w.Text] = {}
+        self._recipe: dict[str, w.Text] = {}
         controls.styled(self, "hl-column", "hl-options")
 
     def make_fields(self) -> None:
@@ -43,25 +44,25 @@ class BatchOptions(w.VBox):
         fill = controls.button("Fill the plate", self._session.guard(self._fill), tooltip="Set the number of runs")
         self._plated = [self._blanks, self._in_order, self._empty_edge, fill]
         self._sum, self._values = controls.hint(""), controls.styled(w.Box(), "hl-values")
+        self._values.layout.grid_template_columns = "fit-content(30%) minmax(0, 360px) auto auto"
         reset = controls.button("Reset options", self._session.guard(self.drafts.clear))
         first = controls.row([self._batch, self._replicates, self._controls, self._plate, *self._plated])
         self.children = [first, self._sum, self._values, reset]
         for field in (self._count, self._replicates, self._controls, self._plate, self._blanks, self._empty_edge):
             field.observe(lambda _: self._add_up(), "value")
-        self._add_up()
         self._session.on_change(self._follow)
 
     def request(self) -> dict[str, Any]:
         """The arguments of `ask` that are set here."""
         if not self._is_made:
             return {}
-        replicates, control_ids, blanks = self._repeats()
+        replicates, repeated, blanks = self._repeats()
         allowed = {name: self._items(name, field.value) for name, field in self._allowed.items() if field.value.strip()}
         caps = {name: field.value for name, field in self._caps.items() if field.value.strip()}
         request = {
             "batch": self._batch.value.strip() or None,
             "replicates": replicates,
-            "controls": control_ids,
+            "controls": repeated,
             "fixed": {name: values[0] if len(values) == 1 else values for name, values in allowed.items()},
             "shared": {name: counting_number(text, f"The most values of {name}") for name, text in caps.items()},
         }
@@ -76,15 +77,20 @@ class BatchOptions(w.VBox):
         parameters = self._session.state.definition.parameters
         if parameters == self._parameters:
             return
-        self._parameters, self._allowed, self._caps = parameters, {}, {}
-        cells = [controls.hint(text) for text in ("", "Only these values, with ; between", "At most this many values")]
+        self._parameters, self._allowed, self._caps, self._recipe = parameters, {}, {}, {}
+        headings = ("", "Only these values, with ; between", "At most this many values", "Recipe of a control")
+        cells = [controls.hint(text) for text in headings]
         for parameter in parameters:
             name, hidden = parameter.name, {"visible": False, "context": parameter.name}
             self._allowed[name] = self._text("Only these values", _unrestricted(parameter), "hl-paste", **hidden)
             if not isinstance(parameter, Context):
                 self._caps[name] = self._text("At most this many values", "any", "hl-narrow", **hidden)
-            cells += [w.HTML(escape(titled(parameter))), self._allowed[name], self._caps.get(name) or w.HTML()]
+                self._recipe[name] = self._text("Recipe of a control", "", "hl-medium", **hidden)
+                self._recipe[name].observe(lambda _: self._add_up(), "value")
+            cells += [w.HTML(escape(titled(parameter))), self._allowed[name]]
+            cells += [fields.get(name) or w.HTML() for fields in (self._caps, self._recipe)]
         self._values.children = cells
+        self._add_up()
 
     def _items(self, name: str, text: str) -> list[str]:
         """A bare comma parts levels, unless it is within one. Between digits it is a decimal mark."""
@@ -93,18 +99,27 @@ class BatchOptions(w.VBox):
             return split(text, map(str, parameter.levels))
         return [text] if isinstance(parameter, Context) else split(text.replace(", ", ";") + ";")
 
-    def _repeats(self) -> tuple[int, list[int], int]:
+    def _repeats(self) -> tuple[int, list[Any], int]:
         replicates = counting_number(self._replicates.value.strip() or "1", "Replicates")
         ids = [counting_number(text, "Each run under Controls") for text in split(self._controls.value)]
-        return replicates, ids, counting_number(self._blanks.value.strip() or "0", "Blank wells", least=0)
+        blanks = counting_number(self._blanks.value.strip() or "0", "Blank wells", least=0)
+        return replicates, [*ids, *self._recipes()], blanks
+
+    def _recipes(self) -> list[dict[str, str]]:
+        """Several values make several controls, and a single one holds for them all."""
+        typed = {name: self._items(name, field.value) for name, field in self._recipe.items() if field.value.strip()}
+        count = max(map(len, typed.values()), default=0)
+        if uneven := [name for name, values in typed.items() if len(values) not in (1, count)]:
+            raise HitlboError(f"For {count} controls, give {uneven[0]} one value or {count}, with ; between.")
+        return [{name: values[at % len(values)] for name, values in typed.items()} for at in range(count)]
 
     def _room(self) -> int:
         rows, columns = SIZES[self._plate.value]
         return (rows - 2) * (columns - 2) if self._empty_edge.value else rows * columns
 
     def _fill(self) -> None:
-        replicates, ids, blanks = self._repeats()
-        count = (self._room() - blanks) // replicates - len(ids)
+        replicates, repeated, blanks = self._repeats()
+        count = (self._room() - blanks) // replicates - len(repeated)
         if count < 1:
             raise HitlboError("No new recipe fits on this plate. Choose a larger one, or fewer replicates or controls.")
         self._count.value = str(count)
@@ -113,13 +128,13 @@ class BatchOptions(w.VBox):
         for control in self._plated:
             controls.show(control, bool(self._plate.value))
         try:
-            count, (replicates, ids, blanks) = counting_number(self._count.value, "Runs"), self._repeats()
+            count, (replicates, repeated, blanks) = counting_number(self._count.value, "Runs"), self._repeats()
         except HitlboError:
             self._sum.value = ""  # Suggest says what is wrong
             return
-        recipes_run = counted(count, "new recipe") + (f" and {counted(len(ids), 'control')}" if ids else "")
+        recipes_run = counted(count, "new recipe") + (f" and {counted(len(repeated), 'control')}" if repeated else "")
         text = recipes_run + (f", each {replicates} times" if replicates > 1 else "")
-        total = (count + len(ids)) * replicates
+        total = (count + len(repeated)) * replicates
         if self._plate.value:
             text += f", and {counted(blanks, 'blank')}" if blanks else ""
             self._sum.value = f"{text}: {counted(total + blanks, 'well')}. A plate has room for {self._room()}."

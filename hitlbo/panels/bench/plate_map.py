@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from html import escape
 
-from hitlbo.panels.recipes import VOLUME_DIGITS
 from hitlbo.plates import SIZES, row_name, well_name
 from hitlbo.problem.runs import Run
 from hitlbo.report.snapshot import Snapshot
+from hitlbo.report.tables import VOLUME_DIGITS, volume_text
 from hitlbo.report.text import cell, heading, titled
 
 
@@ -34,5 +34,7 @@ def plate_map_html(state: Snapshot, runs: Sequence[Run], name: str, caption: str
 
 
 def _well_html(state: Snapshot, run: Run, name: str) -> str:
-    text = "blank" if run.blank else cell(state.value(run, name), VOLUME_DIGITS)
-    return f"<td><small>{run.id}{' control' if run.control else ''}</small>{escape(text)}</td>"
+    is_volume = name in state.definition.volume_columns.values()
+    text = volume_text(state, run, name) if is_volume else cell(state.value(run, name), VOLUME_DIGITS)
+    role = " blank" if run.blank else " control" if run.control else ""
+    return f"<td><small>{run.id}{role}</small>{escape(text)}</td>"

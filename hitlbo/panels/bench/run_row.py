@@ -9,6 +9,7 @@ from hitlbo.panels import controls, recipes
 from hitlbo.panels.bench.typed_runs import cheap_key, cheap_runs_beside
 from hitlbo.panels.drafts import Drafts
 from hitlbo.problem.runs import Run
+from hitlbo.report.markup import pairs_html
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.text import cell, heading, titled, typed, with_unit
 
@@ -109,6 +110,12 @@ def _width(name: str) -> str:
     return f"{min(max(96, 8.5 * max(map(len, name.split()))), 200):.0f}px"
 
 
+def _blank_html(state: Snapshot) -> str:
+    volumes, units = state.definition.blank_volumes, state.definition.calculated_units
+    held = {source: column for source, column in state.definition.volume_columns.items() if volumes.get(column)}
+    return pairs_html({f"volume of {name}": with_unit(cell(volumes[at]), units[at]) for name, at in held.items()})
+
+
 def _recipe_html(state: Snapshot, run: Run) -> str:
     tags = [run.source] if len(state.sources) > 1 else []
     for source, other in cheap_runs_beside(state, run).items():
@@ -120,7 +127,8 @@ def _recipe_html(state: Snapshot, run: Run) -> str:
     about = " · ".join(filter(None, [run.label, run.batch, why, run.note and f"Note: {run.note}"]))
     marks = "".join(f'<span class="hl-tag">{escape(tag)}</span>' for tag in tags)
     well = f"<small>{escape(recipes.well_of(run))}</small>" if run.well else ""
+    calculated = _blank_html(state) if run.blank else recipes.calculated_html(state, run.conditions)
     return (
         f'<b class="hl-id">{run.id}{well}</b><div>{recipes.settings_html(state, run)}'
-        f'{recipes.calculated_html(state, run.conditions)}<div class="hl-hint">{marks}{escape(about)}</div></div>'
+        f'{calculated}<div class="hl-hint">{marks}{escape(about)}</div></div>'
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 from hitlbo import problem
 from hitlbo.errors import HitlboError
-from hitlbo.panels.setup import notation, pasted
+from hitlbo.panels.setup import notation, pasted, stocks
 from hitlbo.panels.setup.conditions import COMBINATION
 from hitlbo.panels.setup.notation import NUMBER, RANGE, TEXT, Notation, Scope
 from hitlbo.problem.values import show
@@ -130,17 +130,31 @@ MIXTURE = (
 )
 WEIGHTS = Field("weights", "Weights", notation.NAMED_NUMBERS, "e.g. acid = 1; base = 2", required=True, width="wide")
 STOCKS = (
-    Field("concentrations", "Stock concentrations", notation.NAMED_AMOUNTS, "e.g. Mg = 500; K = 2000", True, "wide"),
+    Field(
+        "concentrations",
+        "Stock concentrations",
+        stocks.CONCENTRATIONS,
+        "e.g. Mg = 500; amount of PEG = 40",
+        True,
+        "wide",
+    ),
     Field("volume", "Total volume", NUMBER, required=True),
     Field("unit", "Unit", TEXT, "µL", if_blank=lambda *_: "µL"),
     Field("top_up", "Top up with", TEXT, "optional"),
     Field("drop", "Smallest drop", NUMBER, "optional"),
 )
+DISPENSING = (
+    Field("always", "In every well", notation.NAMED_NUMBERS, "volumes, e.g. lysate = 6.6; buffer = 4", width="wide"),
+    Field("smallest", "Least volume", NUMBER, "optional"),
+    Field("wells", "Source wells", stocks.WELLS, "e.g. Mg = A1; lysate = B1 B2; water = C1", width="wide"),
+    Field("well_holds", "Most from a well", NUMBER, "optional", width="medium"),
+    Field("source_plate", "Source plate", NUMBER, "wells, e.g. 384", width="medium"),
+)
 CONSTRAINTS = (
     Kind("Forbidden combination", problem.Forbidden, (NEVER,)),
     Kind("Mixture", problem.Mixture, MIXTURE),
     Kind("Weighted sum", problem.Linear, (WEIGHTS, *BOUNDS)),
-    Kind("Stock solutions", problem.Stocks, STOCKS),
+    Kind("Stock solutions", problem.Stocks, STOCKS, DISPENSING),
 )
 
 ALL = {kind.label: kind for kind in (*PARAMETERS, *OBJECTIVES, *SOURCES, *CONSTRAINTS)}

@@ -6,11 +6,13 @@ from typing import Any
 
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
+from hitlbo.problem.candidates.table import SLIP
 from hitlbo.problem.declarations.combinations import Choices, checked_combination, matches
 from hitlbo.problem.declarations.declaration import Declaration
 from hitlbo.problem.declarations.objectives import Limit
 from hitlbo.problem.declarations.parameters import Continuous, Numeric, Parameter, bind_choices
-from hitlbo.problem.declarations.stocks import Stocks
+from hitlbo.problem.declarations.stock_binding import bind_stocks
+from hitlbo.problem.declarations.stocks import Stocks, solutions_of, taken_by
 from hitlbo.problem.formulas.derived import Derived
 from hitlbo.problem.names import listing, resolve
 from hitlbo.problem.wording import between, combination_in_words
@@ -107,12 +109,26 @@ Constraint = Mixture | Linear | Forbidden | Stocks
 Rule = Constraint | Limit
 
 
+def is_slip(rule: Constraint, values: Mapping[str, Any]) -> bool:
+    """Whether a run misses a sum by so little that it counts as obeying, as three shares of 33.3% do."""
+    if isinstance(rule, Forbidden):
+        return False
+    if isinstance(rule, Stocks):
+        return (1 - SLIP) * taken_by(rule, values) <= rule.volume
+    weights = rule.weights if isinstance(rule, Linear) else dict.fromkeys(rule.names, 1.0)
+    terms = [weight * check.amount(values.get(name)) for name, weight in weights.items()]
+    total, slack = sum(terms), SLIP * sum(map(abs, terms))
+    if isinstance(rule, Mixture):
+        return abs(total - rule.total) <= slack and sum(map(bool, terms)) <= (rule.at_most or len(terms))
+    return check.within(total + slack, rule.lower, None) and check.within(total - slack, None, rule.upper)
+
+
 def named_by(rule: Rule) -> list[str]:
     """The parameters and formulas that a constraint or a known limit is about."""
     if isinstance(rule, Limit):
         return [rule.name]
     if isinstance(rule, Stocks):
-        return list(rule.concentrations)
+        return [*rule.concentrations, *dict.fromkeys(each.choice for each in solutions_of(rule) if each.choice)]
     if isinstance(rule, Forbidden):
         return list(rule.conditions)
     return list(rule.names if isinstance(rule, Mixture) else rule.weights)
@@ -140,7 +156,7 @@ def bind_constraint(rule: Constraint, declared: Mapping[str, Parameter | Derived
     if isinstance(rule, Linear):
         return replace(rule, weights={numeric(name): weight for name, weight in rule.weights.items()})
     if isinstance(rule, Stocks):
-        return replace(rule, concentrations={numeric(name): value for name, value in rule.concentrations.items()})
+        return bind_stocks(rule, list(map(numeric, rule.concentrations)), declared)
     return Forbidden({named(name).name: _banned(named(name), c, owner) for name, c in rule.conditions.items()})
 
 

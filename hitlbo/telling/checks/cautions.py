@@ -36,7 +36,7 @@ def _breaches(run: Run, definition: Definition) -> Iterator[tuple[str, str]]:
             yield f"the levels of {parameter.name}", show(value)
         else:
             yield f"the range of {parameter.name}, {show(parameter.low)} to {show(parameter.high)}", show(value)
-    for rule, how in definition.breaches(run.conditions):
+    for rule, how in definition.breaches(run.conditions, but_slips=True):
         yield f'the rule "{rule.in_words()}"', how
 
 

@@ -147,3 +147,22 @@ def run(folder):
     opt.revise(objectives=[*opt.objectives, h.Objective("purity", "max")])
     opt.finish([1, 2], reason="purity was not measured then", again=False, seen=None)
     assert opt.results["status"][:2].tolist() == ["done", "done"]
+
+    crowder = h.Categorical("crowder", ["none", "PEG", "Ficoll"])
+    amount = h.Continuous("amount", 0.5, 8, only_if={"crowder": ["PEG", "Ficoll"]})
+    stocks = h.Stocks(
+        {"Mg": "0.1 M", "amount": {"crowder": {"PEG": 40, "Ficoll": 30}}},
+        volume=20,
+        top_up="water",
+        drop=0.025,
+        always={"lysate": 6.6},
+        smallest=0.1,
+        wells={"Mg": "A1", "PEG": "A2", "Ficoll": "A3", "lysate": ["B1", "B2"], "water": "C1"},
+        well_holds=400,
+        source_plate=96,
+    )
+    cell_free = h.Optimizer([mixed.parameters[0], crowder, amount], mixed.objectives, constraints=[stocks], seed=0)
+    plate = cell_free.ask(2, plate=6, controls=[{"Mg": 10, "crowder": "none"}], blanks=1)
+    assert {"PEG_volume", "Ficoll_volume", "lysate_volume"} <= set(plate)
+    for handler in (True, "echo", "opentrons", "tecan"):
+        cell_free.export(folder / "picks.csv", pick_list=handler)
