@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from sheet_samples import HEADER, RUNS, workbook
 
+import hitlbo as h
 from hitlbo.errors import HitlboError
 from hitlbo.sheets.proposal.proposal import propose
 
@@ -109,3 +110,41 @@ def test_a_table_with_its_plate_map_beside_it_is_a_table_and_a_reader_s_export_i
     assert list(propose(io.BytesIO(beside))["name"]) == HEADER
     with pytest.raises(HitlboError, match="read_plate"):
         propose(pd.read_csv(io.StringIO("Reader,R7,version,2.4\nWavelength,595\n" + grid)))
+
+
+@pytest.mark.parametrize(
+    ("heading", "name", "unit"),
+    [
+        ("Impurity (area%)", "Impurity", "area%"),
+        ("Yield (isolated %)", "Yield", "%"),
+        ("Size [nm, by DLS]", "Size", "nm"),
+        ("Loading (mol% Pd)", "Loading", "mol% Pd"),
+        ("ee (%)", "ee", "%"),
+        ("%_oil", "oil", "%"),
+        ("temperature_C", "temperature", "°C"),
+        ("fraction_C", "fraction_C", None),
+        ("Activity (units/well)", "Activity (units/well)", None),
+    ],
+)
+def test_a_heading_is_parted_so_that_tell_reads_it_again(heading, name, unit):
+    frame = pd.DataFrame({"a": [1, 2, 1], heading: [3.5, 4.25, 7]})
+    assert propose(frame).loc[1, ["name", "unit"]].tolist() == [name, unit]
+    opt = h.Optimizer([h.Continuous("a", 0, 3)], [h.Objective(name, "max", unit=unit)])
+    assert opt.preview(frame).table[name].tolist() == ["3.5", "4.25", "7"]
+
+
+def test_nm_under_a_heading_is_a_unit_unless_its_row_is_a_run():
+    assert list(propose(io.StringIO("T,Size,PDI\n°C,nm,\n40,61.5,0.2\n50,70.1,0.3"))["unit"]) == ["°C", "nm", None]
+    assert list(propose(io.StringIO("Lipid,Size\nA,nm\nB,61.5\nC,70.1"))["unit"]) == [None, None]
+
+
+def test_a_column_of_mixed_units_gets_its_range_in_one():
+    table = propose(io.StringIO("time,yield\n30 min,5\n2 h,9\n45 min,7"))
+    assert table.loc[0, ["unit", "low", "high"]].tolist() == ["min", 30, 120]
+
+
+def test_spellings_of_a_level_are_joined_and_a_slip_is_pointed_out():
+    levels = ["PEG400", "PEG 400", "peg-400", "PEG400", "PEG600", "toluene", "toluene", "tolune"]
+    carrier = propose(pd.DataFrame({"carrier": levels, "yield": range(8, 0, -1)})).loc[0]
+    assert carrier["levels"] == ["PEG400", "PEG600", "toluene", "tolune"]
+    assert carrier["reason"] == "tolune comes once, and may be toluene"
