@@ -24,6 +24,7 @@ from hitlbo.record.record import Record
 from hitlbo.record.reruns import fingerprint
 from hitlbo.record.state import State
 from hitlbo.sheets import Headings, Row, Table, same_unit
+from hitlbo.sheets.read.runs.checks import other_levels
 from hitlbo.telling.candidates import identify
 from hitlbo.telling.matching import readings_of
 from hitlbo.telling.options import Options
@@ -42,6 +43,8 @@ class Copy:
     runs: Sequence[Run] = ()
     ignored: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    doubts: Sequence[str] = ()
+    """What the person could add: the meaning of a level that is new, or the value of a parameter that is not known."""
 
 
 def learn(record: Record, source: Any, name: Any, options: Options) -> str:
@@ -79,20 +82,24 @@ def _check_other(source: Any, origin: Origin, record: Record) -> None:
 def _copy(origin: Origin, name: str | None, state: State, options: Options) -> Copy:
     table, settings = _read(origin, state, options), state.definition.settings
     runs = _runs(table, state.definition)
+    known = given(runs)
+    unknown = [name for name in settings if name not in known]
+    doubts = [*other_levels(table.rows, state.definition), Message("", "not-known", lacking=unknown)]
     overlaps = {old: overlap(runs, lesson.runs, settings) for old, lesson in state.lessons.items()}
     identity = _identity(origin, table, options, state)
     chosen = name or _former_name(identity, overlaps, state) or _new_name(origin, table, state)
     old = state.lessons[chosen].runs if chosen in state.lessons else ()
     runs, warnings = _without_those_held(runs, {k: v for k, v in overlaps.items() if k != chosen}, name, state)
     if not runs or _is_same(runs, old):
-        return Copy(_NOTHING_NEW, ignored=table.ignored)
+        return Copy(_NOTHING_NEW, ignored=table.ignored, doubts=doubts)
     _check_room(chosen, state)
     if old:
         _check_nothing_lost(runs, old, chosen, table, options)
-        warnings.append(f"These {len(runs)} results replace the {len(old)} learned from {chosen!r} before.")
-    warnings += _doubts(runs, table, options, state.definition)
+        lost = f" Those had {listing(sorted(given(old) - known))}, and these do not." if given(old) - known else ""
+        warnings.append(f"These {len(runs)} results replace the {len(old)} learned from {chosen!r} before.{lost}")
+    warnings += _unread(unknown, _unexplained(table, options))
     summary = _summary(chosen, runs, table, state.definition)
-    return Copy(summary, chosen, identity, runs, table.ignored, [*table.warnings, *warnings])
+    return Copy(summary, chosen, identity, runs, table.ignored, [*table.warnings, *warnings], doubts)
 
 
 def _without_those_held(
@@ -132,12 +139,11 @@ def _check_nothing_lost(runs: Sequence[Run], old: Sequence[Run], name: str, tabl
             f"These columns were not understood: {listing(map(repr, headings))}."
         )
         advice = f"If one holds {lost[0]}, pass columns={{its heading: {lost[0]!r}}}. None there ignores a column."
-        raise HitlboError(Message(statement, "columns-not-understood", advice, name=lost[0], headings=headings))
+        facts = {"name": lost[0], "headings": headings, "lacking": lost}
+        raise HitlboError(Message(statement, "columns-not-understood", advice, **facts))
 
 
-def _doubts(runs: Sequence[Run], table: Table, options: Options, definition: Definition) -> list[Message]:
-    known, headings = given(runs), _unexplained(table, options)
-    unknown = [name for name in definition.settings if name not in known]
+def _unread(unknown: list[str], headings: list[str]) -> list[Message]:
     if not unknown or not headings:
         return []
     statement = f"These results have no {listing(unknown)}, and columns {listing(map(repr, headings))} were ignored."

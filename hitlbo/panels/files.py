@@ -15,6 +15,7 @@ from hitlbo.panels.banner import Banner
 # Jupyter closes the connection at a message of over 10 MiB.
 _MOST_MEGABYTES = 8
 _MOST_BYTES = _MOST_MEGABYTES * 2**20
+SHEETS = ".csv,.tsv,.txt,.xlsx"
 UPLOAD_LIMIT = f"CSV or Excel, up to {_MOST_MEGABYTES} MB"
 
 
@@ -34,7 +35,7 @@ def upload_button(
     receive: Callable[[str, bytes], None],
     banner: Banner | None = None,
     *,
-    accept: str = ".csv,.tsv,.txt,.xlsx",
+    accept: str = SHEETS,
 ) -> w.FileUpload:
     """Calls receive(name, content) with each file chosen. The `banner` is told of one that is too large."""
     upload = w.FileUpload(description=text, tooltip=text, accept=accept)

@@ -46,7 +46,7 @@ ADVICE: Advice = {
     "no-result-column": "If it has another heading, say below which column holds it.",
     "several-columns": "Or say below which to read. Choose the same for each, if they are replicates.",
     "context-missing": "If it was the same throughout, give it under “Same for every row”.",
-    "several-sheets": "Type the name of one under “Workbook tab”.",
+    "several-sheets": "Choose one under “Workbook tab”.",
     "several-grids": "Choose one under “Grid to read”.",
     "ambiguous-decimal": "For a whole table, choose its “Decimal mark”.",
     "plate-grid": "Bring it to “Plate readings”.",

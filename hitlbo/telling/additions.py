@@ -50,7 +50,9 @@ def check_same_run(row: Row, run: Entry, matcher: Matcher) -> None:
         waits = run.status == "pending"
         way_out = "If it was run this way, pass as_run=True." if waits else "To amend it, use correct."
         advice = f"{way_out} If the {key}s are your own, pass columns={{{key!r}: 'label'}}."
-        raise refusal(row, Message(f"{statement} Check the {key}.", "other-run", advice, id=run.id, waits=waits), key)
+        raise refusal(
+            row, Message(f"{statement} Check the {key}.", "other-run", advice, id=run.id, waits=waits, key=key), key
+        )
 
 
 def _is_as_planned(told: Any, planned: Any, name: str, definition: Definition) -> bool:

@@ -1,5 +1,6 @@
 """A call of `tell`, from what was given to the receipt."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -90,13 +91,16 @@ def _check_settings_found(table: Table, state: State) -> None:
         return
     given = {name for row in table.rows for name in row.conditions} | state.fills.keys()
     if missing := [name for name in missing_settings(table.rows[0].conditions, state.definition) if name not in given]:
-        raise _not_understood(f"No row has an id, or a value for {listing(missing)}", missing[0], table, "add it")
+        raise _not_understood(
+            f"No row has an id, or a value for {listing(missing)}", missing[0], table, "add it", missing
+        )
 
 
-def _not_understood(cause: str, name: str, table: Table, otherwise: str) -> HitlboError:
+def _not_understood(cause: str, name: str, table: Table, otherwise: str, lacking: Sequence[str] = ()) -> HitlboError:
     statement = f"{cause}, and these columns were not understood: {listing(map(repr, table.ignored))}."
     advice = f"If one holds {name}, pass columns={{its heading: {name!r}}}. If none does, {otherwise}."
-    return HitlboError(Message(statement, "columns-not-understood", advice, name=name, headings=table.ignored))
+    facts = {"name": name, "headings": table.ignored, "lacking": lacking}
+    return HitlboError(Message(statement, "columns-not-understood", advice, **facts))
 
 
 def _decide(results: Any, state: State, reruns: Reruns, options: Options) -> tuple[Receipt, Draft | None]:

@@ -168,19 +168,19 @@ class Telling:
         missing = missing_settings(row.conditions, self.state.definition)
         if not missing or row.status == "blank":
             return
-        if row.id is None and missing[0] in row.cells and self._names_settings(row):
+        if missing[0] in row.cells and self._names_settings(row):
             heading, cell = row.cells[missing[0]]
             statement = f"there is no value for {missing[0]}. Say what it was, or leave the row out."
             facts = {"heading": heading, "cell": "" if is_blank(cell) else str(cell), "parameter": missing[0]}
             raise refusal(row, Message(statement, "blank-setting", **facts), missing[0])
         pending = listing(run.id for run in self.state.runs.values() if run.status == "pending") or "none"
         cause = "there is no id" if row.id is None else f"id {row.id!r} was never issued"
-        raise refusal(
-            row,
+        statement = (
             f"{cause}, and no value for {listing(missing)}. "
-            f"Give the id of a pending run ({pending}), or every parameter of a run of your own.",
-            missing[0] if row.id is None else "id",
+            f"Give the id of a pending run ({pending}), or every parameter of a run of your own."
         )
+        lacking = missing if self._names_settings(row) else ()
+        raise refusal(row, Message(statement, "no-setting", lacking=lacking), missing[0] if row.id is None else "id")
 
     def _replicate(self, row: Row, original: Entry) -> Line:
         copy = self._copy(row, original)

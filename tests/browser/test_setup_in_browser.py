@@ -25,7 +25,7 @@ def test_from_the_start_page_and_a_sheet_to_molecules_and_an_earlier_campaign(pa
     page.goto(start("hitlbo", "open").address)
     page.get_by_role("link", name="New campaign").click()
     upload("Start from a sheet", tmp_path / "old.csv")
-    page.get_by_label("stands for").fill("22")
+    page.get_by_label("under Temp (°C) means").fill("22")
     page.get_by_label("Parameter 2: Choices").fill("DMF,toluene,1,4-dioxane")
     page.keyboard.press("Tab")
     expect(page.locator(".hl-items li")).to_have_text(["DMF", "toluene", "1,4-dioxane"])
@@ -47,6 +47,7 @@ def test_from_the_start_page_and_a_sheet_to_molecules_and_an_earlier_campaign(pa
     button("Apply changes").click()
     expect(page.get_by_text("structures added")).to_be_in_viewport()
     upload("Learn from a file", tmp_path / "bromide.csv")
+    button("Learn from these").dblclick()
     expect(page.get_by_text("Learned from bromide")).to_be_visible()
 
     opt = h.Optimizer.open(tmp_path / "suzuki.hitlbo")

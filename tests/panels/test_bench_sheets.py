@@ -67,7 +67,6 @@ def test_an_old_sheet_is_mended_on_the_page_and_the_answers_outlast_a_reload(tmp
     open_tab(reloaded, "Spreadsheets")
     click(reloaded, "Save these rows")
     assert opt.results[["temperature", "solvent", "yield"]].to_numpy().tolist() == [[22, "DMF", 5], [60, "THF", 7]]
-    assert opt.drafts == {}
 
 
 def test_a_column_that_the_sheet_lacks_is_given_once_and_for_one_sheet():
@@ -77,7 +76,9 @@ def test_a_column_that_the_sheet_lacks_is_given_once_and_for_one_sheet():
     fill(panel, {"solvent": "thf"})
     click(panel, "Save these rows")
     assert opt.results["solvent"].tolist() == ["THF", "THF"]
+    fill(panel, {PASTE: "temperature\tyield\n33\t5\n"})
     assert field(panel, "solvent").value == ""
+    assert field(panel, "Save these rows").disabled
 
 
 def test_an_ambiguous_decimal_mark_is_asked_about():

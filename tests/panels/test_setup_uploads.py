@@ -3,7 +3,7 @@
 import itertools
 
 import pytest
-from driving import campaign, click, field, fill, messages, named, upload, words
+from driving import click, field, fill, messages, named, upload, words
 
 import hitlbo as h
 
@@ -14,7 +14,7 @@ SHEET = """Entry;Date;Operator;Temp (°C);Solvent;Vessel;Yield (%);Impurity (%);
 4;2024-03-05;AK;rt;DMF;vial;8;0,5;
 5;2024-03-05;AK;65;tolune;vial;44;2;
 """
-RT = "Temp (°C): “rt”: stands for"
+RT = "“rt” under Temp (°C) means"
 
 
 @pytest.fixture
@@ -38,9 +38,9 @@ def test_each_column_has_a_role_and_a_cell_is_mended_on_the_page(path):
     panel = started(path)
     roles = {name: field(panel, f"{name}: Role").value for name in ("Temp (°C)", "Yield (%)", "Impurity (%)", "Date")}
     assert list(roles.values()) == ["Setting", "Result, to maximise", "Result, to minimise", "Keep in the run's note"]
-    assert "Vessel" in words(panel).partition("Left out: ")[2].splitlines()[0]
+    assert field(panel, "Vessel: Role").value == "Leave out"
     click(panel, "Create campaign")
-    assert "rt" in messages(panel, "error")[0]
+    assert "'rt' is not a number" in messages(panel, "error")[-1]
     assert not path.exists()
     fill(panel, {RT: "22", "Parameter 1: Name": "temperature", "Parameter 2: Choices": "DMF; toluene"})
     fill(panel, {"Parameter 2: Is “tolune” still there, under another spelling?": "Yes, it is toluene"})
@@ -85,22 +85,22 @@ def test_runs_with_a_bad_cell_can_be_left_out(path):
     fill(panel, {"Objective 1: Possible values": "0 to 50"})
     click(panel, "Create campaign")
     assert "61,5" in messages(panel, "error")[-1]
-    for tick in named(panel, "Leave the run out"):
+    for tick in named(panel, "Leave these rows out"):
         tick.value = True
     assert create(panel).results["Yield"].tolist() == [12.5, 44]
 
 
 def test_a_blank_setting_is_filled_in_on_the_page(path):
     panel = started(path, SHEET.replace(";rt;", ";;", 1).replace(";rt;", ";n.d.;"))
-    assert messages(panel, "error")[0].startswith("Row 3, Temp (°C): there is no value")
-    fill(panel, {"Temp (°C): blank: stands for": "25", "Temp (°C): “n.d.”: stands for": "30"})
+    assert messages(panel, "error")[0].startswith("2 entries need mending")
+    fill(panel, {"A blank under Temp (°C) means": "25", "“n.d.” under Temp (°C) means": "30"})
     assert create(panel).results["Temp"].tolist() == [40.5, 25, 80, 30, 65]
 
 
 def test_a_decimal_mark_that_is_chosen_sets_the_range_and_the_values(path):
     panel = started(path, "speed;yield\n1.200;5\n900;7\n1.500;6\n")
     assert "Decimal mark" in words(panel)
-    fill(panel, {"Start from a sheet: Decimal mark": "Comma: 1.200 is 1200"})
+    fill(panel, {"Decimal mark": "Comma: 1.200 is 1200"})
     opt = create(panel)
     assert (opt.parameters[0].high, opt.results["speed"].tolist()) == (1500, [1200, 900, 1500])
 
@@ -133,29 +133,40 @@ def test_a_label_and_its_descriptor_columns_become_one_parameter(path):
     assert (run["candidate id"], run["cost"], len(opt.candidates)) == ("R4", 1, 8)
 
     panel = opt.panel("setup")
-    upload(panel, "Replace the table", "all.csv", table.encode())
-    assert "no column heat" in messages(panel, "error")[0]
-    longer = "\n".join(",".join(map(str, row)) for row in [headings, *rows]).replace("T (°C)", "heat")
+    longer = "\n".join(",".join(map(str, row)) for row in [headings, *rows])
     upload(panel, "Replace the table", "all.csv", longer.encode())
+    assert "1 new, and 0 of the present ones gone" in words(panel)
+    assert len(opt.candidates) == 8
+    click(panel, "Use this table", times=2)
     assert (len(opt.candidates), opt.parameters) == (9, (ligand, heat))
 
 
-def test_learning_from_a_campaign_beside_this_one_and_from_an_upload(tmp_path):
-    bromide = campaign(path=tmp_path / "bromide.hitlbo")
-    bromide.tell([{"temperature": t, "solvent": "DMF", "yield": t / 2, "impurity": 1} for t in (30, 60, 90)])
-    opt = campaign(path=tmp_path / "new.hitlbo", seed=1)
-    panel = opt.panel("setup")
-    fill(panel, {"Your campaigns": "bromide"})
-    upload(panel, "Learn from a file", "bromide.hitlbo", bromide.path.read_bytes())
-    upload(panel, "Learn from a file", "2024.csv", b"Medium,Crop\nDMF (dry),40\nTHF,50\n")
-    assert "Columns to rename" in messages(panel, "error")[0]
-    fill(panel, {"Columns to rename": "Crop = yield; Medium = solvent", "Values that it lacks": "temperature = 60"})
-    fill(panel, {"Other spellings": "solvent: DMF (dry) = DMF"})
-    click(panel, "Try again", times=2)
-    first, second = opt.snapshot().earlier
-    assert (first.name, len(first.runs), second.name) == ("bromide", 3, "2024")
-    assert second.runs[0].conditions == {"temperature": 60, "solvent": "DMF"}
-    assert field(panel, "Values that it lacks").value == ""
-    click(panel, "Stop using it", times=2)
-    assert [earlier.name for earlier in opt.snapshot().earlier] == ["2024"]
-    assert opt.results.empty
+def test_a_mixture_a_structure_and_a_measured_column_reach_the_campaign(path):
+    solvents = {"ethanol": "CCO", "toluene": "Cc1ccccc1"}
+    shares = [(0.2, 0.8), (0.5, 0.5), (0.9, 0.1)]
+    rows = [
+        f"{name},{solvents[name]},{oil},{water},{11.3 + 7.1 * n:.1f},{101.7 - n * n:.1f}"
+        for n, (name, (oil, water)) in enumerate(itertools.product(solvents, shares))
+    ]
+    panel = started(path, "\n".join(["Solvent,SMILES,oil,water,Yield,Size (nm)", *rows]))
+    fill(panel, {"Parameter 2: Name": "lipid"})
+    opt = create(panel)
+    assert [parameter.name for parameter in opt.parameters] == ["Solvent", "lipid", "water"]
+    assert (opt.parameters[0].smiles, opt.constraints) == (solvents, (h.Mixture(["lipid", "water"]),))
+    assert opt.results["note"][0] == "Size (nm): 101.7"
+
+
+def test_a_role_that_only_the_person_can_tell_waits_for_them(path):
+    panel = started(path, "a,b\n1,12.3\n2,45.6\n4,33.1\n")
+    click(panel, "Create campaign")
+    assert "Choose the role of b" in messages(panel, "error")[0]
+    click(panel, "Accept the guesses")
+    assert messages(panel, "error") == []
+    assert create(panel).objectives == (h.Objective("b", "max"),)
+
+
+def test_a_stray_word_among_the_candidates_is_asked_about(path):
+    panel = h.setup(path)
+    upload(panel, "Table of candidates", "all.csv", b"base,time\nDBU,30 min\ndbu,1 h\nKOH,o/n\nKOH,30 min\n")
+    fill(panel, {"“o/n” under time means": "16 h", "Objective 1: Name": "yield"})
+    assert create(panel).candidates.to_numpy().tolist() == [["DBU", 30], ["DBU", 60], ["KOH", 960], ["KOH", 30]]

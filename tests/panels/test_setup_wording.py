@@ -47,7 +47,8 @@ def test_whatever_has_advice_for_python_has_advice_for_the_form():
 
 
 def test_every_name_that_the_advice_quotes_is_in_the_form():
-    sources = {path.name: path.read_text(encoding="utf-8") for path in (PACKAGE / "panels/setup").rglob("*.py")}
+    paths = [*(PACKAGE / "panels/setup").rglob("*.py"), *(PACKAGE / "panels/sheet_flow").glob("*.py")]
+    sources = {path.name: path.read_text(encoding="utf-8") for path in paths}
     quoted = re.findall("“(.*?)”", sources.pop("advice.py"))
     assert [name for name in quoted if f'"{name}"' not in "".join(sources.values())] == ["to", "or"]
 

@@ -6,11 +6,10 @@ from typing import Any
 import ipywidgets as w
 
 from hitlbo.asking.exporting import work_sheet
-from hitlbo.panels import controls, files, recipes
+from hitlbo.panels import controls, files
 from hitlbo.panels.bench.intake import Contents, Intake
-from hitlbo.panels.drafts import Drafts
 from hitlbo.panels.session import Session
-from hitlbo.report.text import counted, listed, titled
+from hitlbo.report.text import counted, listed
 from hitlbo.telling.receipt import Receipt
 
 PASTE = "Paste cells from a spreadsheet, with their row of headings"
@@ -23,7 +22,7 @@ TICKS = {
 
 
 class SheetEntry(Intake):
-    answerable = ("columns", "levels", "decimal")
+    answerable = ("columns", "levels", "decimal", "fill")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "sheet", paste=PASTE, upload="Upload a sheet", save="Save these rows")
@@ -31,12 +30,8 @@ class SheetEntry(Intake):
         self._ticks = {name: self._drafts.bind(name, controls.tick_box(text)) for name, text in TICKS.items()}
         for tick in self._ticks.values():
             tick.observe(self._look_again, "value")
-        self._declared: object = None
-        self._fill, self._fill_fields = Drafts(session, "sheet fill"), controls.row([], "hl-options")
-        self._fill_toggle = controls.disclosure("Same for every row", self._fill_fields)
-        self._fill_toggle.tooltip = "Supply a column that the sheet lacks"
-        actions = controls.row([*self._buttons, *self._ticks.values(), self._fill_toggle], "hl-centred")
-        self.children = [self._downloads(), self._pasted, self._upload, actions, self._fill_fields, *self._responses]
+        actions = controls.row([*self._buttons, *self._ticks.values(), self._same], "hl-centred")
+        self.children = [self._downloads(), self._pasted, self._upload, actions, *self._responses]
         session.on_change(self._follow)
 
     def _downloads(self) -> w.Widget:
@@ -53,20 +48,10 @@ class SheetEntry(Intake):
         return controls.row([links, shuffle, controls.hint("Fill it in at the bench, then upload it.")], "hl-centred")
 
     def _follow(self) -> None:
-        parameters = self._session.state.parameters
-        if parameters != self._declared:
-            self._declared = parameters
-            fields = {p.name: controls.text_field(titled(p), placeholder=recipes.example(p)) for p in parameters}
-            for name, field in fields.items():
-                self._fill.bind(name, controls.styled(field, "hl-medium")).observe(self._look_again, "value")
-            self._fill_fields.children = list(fields.values())
         self._preview()
 
     def _read(self, contents: Contents, answers: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-        parameters = self._session.state.definition.parameter
-        fill = {name: text for name, text in self._fill.typed.items() if name in parameters}
-        self._fill_toggle.value |= bool(fill)  # what will be saved must be seen
-        return contents, answers | {name: tick.value for name, tick in self._ticks.items()} | {"fill": fill or None}
+        return contents, answers | {name: tick.value for name, tick in self._ticks.items()}
 
     def _show(self, receipt: Receipt | None) -> None:
         if receipt:
@@ -74,7 +59,3 @@ class SheetEntry(Intake):
             read = f"Read {counted(len(table), 'row')} from {self._origin}."
             self._session.banner.say(f"{read} Check them below, then save.", "info")
             self._list(table, f"Columns not read: {listed(receipt.ignored)}." if receipt.ignored else "")
-
-    def _clear(self) -> None:
-        super()._clear()
-        self._fill.clear()

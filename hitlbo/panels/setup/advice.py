@@ -12,6 +12,8 @@ ADVICE: Advice = {
     "values-not-numbers": "For names, change its Kind to “Choice from a list”.",
     "log-needs-positive": "Change that, or turn its log scale off.",
     "goal-outside-valid": "Change “Target”, or “Possible values”.",
+    "range-as-target": "Aim for its middle. Or change the Kind to “Keep within limits”, beside another objective.",
+    "range-as-end": "Type its ends under “From” and “To”.",
     "needs-a-bound": "Fill in “At least” or “At most”.",
     "list-for-range": "For the range between them, write “to” in place of “or”. For just those two, give it a Step.",
     "level-without-descriptors": "Add its row under More, in “Properties”.",
@@ -22,14 +24,13 @@ ADVICE: Advice = {
     "needs-fill": "Fill in its “Value in earlier runs”. To rename a parameter, change the Name in its own row.",
     "too-many-levels": "If it only names the rows, give it the role “Shown beside each run”.",
     "blank-candidate": "If the column is not a setting, give it another role.",
-    "several-sheets": "Type the name of one under “Workbook tab”.",
     "ambiguous-decimal": "For a sheet, choose its “Decimal mark”.",
     "plate-grid": "Create the campaign first. A grid is then recorded on the Bench tab.",
-    "outside-valid": "Mend the cell, or widen “Possible values”.",
-    "not-whole": "Mend the cell, or change the Kind to “Number in a range”.",
-    "unknown-level": "Mend the cell, or add it to “Choices”.",
+    "outside-valid": "Say above what it means, or widen “Possible values”.",
+    "not-whole": "Say above what it means, or change the Kind to “Number in a range”.",
+    "unknown-level": "Say above what it means, or add it to “Choices”.",
     "unknown-source": "Add it under Sources, or give the column another role.",
-    "unknown-status": "Mend the cell, or give the column another role.",
+    "unknown-status": "Say above what it means, or give the column another role.",
     "respelt-level": "If they are the same, undo this under Results, and answer the form's question with Yes.",
     "columns-not-understood": _ROLE,
     "surprise": "Correct it in the file, or later under Results.",
@@ -39,17 +40,23 @@ ADVICE: Advice = {
     "context-missing": "",
 }
 
-_RENAME = "Say what a column holds under “Columns to rename”, and press Try again."
+_SAY = "Say below what each holds."
 
 LEARNING_ADVICE: Advice = {
     **ADVICE,
-    "columns-not-understood": _RENAME,
-    "no-result-column": _RENAME,
-    "no-header": "If it has one in other words, give them under “Columns to rename”, and press Try again.",
-    "several-columns": _RENAME,
-    "column-ignored": "If it holds a result, name it under “Columns to rename”, and choose the file again.",
-    "other-unit": "To leave a column out, write its heading and = ignore under “Columns to rename”.",
-    "outside-valid": "Correct it in the file, or widen “Possible values” above.",
-    "not-whole": "Correct it in the file.",
+    "columns-not-understood": _SAY,
+    "no-result-column": _SAY,
+    "no-header": "If it has one in other words, say below what each column holds.",
+    "several-columns": "Or say below which to read.",
+    "column-ignored": "Or say below what it holds.",
+    "other-unit": "Or say below that there is nothing to read in it.",
+    "not-whole": "Say below what it means.",
+    "unknown-status": "Say below what it means.",
     "plate-grid": "",
+}
+
+CANDIDATES_ADVICE: Advice = {
+    **LEARNING_ADVICE,
+    "no-candidate-column": "If it has another heading, say below which column holds it.",
+    "other-level": "If it is another spelling of one, say so below.",
 }

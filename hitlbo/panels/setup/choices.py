@@ -16,7 +16,7 @@ from hitlbo.panels.setup.notation import Scope, write_list
 from hitlbo.panels.setup.rows import Row
 from hitlbo.problem import Categorical
 from hitlbo.problem.molecules import drawing
-from hitlbo.problem.names import listing
+from hitlbo.problem.names import listing, respelling
 from hitlbo.problem.values import Level, show
 
 MOST_SHOWN = 60
@@ -24,6 +24,7 @@ MOST_DRAWN = 200
 # When a whole list is replaced, only the choices that have been run are asked about.
 MOST_QUESTIONS = 8
 _UNANSWERED, _DROPPED = "", " dropped"
+_PASTED = (kinds.STRUCTURES, kinds.PROPERTIES)
 
 
 class Choices:
@@ -31,15 +32,27 @@ class Choices:
 
     def __init__(self, row: Row) -> None:
         self._row = row
-        self._pasted = self._names_pasted()
+        self._tables = {field: self._read(field) for field in _PASTED}
         self._asked: dict[Level, w.Dropdown] = {}
+        self._mended: dict[Level, Level] = {}
+
+    @property
+    def _pasted(self) -> list[Level]:
+        return list(dict.fromkeys(name for field in _PASTED for name in self._read(field)))
 
     def take_pasted_names(self) -> None:
         """Names pasted with structures or properties become choices. A first paste beside typed ones is a library."""
-        before, self._pasted = self._pasted, self._names_pasted()
-        levels = self._row.levels()
-        if (before or not levels) and (new := [name for name in self._pasted if name not in (*before, *levels)]):
-            self._row.inputs[kinds.LEVELS.label].value = write_list([*map(show, (*levels, *new))])
+        levels, before = self._row.levels(), {name for table in self._tables.values() for name in table}
+        mended: dict[Level, Level] = {}
+        for field, old in self._tables.items():
+            if table := self._read(field):  # an emptied field is about to be pasted into
+                mended |= _mended_names(old, table)
+                self._tables[field] = table
+        self._mended |= mended
+        new = [name for name in self._pasted if name not in before] if before or not levels else []
+        choices = tuple(dict.fromkeys([*(mended.get(level, level) for level in levels), *new]))
+        if choices != levels:
+            self._row.inputs[kinds.LEVELS.label].value = write_list([*map(show, choices)])
 
     def questions(self, used: Collection[Level]) -> list[w.Dropdown]:
         """One for each choice that has left the list. It waits for an answer if it may live on in another spelling."""
@@ -56,7 +69,10 @@ class Choices:
                 question = controls.styled(controls.choice(label, options, context=row.title), "hl-question")
                 row.inputs.add(label, question)
             controls.set_options(row.inputs[label], options)
+            meant = self._mended.get(level)
             row.inputs.rebase(label, _UNANSWERED if new or alike else _DROPPED)
+            if meant in levels and row.inputs[label].value == _UNANSWERED:
+                row.inputs[label].value = show(meant)
             self._asked[level] = row.inputs[label]
         return list(self._asked.values())
 
@@ -84,9 +100,6 @@ class Choices:
         note = f'<div class="hl-hint">{escape(". ".join(notes))}</div>' if notes else ""
         return f'<ul class="hl-items">{"".join(items)}</ul>{note}' if items else ""
 
-    def _names_pasted(self) -> list[Level]:
-        return list(self._read(kinds.STRUCTURES) | self._read(kinds.PROPERTIES))
-
     def _read(self, field: kinds.Field) -> dict[Level, str]:
         if field.notation and self._row.text(field):
             with suppress(HitlboError):
@@ -95,6 +108,17 @@ class Choices:
                 )
                 return dict(table)
         return {}
+
+
+def _mended_names(old: Mapping[Level, object], new: Mapping[Level, object]) -> dict[Level, Level]:
+    """The new name of each that has left a table: the one with its structure or its numbers, or else one like it."""
+    arrived, mended = [name for name in new if name not in old], {}
+    for name in (name for name in old if name not in new):
+        twins = [other for other in arrived if old[name] and new[other] == old[name]]
+        meant = twins[0] if len(twins) == 1 else respelling(name, arrived)
+        if meant is not None:
+            mended[name] = meant
+    return mended
 
 
 @lru_cache(maxsize=limits.MAX_LEVELS)

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -14,17 +15,21 @@ from hitlbo.errors import HitlboError
 from hitlbo.optimizer import Optimizer
 from hitlbo.panels import controls
 from hitlbo.panels.banner import Banner
+from hitlbo.panels.draft_store import DraftStore
 from hitlbo.panels.setup import kinds
 from hitlbo.panels.setup.code import Code
 from hitlbo.panels.setup.form import OWN, Bases, Draft, Form
 from hitlbo.panels.setup.rows import Basis, Row
 from hitlbo.panels.setup.uploads.candidates import Candidates
-from hitlbo.panels.setup.uploads.old_runs import OldRuns
+from hitlbo.panels.setup.uploads.old_runs import OldRuns, Target
+from hitlbo.panels.setup.uploads.table import FormSheet
+from hitlbo.panels.sheet_flow.campaign_flow import PAST
 from hitlbo.problem import Source
 from hitlbo.problem.values import Level
-from hitlbo.report.text import counted
+from hitlbo.rewording import reworded
 
 FILE, RECORD = "Save as", "Record the sheet's rows as earlier results"
+_NOT_IN_A_NAME = re.compile(r'[/\\<>:"|?*]')
 _FIRST = {"parameters": kinds.PARAMETERS[0], "objectives": kinds.OBJECTIVES[0], "sources": kinds.PRIMARY}
 
 
@@ -35,25 +40,20 @@ class Creation(Form):
         super().__init__()
         self._created, self._done = created, False
         self._place, self._is_named = path, path is not None and not path.is_dir()
-        self._sheet_is_checked = True
+        self._tried_for: object = None
         name = str(path) if self._is_named else _free_name(path or Path())
         if_blank = "" if path else "keep in memory only"
         self._file = self.inputs.add(FILE, controls.text_field(FILE, name, placeholder=if_blank))
         controls.show(controls.styled(self._file, "hl-medium"), not self._is_named)
         self._record = self.inputs.add(RECORD, controls.tick_box(RECORD, True))
-        self._sheet = OldRuns(self._place, self._take_tables, self.typed)
-        self._candidates = Candidates(self._place, self._take_tables, self.typed)
-        self._tables = (self._sheet, self._candidates)
+        self._sheet = OldRuns(self._place, self._take_tables, self._target)
+        self._candidates = Candidates(self._place, self._take_tables)
+        self._tables: tuple[FormSheet[Any], ...] = (self._sheet, self._candidates)
         create = controls.button("Create campaign", self._create, primary=True)
         resumed = w.HTML('<div class="hl-message hl-info">This is the form as you left it.</div>')
         self._notice = controls.row([resumed, controls.button("Clear the form", self._clear)], "hl-centred")
         self.lay_out([self._notice, *self._tables], [self._file, create, self._record], [])
         self._resume(json.loads(home.kept_form(self._place) or "{}"))
-
-    def draft(self) -> Draft:
-        draft = super().draft()
-        draft[OWN] |= {table.title: table.inputs.edits() for table in self._tables}
-        return draft
 
     def keep(self, draft: Draft) -> None:
         edited = not self._done and any(edits for rows in draft.values() for edits in rows.values())
@@ -72,9 +72,10 @@ class Creation(Form):
         sources.remark.value = "Real runs, called primary and costing 1, will be the ones that count." if alone else ""
 
     def follow_rows(self) -> None:
-        was_refused = any(tone == "error" for tone, _ in self._sheet.banner.messages)
-        if self._sheet.is_read and (was_refused or not self._sheet_is_checked):
-            self._check_sheet()
+        """Show what is wrong with the sheet now, and not only once the whole form is done."""
+        if (described := (self.python.value, self.renaming().levels)) != self._tried_for:
+            self._tried_for = described
+            self._sheet.try_again()
 
     def levels_used(self, row: Row) -> list[Level]:
         return list(row.basis.arguments.get("levels", ()))
@@ -94,7 +95,6 @@ class Creation(Form):
         with self.paused():
             self.inputs.restore(own.get(OWN, {}))
             for table in self._tables:
-                table.inputs.restore(own.get(table.title, {}))
                 table.resume()
             self.load(self._bases(draft), draft)
         controls.show(self._notice, bool(draft) or any(table.block for table in self._tables))
@@ -110,7 +110,7 @@ class Creation(Form):
 
     def _bases(self, draft: Draft) -> Bases:
         """What the tables propose. A list starts with a blank row if it has no other, and keeps one that is in use."""
-        bases: dict[str, dict[str, Basis]] = {name: {} for name in _FIRST}
+        bases: dict[str, dict[str, Basis]] = {name: {} for name in self.sections}
         for table in (self._candidates, self._sheet):
             with table.banner.catching():
                 for name, proposed in table.bases().items():
@@ -123,23 +123,16 @@ class Creation(Form):
         return {name: list(by_key.values()) for name, by_key in bases.items()}
 
     def _take_tables(self) -> None:
-        self._candidates.banner.clear_errors()
-        columns = [column["name"] for table in self._tables for column in table.proposals]
-        self._sheet_is_checked = False
-        self.rebase(self._bases(self.draft()), moved=columns)
+        self._tried_for = None
+        self.rebase(self._bases(self.draft()), moved=[column.name for t in self._tables for column in t.columns])
 
-    def _check_sheet(self) -> None:
-        """Show what is wrong with the sheet now, and not only once the whole form is done."""
-        self._sheet.banner.clear()
-        self._sheet_is_checked = False
-        with suppress(HitlboError):  # the form is not complete yet
-            trial = Optimizer(**self._all_arguments())
-            self._sheet_is_checked = True
-            with self._sheet.banner.catching():
-                receipt = self._sheet.tell(trial.preview, self._rows(), self.renaming().levels)
-                self._sheet.banner.say(f"{counted(len(receipt.recorded), 'run')} can be recorded.")
-                for warning in receipt.warnings:
-                    self._sheet.banner.add(warning, "warning")
+    def _target(self, optimizer: Optimizer | None = None) -> Target | None:
+        """None while the form is not complete, or is being filled in."""
+        with suppress(HitlboError):
+            if all(row in self._choices for row in self.sections["parameters"].rows):
+                names = {row.basis.key: row.name for row in self._rows()}
+                return Target(optimizer or Optimizer(**self._all_arguments()), names, self.renaming().levels)
+        return None
 
     def _rows(self) -> list[Row]:
         return [*self.sections["parameters"].rows, *self.sections["objectives"].rows]
@@ -151,9 +144,16 @@ class Creation(Form):
         if self._is_named:
             return self._place
         typed = self._file.value.strip()
-        if not typed.strip("./\\") and self._place:
-            raise HitlboError(f"Give the campaign a name, under “{FILE}”.")
-        return home.with_ending((self._place or Path()) / Path(typed).expanduser()) if typed.strip("./\\") else None
+        if not typed.strip("./\\"):
+            if self._place:
+                raise HitlboError(f"Give the campaign a name, under “{FILE}”.")
+            return None
+        path = home.with_ending((self._place or Path()) / Path(typed).expanduser())
+        # Pd/C is no folder, and Windows allows none of the others.
+        if mark := _NOT_IN_A_NAME.search(path.name if path.parent.is_dir() else typed):
+            hint = f"Under “{FILE}”, write {_NOT_IN_A_NAME.sub('-', typed)}, or else start with a folder that exists."
+            raise HitlboError(f"A file's name cannot have “{mark[0]}” in it. {hint}")
+        return path
 
     def _create(self) -> None:
         if self._done:
@@ -161,28 +161,37 @@ class Creation(Form):
         optimizer = None
         self.banner.clear()
         with self.banner.catching():
-            arguments, path = self._all_arguments(), self._path()
-            if path and path.exists():
-                way_out = "Reload this page to open it." if self._is_named else f"Give another name under “{FILE}”."
-                raise HitlboError(f"There is a campaign {path.name} already. {way_out}")
-            self._tell_sheet(Optimizer(**arguments).preview)  # so that a refused sheet leaves no file behind
-            started = Optimizer(**arguments, path=path)
-            self._tell_sheet(started.tell)
-            optimizer = started
+            optimizer = self._started()
         if optimizer is not None:
             self._done = True
-            for part in ("", *(table.title for table in self._tables)):
-                home.keep_form(self._place, "", part)
+            home.keep_form(self._place, "")
+            for table in self._tables:
+                table.discard_draft()
             self._created(optimizer, self.banner)
 
-    def _tell_sheet(self, tell: Callable[..., Any]) -> None:
+    def _started(self) -> Optimizer:
+        for table in self._tables:
+            table.check()
+        arguments, path = self._all_arguments(), self._path()
+        if path and path.exists():
+            way_out = "Reload this page to open it." if self._is_named else f"Give another name under “{FILE}”."
+            raise HitlboError(f"There is a campaign {path.name} already. {way_out}")
+        trial = self._target(Optimizer(**arguments))
+        assert trial is not None
+        self._tell_sheet(trial, in_earnest=False)  # so that a refused sheet leaves no file behind
+        started = Optimizer(**arguments, path=path)
+        self._tell_sheet(trial._replace(optimizer=started), in_earnest=True)
+        answers = self._candidates.lasting(trial.names) | self._sheet.lasting(trial.names)
+        DraftStore(started).put(PAST, answers | self._sheet.spellings(trial))
+        return started
+
+    def _tell_sheet(self, target: Target, *, in_earnest: bool) -> None:
         if self._sheet.block is not None and self._record.value:
             try:
-                self._sheet.tell(tell, self._rows(), self.renaming().levels)
+                self._sheet.tell(target, in_earnest=in_earnest)
             except HitlboError as refusal:
-                self._sheet.banner.say(refusal, "error")
                 lead = "The sheet cannot be recorded yet. Mend it at the top of this page."
-                raise HitlboError(f"{lead}\n{self._sheet.banner.messages[0][1]}") from None
+                raise HitlboError(f"{lead}\n{reworded(refusal, self.banner.advice, most=3)}") from None
 
 
 def _free_name(folder: Path) -> str:

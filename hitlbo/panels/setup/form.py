@@ -9,7 +9,7 @@ import ipywidgets as w
 
 from hitlbo.errors import HitlboError
 from hitlbo.panels import controls
-from hitlbo.panels.banner import Banner
+from hitlbo.panels.banner import Banner, collecting_warnings
 from hitlbo.panels.session import Session
 from hitlbo.panels.setup import kinds
 from hitlbo.panels.setup.advice import ADVICE
@@ -55,6 +55,7 @@ class Form(w.VBox):
         super().__init__()
         self._pauses = 0
         self._choices: dict[Row, Choices] = {}
+        self._conversions: dict[Row, list[str]] = {}
         self.banner, self.python = Banner(ADVICE), w.HTML()
         self.inputs = Inputs(self.changed, self.typed)
         self.budget = self.inputs.add(BUDGET, controls.text_field(BUDGET, placeholder="no limit"))
@@ -130,6 +131,7 @@ class Form(w.VBox):
         with Session.lock:
             if not self._pauses:
                 self._pauses += 1
+                self.banner.clear_errors()  # what is still wrong is marked in its row
                 with self.banner.catching():
                     self.follow_edits()
                     self._explain()
@@ -146,9 +148,13 @@ class Form(w.VBox):
                 raise outcome
         lists = {name: [declared[row] for row in section.rows] for name, section in self.sections.items()}
         try:
-            return lists | {"budget": read_number(self.budget.value) if self.budget.value.strip() else None}
+            return lists | {"budget": self._budget()}
         except HitlboError as refusal:
             raise HitlboError(refusal.message.after("Budget: ")) from None
+
+    def _budget(self) -> float | None:
+        with collecting_warnings():  # a budget of 40 h is in the unit of the costs
+            return read_number(self.budget.value) if self.budget.value.strip() else None
 
     def renaming(self) -> Renaming:
         def new_names(*lists: str) -> dict[str, str]:
@@ -167,12 +173,13 @@ class Form(w.VBox):
     def _declared(self) -> dict[Row, Any]:
         """Each row's declaration, or its refusal."""
         parameters = {row.name: row.outline() for row in self.sections["parameters"].rows if row.name}
-        renamed, declared = self._renamed(), {}
+        renamed, declared, self._conversions = self._renamed(), {}, {}
         for row in (row for section in self.sections.values() for row in section.rows):
-            try:
-                declared[row] = row.declare(parameters, renamed.get(row))
-            except HitlboError as refusal:
-                declared[row] = refusal
+            with collecting_warnings() as self._conversions[row]:
+                try:
+                    declared[row] = row.declare(parameters, renamed.get(row))
+                except HitlboError as refusal:
+                    declared[row] = refusal
         return declared
 
     def _renamed(self) -> dict[Row, Any]:
@@ -205,6 +212,9 @@ class Form(w.VBox):
         if row.is_removed:
             return _note(self.loss_if_removed(row), "hl-caution")
         items = self._choices[row].html() if row in self._choices else ""
+        unit = row.unit() if kinds.UNIT in row.kind.fields and not row.text(kinds.UNIT) else None
+        said = [*([f"The unit is {unit}"] if unit else []), *dict.fromkeys(self._conversions.get(row, ()))]
+        items += _note("".join(f"{each}. " for each in said).strip(), "hl-hint")
         if isinstance(outcome, HitlboError) and outcome.message.cause != UNFILLED:
             items += _note(reworded(outcome, ADVICE), "hl-caution")
         elif hasattr(outcome, "in_words"):

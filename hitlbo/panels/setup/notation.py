@@ -1,15 +1,16 @@
 """How each kind of argument is written in a field, and read back."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from hitlbo.errors import HitlboError
+from hitlbo.errors import HitlboError, warn
 from hitlbo.panels.typed import split
 from hitlbo.problem.names import find
+from hitlbo.problem.quantities import convert, is_convertible
 from hitlbo.problem.values import Level, show
-from hitlbo.sheets import parse_number
+from hitlbo.sheets import parse_number, unit_typed
 
 
 class Outline(NamedTuple):
@@ -27,6 +28,7 @@ class Scope:
     parameters: Mapping[str, Outline] = field(default_factory=dict)
     levels: tuple[Level, ...] = ()
     unit: str | None = None
+    is_difference: bool = False
 
     def unit_of(self, typed: str) -> str | None:
         name = find(typed, self.parameters)
@@ -43,14 +45,25 @@ Ends = tuple[float | None, float | None]
 ABOVE, BELOW = r"(?:>=?|≥|at least\b)", r"(?:<=?|≤|at most\b)"
 
 
-def read_number(text: str, unit: str | None = None) -> float:
-    try:
-        value = parse_number(text.strip(), unit=unit)
-    except HitlboError as refusal:
-        if refusal.message.cause == "not-a-number":  # its advice is about a run's note
-            raise HitlboError(f"{text.strip()!r:.60} is not a number. Give one such as 12.5.") from None
-        raise
+def read_number(text: str, unit: str | None = None, *, is_difference: bool = False) -> float:
+    """It warns of a unit that was converted, or that there is nothing to convert to."""
+    text, typed = text.strip(), unit_typed(text)
+    if typed and unit and is_convertible(typed, unit):
+        value = convert(parse_number(text), typed, unit, is_difference=is_difference)
+        warn(f"{text} is {show(value)} {unit}")
+    else:
+        value = parse_number(text, unit=unit)
+        if typed and not unit and typed != "%":
+            warn(f"{text} is taken as {show(value)}, with no unit")
     return int(value) if value.is_integer() and abs(value) < 1e15 else value
+
+
+def _check_units_given(texts: Sequence[str], unit: str | None) -> None:
+    """In "1, 2, 4 h" under the unit min, the 1 may be either."""
+    for position, text in enumerate(texts):
+        bare = [each for each in texts[:position] if each.strip() and not unit_typed(each)]
+        if bare and is_convertible(typed := unit_typed(text), unit):
+            raise HitlboError(f"{bare[-1].strip()} may be in {unit} or in {typed}. Write its unit after each number.")
 
 
 def read_range(text: str, unit: str | None = None) -> Ends | None:
@@ -59,6 +72,7 @@ def read_range(text: str, unit: str | None = None) -> Ends | None:
     ends = re.split(r"\bto\b|\.\.+|(?<=\d)\s*[-–]\s*(?=\d)", text, flags=re.IGNORECASE)
     if len(ends) != 2:
         return None
+    _check_units_given(ends, unit)
     low, high = (read_number(end, unit) if end.strip() else None for end in ends)
     return low, high
 
@@ -105,23 +119,23 @@ def _bound(sign: str) -> Notation:
 
 def _list_of(item: Notation) -> Notation:
     def read(text: str, scope: Scope) -> list[Any]:
-        return [item.read(part, scope) for part in split(text, map(show, (*scope.levels, *scope.parameters)))]
+        parts = split(text, map(show, (*scope.levels, *scope.parameters)))
+        if item is NUMBER:
+            _check_units_given(parts, scope.unit)
+        return [item.read(part, scope) for part in parts]
 
     return Notation(read, lambda values: write_list([*map(item.write, values)]))
 
 
-def _pairs_of(value: Notation, *, in_its_unit: bool = False) -> Notation:
+def _pairs_of(value: Notation) -> Notation:
     def read(text: str, scope: Scope) -> dict[str, Any]:
-        return {
-            name: value.read(written, Scope(unit=scope.unit_of(name) if in_its_unit else None))
-            for name, written in read_pairs(text).items()
-        }
+        return {name: value.read(written, Scope(unit=scope.unit)) for name, written in read_pairs(text).items()}
 
     return Notation(read, lambda pairs: write_list([f"{name} = {value.write(item)}" for name, item in pairs.items()]))
 
 
 TEXT = Notation(lambda text, _: text.strip(), show)
-NUMBER = Notation(lambda text, scope: read_number(text, scope.unit), show)
+NUMBER = Notation(lambda text, scope: read_number(text, scope.unit, is_difference=scope.is_difference), show)
 LOWER, UPPER = _bound(ABOVE), _bound(BELOW)
 RANGE = Notation(_range, write_range)
 TEXTS = _list_of(TEXT)
@@ -129,5 +143,4 @@ LEVELS = _list_of(Notation(lambda text, scope: as_level(text, scope.levels), sho
 NUMBERS = _list_of(NUMBER)
 NAMED_TEXTS = _pairs_of(TEXT)
 NAMED_NUMBERS = _pairs_of(NUMBER)
-NAMED_AMOUNTS = _pairs_of(NUMBER, in_its_unit=True)
 NAMED_RANGES = _pairs_of(RANGE)

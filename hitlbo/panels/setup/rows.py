@@ -1,5 +1,6 @@
 """The fields of one declaration."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
@@ -9,6 +10,7 @@ import ipywidgets as w
 
 from hitlbo.errors import HitlboError, Message
 from hitlbo.panels import controls
+from hitlbo.panels.banner import collecting_warnings
 from hitlbo.panels.setup import kinds
 from hitlbo.panels.setup.inputs import Inputs
 from hitlbo.panels.setup.kinds import Field, Kind
@@ -16,9 +18,12 @@ from hitlbo.panels.setup.notation import Outline, Scope, write_list
 from hitlbo.panels.typed import split
 from hitlbo.problem import Mixture
 from hitlbo.problem.values import Level
+from hitlbo.sheets import unit_typed
 
 KIND, REMOVED = "Kind", "Remove"
 UNFILLED = "unfilled"
+# The arguments that are in their row's unit.
+_QUANTITIES = ("low", "high", "step", "values", "goal", "lower", "upper", "valid", "reference")
 
 
 @dataclass(frozen=True)
@@ -84,16 +89,27 @@ class Row(w.VBox):
     def text(self, field: Field) -> str:
         return str(self.inputs[field.label].value).strip() if field in self._shown() else ""
 
+    def unit(self) -> str | None:
+        """As it is given, or else its default, or else the first that is typed after one of the row's numbers."""
+        field = next((field for field in self._shown() if field.argument == "unit"), None)
+        if field is None or self.text(field):
+            return self.text(field) if field else None
+        if field.if_blank:
+            return str(field.if_blank({}, Scope()))
+        texts = (self.text(field) for field in self._shown() if field.argument in _QUANTITIES)
+        numbers = (number for text in texts for item in split(text) for number in re.split(r"\bto\b", item))
+        return next(filter(None, map(unit_typed, numbers)), None)
+
     def levels(self) -> tuple[Level, ...]:
         """The choices or the listed values, as far as they can be read."""
-        scope = Scope(levels=tuple(self.basis.arguments.get("levels", ())), unit=self.text(kinds.UNIT) or None)
+        scope = Scope(levels=tuple(self.basis.arguments.get("levels", ())), unit=self.unit())
         for listed in {kinds.LEVELS, kinds.VALUES}.intersection(self._shown()):
-            with suppress(HitlboError):
+            with suppress(HitlboError), collecting_warnings():
                 return tuple(self._value(listed, self.basis.arguments, scope) or ())
         return ()
 
     def outline(self) -> Outline:
-        return Outline(self.kind.declaration, self.levels(), self.text(kinds.UNIT) or None)
+        return Outline(self.kind.declaration, self.levels(), self.unit())
 
     def declare(self, parameters: Mapping[str, Outline], renamed: Any = None) -> Any:
         """An untouched field gives its value exactly, from the basis as it is once the form's renames are made."""
@@ -101,16 +117,17 @@ class Row(w.VBox):
         same_kind = kind is basis.kind and basis.declared is not None
         if same_kind and not any(self.inputs.touched(field.label) for field in self._shown()):
             return basis.declared
-        scope = Scope(parameters, self.levels(), self.text(kinds.UNIT) or None)
+        scope = Scope(parameters, self.levels(), self.unit())
         arguments: dict[str, Any] = {}
         for shown in self._shown():
             try:
-                value = self._value(shown, basis.arguments, scope)
+                value = scope.unit if shown.argument == "unit" else self._value(shown, basis.arguments, scope)
                 if value is None and shown.required:
                     raise HitlboError(Message("Fill this in, or remove the row.", UNFILLED))
                 value = shown.if_blank(arguments, scope) if value is None and shown.if_blank else value
             except HitlboError as refusal:
-                raise HitlboError(refusal.message.after(f"{self.name or self.title}, “{shown.label}”: ")) from None
+                message = _for_field(refusal.message, shown)
+                raise HitlboError(message.after(f"{self.name or self.title}, “{shown.label}”: ")) from None
             arguments[shown.argument] = value
         defaults = {each.name: each.default for each in fields(kind.declaration)}
         arguments = {name: defaults[name] if value is None else value for name, value in arguments.items()}
@@ -149,7 +166,7 @@ class Row(w.VBox):
             return None
         if not self.inputs.touched(field.label) and field.argument in untouched:
             return untouched[field.argument]
-        return field.notation.read(typed, scope)
+        return field.notation.read(typed, replace(scope, is_difference=field.argument == "step"))
 
     def _written(self, field: Field) -> str | bool:
         return field.written(self.basis.arguments.get(field.argument))
@@ -182,3 +199,10 @@ class Row(w.VBox):
         # A field of one line would run the cells of a pasted column together.
         area = w.Textarea(written, placeholder=field.example, rows=1, continuous_update=False)
         return controls.styled(controls.labelled(area, field.label, context=self.title), f"hl-{field.width}-area")
+
+
+def _for_field(message: Message, field: Field) -> Message:
+    """A range that is typed for one number has a place of its own on the form."""
+    causes = {"goal": "range-as-target", "low": "range-as-end", "high": "range-as-end"}
+    is_range = message.facts.get("is_range") and field.argument in causes
+    return Message(message.statement, causes[field.argument]) if is_range else message

@@ -211,21 +211,21 @@ def _parse_part(text: str, typed: str, unit: str | None, notation: Notation) -> 
     stated = match and (match["unit"] or match["currency"])
     expected = bool(stated and unit and (same_unit(stated, unit) or is_convertible(stated, unit)))
     if not match or not readings or (stated and not expected and not is_unit(stated)):
-        statement = f"{quoted(typed)} is not a number{f' in {unit}' if unit else ''}. {_how_to_type(text)}"
-        raise refusal(statement, "not-a-number", typed=typed)
+        raise _not_a_number(text, typed, unit)
     if stated and unit and not expected:
         raise refusal(f"{quoted(typed)} is in {stated}, not {unit}. Give the value in {unit}.", "other-unit")
     exponent = match["exponent"] or match["power"] or (match["raised"] or "0").translate(_SUPERSCRIPTS)
     return _finite(f"{match['sign']}{_settle(readings, typed, notation)}e{exponent}"), stated
 
 
-def _how_to_type(text: str) -> str:
+def _not_a_number(text: str, typed: str, unit: str | None) -> HitlboError:
     match = _NUMBER.fullmatch(text[:_LONGEST_NUMBER].lstrip("~≈ "))
-    if match and _SECOND_END.match(match["unit"]):
-        return "Give one value, not a range."
+    is_range = bool(match and _SECOND_END.match(match["unit"]))
+    hint = "Give one value, not a range." if is_range else "Give one such as 12.5."
     if match and _readings(match["digits"]) and not any(map(str.isdigit, match["unit"])):
-        return f"Give the number alone, as in {match['sign']}{match['digits']}."
-    return "Give one such as 12.5."
+        hint = f"Give the number alone, as in {match['sign']}{match['digits']}."
+    statement = f"{quoted(typed)} is not a number{f' in {unit}' if unit else ''}. {hint}"
+    return refusal(statement, "not-a-number", typed=typed, is_range=is_range)
 
 
 def _readings(digits: str) -> dict[str, str]:

@@ -1,14 +1,15 @@
 """One column of a lab's sheet by itself: its name, its unit, and the numbers or levels that it holds."""
 
-import difflib
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 from hitlbo.errors import HitlboError
 from hitlbo.limits import MAX_LEVELS
+from hitlbo.problem.names import respelling
 from hitlbo.problem.units import canonical, from_snake_case, is_unit
 from hitlbo.sheets.cells.numbers import Cell, Notation, parse_cell
 from hitlbo.sheets.cells.text import as_text, is_blank, says_no_value
@@ -40,8 +41,8 @@ class Guess:
     describes: str | None = None
     mixture: list[str] | None = None
     total: float | None = None
-    cells: Sequence[object] = field(default=(), repr=False)
-    """Those that are not blank."""
+    raw: Sequence[object] = field(default=(), repr=False)
+    """For each row, its cell."""
     values: Sequence[Any] = field(default=(), repr=False)
     """For each row its number or its level, or else None."""
     has_qualifiers: bool = False
@@ -55,7 +56,12 @@ class Guess:
     def is_numeric(self) -> bool:
         return self.low is not None
 
-    @property
+    @cached_property
+    def cells(self) -> list[object]:
+        """Those that are not blank."""
+        return [cell for cell in self.raw if not is_blank(cell)]
+
+    @cached_property
     def filled(self) -> list[Any]:
         return [value for value in self.values if value is not None]
 
@@ -68,7 +74,7 @@ def read_column(title: str, unit_below: str | None, cells: list[object], notatio
     as_typed = _parsed(cells, None, notation)
     words = [cell for cell, number in zip(cells, as_typed, strict=True) if number is None and not is_blank(cell)]
     if filled and len(filled) - len(words) <= sum(not says_no_value(word) for word in words):
-        return Guess(title, title, cells=filled, **_as_levels(cells))
+        return Guess(title, title, raw=cells, **_as_levels(cells))
     name, headed = name_and_unit(title)
     typed = [each[1] for each in as_typed if each and each[1]]
     unit = headed or unit_below or next(iter(typed), None)
@@ -77,7 +83,7 @@ def read_column(title: str, unit_below: str | None, cells: list[object], notatio
         title,
         name,
         unit,
-        cells=filled,
+        raw=cells,
         values=[each and each[0].value for each in parsed],
         has_qualifiers=any(each[0].bound or each[0].error for each in parsed if each),
         **_as_numbers([each[0].value for each in parsed if each], has_unit=bool(unit)),
@@ -154,10 +160,8 @@ def is_structure(text: str) -> bool:
 
 
 def _misspelling(counts: Counter[str]) -> str | None:
-    """A level that comes once, and is a letter away from a usual one. XPhos and SPhos, or PEG400 and PEG600, differ."""
     usual = [level for level, count in counts.items() if count > 1] if len(counts) <= _MOST_COMPARED else []
-    for rare in (level for level, count in counts.items() if count == 1 and level.isalpha()):
-        alike = [level for level in usual if level[:2].casefold() == rare[:2].casefold()]
-        if near := difflib.get_close_matches(rare, alike, n=1, cutoff=0.85):
-            return f"{rare} comes once, and may be {near[0]}"
+    for rare in (level for level, count in counts.items() if count == 1):
+        if meant := respelling(rare, usual):
+            return f"{rare} comes once, and may be {meant}"
     return None

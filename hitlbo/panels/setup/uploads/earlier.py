@@ -1,87 +1,82 @@
 """Choosing the earlier campaigns that this one learns from."""
 
-import io
 from html import escape
 from pathlib import Path
 from typing import Any
 
 import ipywidgets as w
+import pandas as pd
 
 from hitlbo import home
-from hitlbo.errors import HitlboError
+from hitlbo.learning import copying
+from hitlbo.learning.copying import Copy
+from hitlbo.learning.origins import origin_of
+from hitlbo.optimizer import Optimizer
 from hitlbo.panels import controls, files
-from hitlbo.panels.drafts import Drafts
 from hitlbo.panels.session import Session
 from hitlbo.panels.setup.advice import LEARNING_ADVICE
-from hitlbo.panels.setup.notation import read_pairs
-from hitlbo.panels.setup.uploads.table import DECIMAL, MARKS, TAB
+from hitlbo.panels.sheet_flow.campaign_flow import CampaignFlow
+from hitlbo.panels.sheet_flow.flow import Trial
 from hitlbo.problem.earlier import Earlier
-from hitlbo.report.text import counted
+from hitlbo.report.text import counted, listed
+from hitlbo.sheets import Block, find_table
+from hitlbo.telling.options import Options
 
-NAME, COLUMNS, FILL, SPELLINGS = "Call it", "Columns to rename", "Values that it lacks", "Other spellings"
-IGNORE = "ignore"
-_EXAMPLES = {
-    NAME: "its file's name",
-    TAB: "if it has several",
-    COLUMNS: f"e.g. Crop = yield; T = {IGNORE}",
-    FILL: "e.g. time = 60",
-    SPELLINGS: "e.g. solvent: DMSO (4) = DMSO",
-}
+NAME = "Call it"
 _PURPOSE = (
     "Optional. Results of the same reaction on another substrate, say. They guide the search as far as they prove "
     "right, which the Insight tab shows."
 )
 
 
-class EarlierCampaigns(w.VBox):
+def stop_using(optimizer: Optimizer, name: str) -> bool:
+    """Undoing a copy brings back the one that it replaced, so all of that name are undone. False if none was held."""
+    was_held = False
+    while held := [earlier for earlier in optimizer.snapshot().earlier if earlier.name == name]:
+        optimizer.undo(held[0].event, again=True)
+        was_held = True
+    return was_held
+
+
+class EarlierCampaigns(CampaignFlow[Copy]):
+    answerable = ("columns", "levels", "decimal", "fill")
+    endings = f"{home.ENDING},{files.SHEETS}"
+
     def __init__(self, session: Session) -> None:
-        self._session, self._optimizer = session, session.optimizer
         session.banner.advice = LEARNING_ADVICE
-        self._drafts = Drafts(session, "earlier campaign")
-        self._last: tuple[str, bytes] | Path | None = None
-        self._fields = {
-            label: self._drafts.bind(
-                label, controls.styled(controls.text_field(label, placeholder=example), "hl-option")
-            )
-            for label, example in _EXAMPLES.items()
-        }
-        self._decimal = self._drafts.bind(DECIMAL, controls.choice(DECIMAL, MARKS))
-        self._again = controls.button("Try again", session.guard(self._learn))
-        controls.show(self._again, False)
-        options = controls.row([*self._fields.values(), self._decimal], "hl-more")
-        self._options = controls.disclosure("If it is written differently…", options)
+        super().__init__(session, "earlier campaign", upload="Learn from a file", save="Learn from these")
+        self._optimizer = session.optimizer
+        self._picked: Path | None = None
+        self._name = self._drafts.bind(NAME, controls.styled(controls.text_field(NAME), "hl-medium"))
+        self._name.observe(self._look_again, "value")
         self._nearby = controls.choice("Your campaigns", [("Choose one of your campaigns…", None)], visible=False)
         self._nearby.observe(session.guard(self._pick), "value")
-        upload = files.upload_button(
-            "Learn from a file", session.guard(self._receive), session.banner, accept=".hitlbo,.csv,.tsv,.txt,.xlsx"
-        )
-        self._list = controls.column([])
-        super().__init__(
-            [
-                controls.section_title("Earlier campaigns"),
-                controls.hint(_PURPOSE),
-                self._list,
-                controls.row([controls.styled(self._nearby, "hl-nearby"), upload, self._options, self._again]),
-                options,
-                session.banner,
-            ]
-        )
-        controls.styled(self, "hl-column", "hl-card")
+        self._held = controls.column([])
+        self._actions = controls.row([self._name, self._save, self._same, self._cancel])
+        self.children = [
+            controls.section_title("Earlier campaigns"),
+            controls.hint(_PURPOSE),
+            self._held,
+            controls.row([controls.styled(self._nearby, "hl-nearby"), self._chooser]),
+            *(self.banner, self._questions, self._table, self._actions),
+        ]
+        self.add_class("hl-card")
         session.on_change(self._follow)
 
     def _follow(self) -> None:
         record = self._optimizer.snapshot()
-        self._list.children = [self._line(earlier) for earlier in record.earlier]
+        self._held.children = [self._line(earlier) for earlier in record.earlier]
         beside = sorted(record.path.parent.glob(f"*{home.ENDING}")) if record.path else []
         others = [path for path in dict.fromkeys([*beside, *home.recent_campaigns()]) if path != record.path]
         options = [(path.stem if path in beside else f"{path.stem}, in {path.parent}", path) for path in others]
         controls.set_options(self._nearby, [self._nearby.options[0], *options])
         controls.show(self._nearby, bool(others))
+        self._preview()
 
     def _line(self, earlier: Earlier) -> w.HBox:
         def forget() -> None:
-            if any(held.event == earlier.event for held in self._optimizer.snapshot().earlier):
-                self._session.banner.say(self._optimizer.undo(earlier.event, again=True))
+            if stop_using(self._optimizer, earlier.name):
+                self.banner.say(f"{earlier.name} is no longer used. The History, under Results, can bring it back.")
 
         about = w.HTML(f"<b>{escape(earlier.name)}</b>: {counted(len(earlier.runs), 'result')}")
         button = controls.styled(controls.button("Stop using it", self._session.guard(forget)), "hl-quiet")
@@ -89,58 +84,50 @@ class EarlierCampaigns(w.VBox):
 
     def _pick(self, change: dict[str, Any]) -> None:
         if change["new"]:
-            self._last, self._nearby.index = change["new"], 0
-            self._learn()
+            self._picked, self._uploaded, self._nearby.index = change["new"], None, 0
+            self._start_over()
 
-    def _receive(self, name: str, content: bytes) -> None:
-        self._last = name, content
-        self._learn()
+    @property
+    def _is_filled(self) -> bool:
+        return bool(self._uploaded or self._picked)
 
-    def _learn(self) -> None:
-        if self._last is None:
-            return
-        typed = {label: field.value.strip() for label, field in self._fields.items()}
-        source: Path | io.BytesIO
-        if isinstance(self._last, Path):
-            source = self._last
-        else:
-            source = io.BytesIO(self._last[1])
-            source.name = self._last[0]
-            # A mended sheet then replaces itself. A campaign's file is recognised by what it holds.
-            typed[NAME] = typed[NAME] or ("" if source.name.endswith(home.ENDING) else Path(source.name).stem)
-        controls.show(self._again, True)
-        try:
-            learned = self._optimizer.learn_from(
-                source,
-                name=typed[NAME] or None,
-                sheet=typed[TAB] or None,
-                columns={old: None if new == IGNORE else new for old, new in _pairs(typed, COLUMNS).items()},
-                levels=_spellings(_pairs(typed, SPELLINGS)),
-                fill=_pairs(typed, FILL),
-                decimal=self._decimal.value or None,
-                again=True,
-            )
-        except HitlboError:
-            self._options.value = True
-            raise
-        controls.show(self._again, False)
-        self._last = None
-        self._drafts.clear()
-        self._session.banner.say(learned)
+    @property
+    def _origin(self) -> str:
+        return self._picked.name if self._picked and not self._uploaded else super()._origin
 
+    def _source(self) -> Any:
+        return self._contents() if self._uploaded else self._picked
 
-def _pairs(typed: dict[str, str], label: str) -> dict[str, str]:
-    try:
-        return read_pairs(typed[label]) if typed[label] else {}
-    except HitlboError as refusal:
-        raise HitlboError(refusal.message.after(f"“{label}”: ")) from None
+    def _block(self, tab: str | None) -> Block:
+        table = origin_of(self._source()).with_units()
+        return table if isinstance(table, Block) else find_table(table, tab)
 
+    def _try(self, answers: dict[str, Any]) -> Trial:
+        options, name = Options(**self._arguments(answers)), self._name.value.strip() or None
+        copy = copying.preview(self._optimizer._record, self._source(), name, options)
+        return Trial(copy, copy.warnings, copy.ignored, copy.doubts)
 
-def _spellings(pairs: dict[str, str]) -> dict[str, dict[str, str]]:
-    levels: dict[str, dict[str, str]] = {}
-    for place, meaning in pairs.items():
-        name, colon, text = place.partition(":")
-        if not colon:
-            raise HitlboError(f"“{SPELLINGS}”: start with the parameter, as in solvent: {place} = {meaning}.")
-        levels.setdefault(name.strip(), {})[text.strip()] = meaning
-    return levels
+    def _preview(self) -> Copy | None:
+        copy = super()._preview()
+        self._save.disabled = not (copy and copy.runs)
+        return copy
+
+    def _show(self, copy: Copy | None) -> None:
+        controls.show(self._actions, self._is_filled)
+        self._name.placeholder = copy.name if copy else ""
+        if copy and not copy.runs:
+            self.banner.say(f"The results of {self._origin} are in the campaign already.", "info")
+        elif copy:
+            rows = [run.conditions | {name: str(value) for name, value in run.readings.items()} for run in copy.runs]
+            read = f"Read {counted(len(rows), 'result')} from {self._origin}."
+            self.banner.say(f"{read} Check them below, then press Learn from these.", "info")
+            self._list(pd.DataFrame(rows), f"Columns not read: {listed(copy.ignored)}." if copy.ignored else "")
+
+    def _commit(self, answers: dict[str, Any]) -> bool:
+        name = self._name.value.strip() or None
+        self.banner.say(self._optimizer.learn_from(self._source(), name=name, again=True, **self._arguments(answers)))
+        return True
+
+    def _clear(self) -> None:
+        self._picked = None
+        super()._clear()

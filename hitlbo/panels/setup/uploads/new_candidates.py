@@ -1,51 +1,68 @@
 """Another table of candidates for a running campaign."""
 
-import io
+from typing import Any
 
-import ipywidgets as w
 import pandas as pd
 
-from hitlbo.errors import HitlboError
-from hitlbo.panels import controls, files
+from hitlbo.optimizer import Optimizer
+from hitlbo.panels import controls
 from hitlbo.panels.session import Session
-from hitlbo.panels.setup.advice import ADVICE
-from hitlbo.panels.setup.uploads.candidates import table_of
-from hitlbo.panels.setup.uploads.table import proposals_for
-from hitlbo.problem import Categorical
+from hitlbo.panels.setup.advice import CANDIDATES_ADVICE
+from hitlbo.panels.sheet_flow.campaign_flow import CampaignFlow
+from hitlbo.panels.sheet_flow.flow import Trial
+from hitlbo.problem import Definition
 from hitlbo.problem.candidates.table import Columns
-from hitlbo.problem.names import find, listing
 from hitlbo.report.text import counted
-from hitlbo.sheets import find_table
+from hitlbo.sheets.candidates import columns_used, read_candidates
 
 
-class NewCandidates(w.VBox):
+class NewCandidates(CampaignFlow[Definition]):
     def __init__(self, session: Session) -> None:
-        self._session, self._about = session, controls.hint("")
-        session.banner.advice = {**ADVICE, "several-sheets": "Save the one to use as a file of its own."}
-        upload = files.upload_button("Replace the table", session.guard(self._receive), session.banner)
-        super().__init__([controls.section_title("Candidates"), self._about, upload, session.banner])
-        controls.styled(self, "hl-column", "hl-card")
+        session.banner.advice = CANDIDATES_ADVICE
+        super().__init__(session, "candidates", upload="Replace the table", save="Use this table")
+        self._about, self._actions = controls.hint(""), controls.row([self._save, self._cancel])
+        title = controls.section_title("Candidates")
+        self.children = [title, self._about, self._chooser, self.banner, self._questions, self._table, self._actions]
+        self.add_class("hl-card")
+        self._candidates = pd.DataFrame()
         session.on_change(self._follow)
 
     def _follow(self) -> None:
-        definition = self._session.state.definition
-        controls.show(self, definition.table is not None)
-        usable, held = _length(definition.candidates), _length(definition.table)
-        outside = f" Another {held - usable} lie outside the choices and ranges above, until you widen those."
-        self._about.value = f"Every run is one of a table's {counted(usable, 'row')}.{outside if held > usable else ''}"
+        controls.show(self, self._definition.table is not None)
+        self._about.value = f"Every run is one of a table's {_size(self._definition)}"
+        self._preview()
 
-    def _receive(self, name: str, content: bytes) -> None:
-        """Columns that the campaign does not use are left out, as they were at first."""
-        record, block = self._session.optimizer.snapshot(), find_table(io.BytesIO(content))
-        table, needed = table_of(block, proposals_for(block)), list(record.definition.table or ())
-        if missing := [column for column in needed if find(column, table) is None]:
-            raise HitlboError(f"{name} has no column {listing(missing)}. Head the columns as they are named above.")
-        for parameter in record.definition.parameters:
-            if isinstance(parameter, Categorical) and parameter.descriptors:
-                needed += next(iter(parameter.descriptors.values()))
-        used = {column: table[found] for column in needed if (found := find(column, table))}
-        self._session.optimizer.revise(candidates=pd.DataFrame(used, dtype=object), seen=record.version)
-        self._session.banner.say(f"The candidates are now those of {name}.")
+    def _meanings(self) -> list[tuple[str, str]]:
+        return [(name, name) for name in columns_used(self._definition)]
+
+    def _try(self, answers: dict[str, Any]) -> Trial:
+        """The revision is made on a campaign like this one, in memory."""
+        arguments, old = self._arguments(answers), self._definition
+        read = read_candidates(self._block(arguments.pop("sheet", None)), old, **arguments)
+        self._candidates = pd.DataFrame(read.table, dtype=object)
+        held = {"candidates": pd.DataFrame(old.table, dtype=object), "labels": old.labels, "method": old.method}
+        twin = Optimizer(old.declared, old.objectives, old.sources, constraints=old.constraints, **held)
+        twin.revise(candidates=self._candidates)
+        return Trial(twin.snapshot().definition, read.warnings, read.ignored)
+
+    def _show(self, revised: Definition | None) -> None:
+        controls.show(self._actions, self._is_filled)
+        if revised:
+            old, new = set(self._definition.recipes), set(revised.recipes)
+            change = f"{len(new - old):,} new, and {len(old - new):,} of the present ones gone"
+            self.banner.say(f"{self._origin} has {_size(revised)} That is {change}.", "info")
+            self._list(self._candidates)
+
+    def _commit(self, answers: dict[str, Any]) -> bool:
+        self._session.optimizer.revise(candidates=self._candidates, seen=self._session.state.version)
+        self.banner.say(f"The candidates are now those of {self._origin}.")
+        return True
+
+
+def _size(definition: Definition) -> str:
+    usable, held = _length(definition.candidates), _length(definition.table)
+    outside = f" Another {held - usable} lie outside the choices and ranges above, until you widen those."
+    return f"{counted(usable, 'row')}.{outside if held > usable else ''}"
 
 
 def _length(table: Columns | None) -> int:

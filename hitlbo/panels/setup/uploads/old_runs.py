@@ -1,145 +1,174 @@
 """A sheet of old runs, which proposes the parameters and objectives and is then recorded."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import ipywidgets as w
-
-from hitlbo.errors import Fault, HitlboError
-from hitlbo.panels import controls
+from hitlbo.errors import HitlboError
+from hitlbo.optimizer import Optimizer
 from hitlbo.panels.setup import kinds
 from hitlbo.panels.setup.rows import Basis, Row
-from hitlbo.panels.setup.uploads.mending import Mending
-from hitlbo.panels.setup.uploads.table import LEFT_OUT, Proposal, UploadedTable
+from hitlbo.panels.setup.uploads.table import DESCRIBES, LEFT_OUT, SETTING, STRUCTURE, FormSheet
+from hitlbo.panels.sheet_flow.flow import Trial
+from hitlbo.panels.sheet_flow.questions import Question, stored
+from hitlbo.problem import Categorical, Definition, Mixture
 from hitlbo.problem.names import listing
 from hitlbo.problem.values import Level
-from hitlbo.sheets import Block, bad_rows, fault_at, is_blank
-from hitlbo.sheets.cells.text import as_text, says_no_value
-from hitlbo.sheets.read.grids.grid import Line
+from hitlbo.report.text import counted
+from hitlbo.sheets.proposal.guess import Guess
+from hitlbo.sheets.proposal.relations import holds_structures
 from hitlbo.telling.receipt import Receipt
 
-SETTING, NOTE, LABEL, OWN = "Setting", "Keep in the run's note", "The run's name", "Read as headed"
+NOTE, MEASURED, LABEL, OWN = "Keep in the run's note", "Measured: keep in the note", "The run's name", "Read as headed"
 CONTEXT = kinds.ALL["Recorded, never set"]
 RESULTS = {"Result, to maximise": kinds.ALL["Maximise"], "Result, to minimise": kinds.ALL["Minimise"]}
-ROLES = (SETTING, *RESULTS, CONTEXT.label, NOTE, LABEL, LEFT_OUT)
-_GUESSES = {"setting": SETTING, "context": CONTEXT.label, "note": NOTE, "label": LABEL, "own": OWN}
+ROLES = (SETTING, *RESULTS, MEASURED, CONTEXT.label, NOTE, LABEL)
+_GUESSES = {"setting": SETTING, "context": CONTEXT.label, "measured": MEASURED, "note": NOTE, "label": LABEL}
+_READ_AS = {NOTE: "note", MEASURED: "note", LABEL: "label"}
 _SETTINGS = {kind.declaration.__name__.lower(): kind for kind in kinds.PARAMETERS}
 
 
-class OldRuns(UploadedTable):
-    def __init__(self, place: Path | None, changed: Callable[[], None], typed: Callable[[], None]) -> None:
-        super().__init__("Start from a sheet", "Earlier runs can fill in the form for you", place, changed, typed)
-        self._mending, self._left_out = Mending(self.inputs), controls.styled(w.HTML(), "hl-hint")
+class Target(NamedTuple):
+    """The campaign that the form now describes."""
 
-    def forget(self) -> None:
-        self._mending.children = []
-        super().forget()
+    optimizer: Optimizer
+    names: Mapping[str, str]
+    """The name in the form of each row that a sheet proposed."""
+    respelt: Mapping[str, Mapping[Level, Level]]
 
-    def mended(self, block: Block) -> Block:
-        return self._mending.applied(block)
 
-    def role_lines(self) -> list[w.Widget]:
-        self.below.children = [self._left_out, self._mending]
-        return [
-            self.role_line(
-                column["column"],
-                self.cells(column["column"]),
-                (*ROLES, OWN) if column["role"] == "own" else ROLES,
-                _guess(column),
-                column["reason"] or "",
-            )
-            for column in self.proposals
-        ]
+class OldRuns(FormSheet[Receipt]):
+    """`target` gives None while the form is not complete."""
+
+    def __init__(self, place: Path | None, changed: Callable[[], None], target: Callable[[], Target | None]) -> None:
+        super().__init__("Start from a sheet", "Earlier runs can fill in the form for you", place, changed)
+        self._target = target
+        self._tried: Target | None = None
 
     def bases(self) -> dict[str, list[Basis]]:
         bases: dict[str, list[Basis]] = {"parameters": [], "objectives": []}
-        for column in self.proposals:
-            role, named = self.role(column["column"]), {"name": column["name"], "unit": column["unit"]}
+        roles = {column.name: self.role(column.column) for column in self.columns}
+        for column in self.columns:
+            role, named = roles[column.name], {"name": column.name, "unit": column.unit}
             if role == SETTING:
-                bases["parameters"].append(_setting(column))
+                bases["parameters"].append(_setting(column, self.columns, roles))
             elif role == CONTEXT.label:
-                bases["parameters"].append(Basis(column["name"], CONTEXT, named))
+                bases["parameters"].append(Basis(column.name, CONTEXT, named))
             elif role in RESULTS:
-                bases["objectives"].append(Basis(column["name"], RESULTS[role], named))
-        return bases
+                bases["objectives"].append(Basis(column.name, RESULTS[role], named))
+        sums = {tuple(column.mixture): column.total or 1 for column in self.columns if column.mixture}
+        whole = [Mixture(names, total=sums[names]) for names in sums if {roles[name] for name in names} == {SETTING}]
+        return bases | {"constraints": [*map(Basis.of, whole)]}
+
+    def headings(self, names: Mapping[str, str]) -> dict[str, str | None]:
+        meaning: dict[str, str | None] = {}
+        for column in self.columns:
+            if (role := self.role(column.column)) != OWN:
+                meaning[column.column] = _READ_AS.get(role) or names.get(column.name)
+            elif old := next((key for key in names if key and column.name.startswith(f"{key}_")), None):
+                meaning[column.column] = names[old] + column.name.removeprefix(old)  # yield_error follows yield
+        return meaning
 
     def follow(self, rows: Sequence[Row]) -> None:
-        """Show a direction that was changed in the form, and say which columns will not be recorded."""
-        by_key, left_out = {row.basis.key: row for row in rows}, []
-        for column in self.proposals:
-            heading, row = column["column"], by_key.get(column["name"])
-            if row and self.role(heading) in RESULTS:
-                self.set_role(heading, next((r for r, k in RESULTS.items() if k is row.kind), self.role(heading)))
-            if row is None and self.role(heading) not in (NOTE, LABEL, OWN):
-                left_out.append(heading)
-        self._left_out.value = controls.hint(f"Left out: {listing(left_out, 30)}." if left_out else "").value
+        """Show a direction that was changed in the form."""
+        kind_of = {row.basis.key: row.kind for row in rows}
+        for column in self.columns:
+            role = self.role(column.column)
+            chosen = next((each for each, kind in RESULTS.items() if kind is kind_of.get(column.name)), role)
+            if role in RESULTS and chosen != role:
+                self._questions.put({("roles", column.column): chosen})
+                self._pass_on_roles()
 
-    def tell(
-        self, tell: Callable[..., Receipt], rows: Sequence[Row], levels: Mapping[str, Mapping[Level, Level]]
-    ) -> Receipt:
-        """Record or preview the sheet. Each cell that is refused gets a field in which to mend it."""
+    def try_again(self) -> None:
+        self._look_again()
+
+    def tell(self, target: Target, *, in_earnest: bool = False) -> Receipt:
         assert self.block is not None
-        names = {row.basis.key: row.name for row in rows}
-        meaning: dict[str, str | None] = {}
-        for column in self.proposals:
-            heading, role = column["column"], self.role(column["column"])
-            if role != OWN:
-                meaning[heading] = "label" if role == LABEL else names.get(column["name"]) if role != NOTE else None
-            elif old := next((key for key in names if key and column["name"].startswith(f"{key}_")), None):
-                meaning[heading] = names[old] + column["name"].removeprefix(old)  # yield_error follows yield
-        block, notes = self._with_notes(self.mended(self.block))
-        try:
-            return tell(block, columns=meaning | notes, levels=levels, decimal=self.decimal.value or None)
-        except HitlboError as refusal:
-            headings = {name: heading for heading, name in meaning.items() if name}
-            faults = [Fault(f.row, headings.get(f.column or "", f.column), f.message) for f in refusal.faults]
-            self._mending.offer(faults, self.block)
-            raise bad_rows([_if_blank(fault, block) for fault in faults]) from None
+        answers, columns = self._questions.answers(), self.headings(target.names)
+        levels = {heading: said for heading, said in answers.get("levels", {}).items() if columns.get(heading, OWN)}
+        call = target.optimizer.tell if in_earnest else target.optimizer.preview
+        return call(self.block, columns=columns, levels={**target.respelt} | levels, decimal=answers.get("decimal"))
 
-    def _with_notes(self, block: Block) -> tuple[Block, dict[str, str]]:
-        """A run has one note, so dates, operators and remarks are joined in the first of their columns."""
-        headings = [column["column"] for column in self.proposals if self.role(column["column"]) == NOTE]
-        if not headings:
-            return block, {}
-        position = [as_text(title).strip() for title in block.titles].index(headings[0])
-        lines = []
-        for line, *cells in zip(block.lines, *(self.cells(heading, block) for heading in headings), strict=True):
-            parts = [_noted(heading, cell) for heading, cell in zip(headings, cells, strict=True) if not is_blank(cell)]
-            before = [line.at(place) for place in range(position)]
-            lines.append(Line(line.number, [*before, "; ".join(parts), *line.cells[position + 1 :]]))
-        return replace(block, lines=lines), {headings[0]: "note"}
+    def spellings(self, target: Target) -> dict[str, Any]:
+        """The choices that were respelt in the form, as lasting answers."""
+        heading_of = {name: heading for heading, name in self.headings(target.names).items()}
+        return {
+            stored(("levels", heading_of[name], str(old))): new
+            for name, respelt in target.respelt.items()
+            for old, new in respelt.items()
+            if name in heading_of
+        }
 
+    @property
+    def _definition(self) -> Definition | None:
+        return self._tried.optimizer.snapshot().definition if self._tried else None
 
-def _if_blank(fault: Fault, block: Block) -> Fault:
-    """A campaign would take a run's id in place of its settings, and says so. One that is being made has no ids."""
-    headings = [as_text(title).strip() for title in block.titles]
-    line = next((line for line in block.lines if line.number == fault.row), None)
-    if line and fault.column in headings:
-        cell = line.at(headings.index(fault.column))
-        if is_blank(cell) or says_no_value(cell):
-            return fault_at(line.number, fault.column, "there is no value. Say what it was, or leave the run out.")
-    return fault
+    def _roles(self) -> Iterator[Question]:
+        by_name = {column.name: column for column in self.columns}
+        for column in self.columns:
+            describing = _describing(column, by_name.get(column.describes or ""))
+            roles = [*ROLES, *describing, LEFT_OUT, *([OWN] if column.role == "own" else [])]
+            guess = next(iter(describing), None) or _guess(column)
+            yield self._about_role(column.column, column, roles, guess, is_sure=column.sure, reason=column.reason or "")
 
+    def _try_in_form(self, answers: dict[str, Any]) -> Trial:
+        self._tried = self._target()
+        receipt = self.tell(self._tried) if self._tried else None
+        return Trial(receipt, receipt.warnings if receipt else ())
 
-def _guess(column: Proposal) -> str:
-    if column["role"] == "result":
-        return next(role for role, kind in RESULTS.items() if kind.implied["goal"] == column["goal"])
-    is_own_text = column["role"] == "own" and column["name"].casefold() in ("note", "label")
-    return _GUESSES.get(column["name"].casefold() if is_own_text else column["role"], LEFT_OUT)
+    def _show(self, receipt: Receipt | None) -> None:
+        if receipt:
+            self.banner.say(f"{counted(len(receipt.recorded), 'run')} can be recorded.")
+            described = [c.column for c in self.columns if self.role(c.column).startswith((DESCRIBES, STRUCTURE))]
+            left_out = [heading for heading in receipt.ignored if heading.strip() not in described]
+            table = receipt.table.drop(columns=["tell: outcome", "id"]).rename(columns={"tell: row": "row"})
+            self._list(table, f"Left out: {listing(left_out, 30)}." if left_out else "")
 
 
-def _setting(column: Proposal) -> Basis:
+def _guess(column: Guess) -> str:
+    if column.role == "result":
+        return next(role for role, kind in RESULTS.items() if kind.implied["goal"] == column.goal)
+    if column.role == "own":
+        return {"note": NOTE, "label": LABEL}.get(column.name.casefold(), OWN)
+    return _GUESSES.get(column.role, LEFT_OUT)
+
+
+def _describing(column: Guess, owner: Guess | None) -> list[str]:
+    """Only a choice has structures and properties, and a property needs a number for each."""
+    if owner is None or owner.is_numeric:
+        return []
+    if holds_structures(column):
+        return [STRUCTURE + owner.name]
+    is_whole = column.is_numeric and _by_level(column, owner).keys() == set(owner.filled)
+    return [DESCRIBES + owner.name] if is_whole and column.reason and "identifies" not in column.reason else []
+
+
+def _by_level(column: Guess, owner: Guess) -> dict[Level, Any]:
+    return {
+        level: value for level, value in zip(owner.values, column.values, strict=True) if None not in (level, value)
+    }
+
+
+def _setting(column: Guess, columns: Sequence[Guess], roles: Mapping[str, str]) -> Basis:
     """A column that was not proposed as a setting may lack a range, which is then left to be typed."""
-    has_range = column["low"] is not None
-    kind = _SETTINGS.get(column["kind"]) or _SETTINGS["continuous" if has_range else "categorical"]
-    arguments: dict[str, Any] = {name: column[name] for name in ("name", "unit", "low", "high")}
+    kind = _SETTINGS.get(column.kind) or _SETTINGS["continuous" if column.is_numeric else "categorical"]
+    arguments: dict[str, Any] = {name: getattr(column, name) for name in ("name", "unit", "low", "high", "levels")}
     # Numbers may stand for catalysts, so they are ready to be choices too.
-    arguments |= {"levels": column["levels"], "values": column["levels"] if has_range else None}
-    return Basis(column["name"], kind, {name: value for name, value in arguments.items() if value is not None})
+    arguments["values"] = column.levels if column.is_numeric else None
+    if described := _descriptions(column, columns, roles):
+        arguments |= described
+        with suppress(HitlboError):  # its row then says what is wrong
+            return Basis.of(Categorical(column.name, tuple(column.levels or ()), **described))
+    return Basis(column.name, kind, {name: value for name, value in arguments.items() if value is not None})
 
 
-def _noted(heading: str, cell: object) -> str:
-    plain_note = heading.casefold().rstrip("s") in ("note", "comment", "remark")
-    return as_text(cell).strip() if plain_note else f"{heading}: {as_text(cell).strip()}"
+def _descriptions(owner: Guess, columns: Sequence[Guess], roles: Mapping[str, str]) -> dict[str, Any]:
+    described: dict[str, Any] = {}
+    for column in columns if owner.levels and not owner.is_numeric else ():
+        role = roles[column.name]
+        if role == STRUCTURE + owner.name or (column is owner and holds_structures(owner)):
+            described["smiles"] = dict.fromkeys(owner.levels or (), "") | _by_level(column, owner)
+        for level, value in _by_level(column, owner).items() if role == DESCRIBES + owner.name else ():
+            described.setdefault("descriptors", {}).setdefault(level, {})[column.name] = value
+    return described

@@ -1,162 +1,189 @@
-"""An uploaded table whose columns each get a role."""
+"""A sheet that fills in the form of a new campaign. Each of its columns gets a role."""
 
 import base64
-import io
 import json
-import zipfile
-from collections.abc import Callable, Sequence
-from html import escape
-from itertools import islice
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import ipywidgets as w
-
 from hitlbo import home
+from hitlbo.errors import HitlboError
 from hitlbo.panels import controls, files
 from hitlbo.panels.banner import Banner
 from hitlbo.panels.session import Session
 from hitlbo.panels.setup.advice import ADVICE
-from hitlbo.panels.setup.inputs import Inputs
-from hitlbo.problem.values import plain
-from hitlbo.report.text import counted, shorten
-from hitlbo.sheets import Block, find_table, is_blank, propose
-from hitlbo.sheets.cells.text import as_text
+from hitlbo.panels.setup.rows import Basis
+from hitlbo.panels.sheet_flow.flow import SheetFlow, T, Trial
+from hitlbo.panels.sheet_flow.questions import ACCEPT, Key, Question, stored
+from hitlbo.panels.sheet_flow.raising import about_cell, samples
+from hitlbo.problem import Definition
+from hitlbo.problem.names import listing
+from hitlbo.report.text import counted
+from hitlbo.sheets import Block, find_table
+from hitlbo.sheets.proposal.guess import Guess
+from hitlbo.sheets.proposal.mending import cell_texts, decimal_doubts, respelt
+from hitlbo.sheets.proposal.proposal import guess_columns
 
-LEFT_OUT = "Leave out"
-TAB, DECIMAL = "Workbook tab", "Decimal mark"
-MARKS = [("As it looks", ""), ("Comma: 1.200 is 1200", ","), ("Point: 1,200 is 1200", ".")]
-_ROLE = "role of "
-
-Proposal = dict[str, Any]
-
-
-def proposals_for(block: Block, decimal: str = "") -> list[Proposal]:
-    table = propose(block, decimal=decimal or None).to_dict("records")
-    return [{name: plain(value) for name, value in column.items()} for column in table]
+SETTING, LEFT_OUT, DESCRIBES, STRUCTURE = "Setting", "Leave out", "Property of ", "SMILES of "
 
 
-class UploadedTable(w.VBox):
-    """`changed` is called when the table or a role changes. The file is kept for `place`, to outlive a reload."""
+class Kept:
+    """Answers for a campaign that has no file yet to keep them in."""
 
-    def __init__(
-        self, button: str, purpose: str, place: Path | None, changed: Callable[[], None], typed: Callable[[], None]
-    ) -> None:
-        self.title, self._place, self._changed, self._busy = button, place, changed, False
+    def __init__(self, place: Path | None = None, part: str = "") -> None:
+        self._place, self._part = place, part
+        self.typed: dict[str, Any] = json.loads(home.kept_form(place, part) or "{}")
+
+    def update(self, values: Mapping[str, Any]) -> None:
+        self.typed = {key: value for key, value in {**self.typed, **values}.items() if value is not None}
+        home.keep_form(self._place, json.dumps(self.typed) if self.typed else "", self._part)
+
+
+class FormSheet(SheetFlow[T]):
+    """`changed` is called when what it proposes changes. The file is kept for `place`, to outlive a reload."""
+
+    answerable = ("levels", "decimal")
+
+    def __init__(self, button: str, purpose: str, place: Path | None, changed: Callable[[], None]) -> None:
+        answers = Kept(place, f"{button} answers")
+        super().__init__(Banner(ADVICE), self._guard, answers, Kept(), upload=button)
+        self.title, self._place, self._changed, self._is_busy = button, place, changed, False
         self.block: Block | None = None
-        self.is_read = False  # whether `block` is of the last file offered
-        self.proposals: list[Proposal] = []
-        self.banner, self.inputs = Banner(ADVICE), Inputs(self.refresh, typed)
-        self._offered: tuple[str, bytes] | None = None
-        self._lines: dict[str, w.HBox] = {}
-        self._summary = controls.styled(w.HTML(), "hl-grow")
-        self._columns, self.below = controls.column([], "hl-roles"), controls.column([])
-        self.tab = controls.text_field(TAB, placeholder="if it has several", context=button)
-        self.tab.observe(lambda _: self._read(), "value")
-        self.decimal = controls.choice(DECIMAL, MARKS, context=button)
-        self._options = controls.row(
-            [
-                self._summary,
-                controls.styled(self.inputs.add(TAB, self.tab), "hl-medium"),
-                self.inputs.add(DECIMAL, self.decimal),
-            ]
-        )
-        upload = files.upload_button(button, self._receive, self.banner)
-        self._forget = controls.styled(controls.button("Forget this file", self.forget), "hl-quiet")
-        top = controls.row([upload, self._forget, controls.hint(f"{purpose}: {files.UPLOAD_LIMIT}.")], "hl-centred")
-        super().__init__([top, self._options, self._columns, self.below, self.banner])
-        self._show_options()
-        self.add_class("hl-column")
+        """As it stands in the file. None until one has been read."""
+        self.columns: list[Guess] = []
+        self._mended: Block | None = None
+        self._read_as: dict[str, object] = {}
+        self._summary = controls.hint("")
+        self._forget = controls.styled(controls.button("Forget this file", self._guard(self.forget)), "hl-quiet")
+        top = [self._chooser, self._forget, controls.hint(f"{purpose}: {files.UPLOAD_LIMIT}.")]
+        self.children = [controls.row(top, "hl-centred"), self._summary, self._questions, self.banner, self._table]
+        controls.show(self._forget, False)
+
+    def bases(self) -> dict[str, list[Basis]]:
+        """The rows that it proposes, by the name of their list."""
+        raise NotImplementedError
+
+    def headings(self, names: Mapping[str, str]) -> dict[str, str | None]:
+        """What each column is read as, given the name in the form of each row that it proposed."""
+        raise NotImplementedError
+
+    def _roles(self) -> Iterable[Question]:
+        raise NotImplementedError
+
+    def _try_in_form(self, answers: dict[str, Any]) -> Trial:
+        """Called once the form has followed the sheet."""
+        raise NotImplementedError
 
     def resume(self) -> None:
         if kept := home.kept_form(self._place, self.title):
             name, content = json.loads(kept)
-            self._offered = name, base64.b64decode(content)
-            self._read()
+            self._guard(self._take_upload)(name, base64.b64decode(content))
 
     def forget(self) -> None:
-        self._offered, self.block, self.proposals, self.is_read = None, None, [], False
-        home.keep_form(self._place, "", self.title)
-        self._columns.children = self.below.children = ()
-        self._summary.value = ""
-        self._show_options()
-        self.banner.clear()
-        self.inputs.discard()
+        self._uploaded, self.block, self.columns, self._read_as = None, None, [], {}
+        self.discard_draft()
+        self._start_over()
         self._changed()
 
-    def refresh(self) -> None:
-        """Propose again, after a change of the file, of a role or of a cell."""
-        with Session.lock:
-            if self.block is None or self._busy:
-                return
-            self._busy = True
-            with self.banner.catching():
-                self.proposals = proposals_for(self.mended(self.block), self.decimal.value)
-                self._columns.children = self.role_lines()
-                self._changed()
-            self._busy = False
+    def discard_draft(self) -> None:
+        home.keep_form(self._place, "", self.title)
+        self._questions.forget()
 
-    def mended(self, block: Block) -> Block:
-        return block
+    def check(self) -> None:
+        """Refuse a sheet that is not read yet, or has a role that only the person can tell."""
+        if self._uploaded and self.block is None:
+            raise HitlboError(f"{self._origin} is not read yet. See the top of this page, or press Forget this file.")
+        if unsure := [question.title for question in self._questions.unanswered() if question.key[0] == "roles"]:
+            raise HitlboError(f"Choose the role of {listing(unsure)} at the top of this page, or press {ACCEPT}.")
 
-    def role_lines(self) -> list[w.Widget]:
-        raise NotImplementedError
-
-    def cells(self, heading: str, block: Block | None = None) -> list[object]:
-        block = block or self.block
-        assert block is not None
-        position = [as_text(title).strip() for title in block.titles].index(heading)
-        return [line.at(position) for line in block.lines]
+    def lasting(self, names: Mapping[str, str]) -> dict[str, Any]:
+        """What was said here, as the campaign's drafts hold it for the next sheet of this kind."""
+        answers = self._questions.answers()
+        said: dict[Key, Any] = {("decimal",): answers.get("decimal")}
+        said |= {("columns", heading): name for heading, name in self.headings(names).items()}
+        for heading, meanings in answers.get("levels", {}).items():
+            said |= {("levels", heading, text): meaning for text, meaning in meanings.items()}
+        return {stored(key): answer for key, answer in said.items() if answer is not None}
 
     def role(self, heading: str) -> str:
-        return str(self.inputs[_ROLE + heading].value)
+        """Until the person has chosen, the form shows what the guess would give."""
+        unsure = (question.guess for question in self._questions.unanswered() if question.key == ("roles", heading))
+        return str(self._questions.answer(("roles", heading)) or next(unsure, LEFT_OUT))
 
-    def set_role(self, heading: str, role: str) -> None:
-        self.inputs[_ROLE + heading].value = role
+    def _about_role(self, title: str, column: Guess, roles: Sequence[str], guess: str, **more: Any) -> Question:
+        choices = [(role, role) for role in roles]
+        naming: dict[str, Any] = {"title": title, "context": title, "samples": samples(column.cells)}
+        return Question(("roles", title), "Role", choices, guess, **naming, **more)
 
-    def role_line(self, heading: str, cells: Sequence[object], roles: Sequence[str], guess: str, why: str) -> w.HBox:
-        """A role that the person chose stays, and any other follows the guess."""
-        label, options = _ROLE + heading, [(role, role) for role in roles]
-        if label not in self.inputs:
-            choice = controls.choice("Role", options, visible=False, context=heading)
-            choice.value = guess
-            about = controls.styled(w.HTML(), "hl-about")
-            self._lines[heading] = controls.row([about, self.inputs.add(label, choice), w.HTML()], "hl-centred")
-        controls.set_options(self.inputs[label], options)
-        self.inputs.rebase(label, guess)
-        about, _, reason = self._lines[heading].children
-        distinct = (cell for cell in dict.fromkeys(cells) if not is_blank(cell))
-        texts = [shorten(as_text(cell), 24) for cell in islice(distinct, 4)]
-        samples = " · ".join(texts[:3] + ["…"] * (len(texts) > 3))
-        about.value = f'<b>{escape(heading)}</b> <span class="hl-hint">{escape(samples or "empty")}</span>'
-        reason.value = f'<span class="hl-hint">{escape(why if self.role(heading) == guess else "")}</span>'
-        return self._lines[heading]
+    @property
+    def _definition(self) -> Definition | None:
+        return None
 
-    def _show_options(self) -> None:
-        for widget in (self._options, self._forget):
-            controls.show(widget, self._offered is not None)
-        controls.show(self.tab, self._is_workbook())
+    def _guard(self, handler: Callable[..., object]) -> Callable[..., None]:
+        def guarded(*args: Any) -> None:
+            with Session.lock, self.banner.catching():
+                handler(*args)
 
-    def _is_workbook(self) -> bool:
-        return self._offered is not None and zipfile.is_zipfile(io.BytesIO(self._offered[1]))
+        return guarded
 
-    def _receive(self, name: str, content: bytes) -> None:
-        self._offered = name, content
-        self._read()
+    def _take_upload(self, name: str, content: bytes) -> None:
+        """A file in which no table is found leaves the one before it in place."""
+        before, self._uploaded = self._uploaded, (name, content)
+        try:
+            find_table(self._contents())
+        except HitlboError as refusal:
+            if refusal.message.cause != "several-sheets":
+                self._uploaded = before
+                raise
+        home.keep_form(self._place, json.dumps([name, base64.b64encode(content).decode()]), self.title)
+        self.block, self._read_as = None, {}
+        self._start_over()
 
-    def _read(self) -> None:
-        """A file that is refused leaves the one before it in place."""
-        if self._offered is None:
-            return
-        name, content = self._offered
-        self._show_options()
-        self.banner.clear()
-        self.is_read = False
-        with self.banner.catching():
-            tab = self.tab.value.strip() if self._is_workbook() else ""
-            self.block = find_table(io.BytesIO(content), tab or None)
-            self.is_read = True
-            home.keep_form(self._place, json.dumps([name, base64.b64encode(content).decode()]), self.title)
-            rows = counted(len(self.block.lines), "row")
-            self._summary.value = f"<b>{escape(name)}</b> has {rows}. Check what each column is taken for."
-            self.refresh()
+    def _preview(self) -> T | None:
+        """The form follows the sheet, and the sheet is tried against the form, which must not go round and round."""
+        if self._is_busy:
+            return None
+        self._is_busy = True
+        try:
+            self.banner.clear()
+            return super()._preview()
+        finally:
+            self._is_busy = False
+            controls.show(self._forget, self._is_filled)
+            rows = counted(len(self.block.lines), "row") if self.block else ""
+            about = f"{self._origin} has {rows}. Check what each column is taken for." if rows else ""
+            self._summary.value = controls.hint(about).value
+
+    def _try(self, answers: dict[str, Any]) -> Trial:
+        if self._is_new("sheet", answers.get("sheet")):
+            self.block = None
+        self.block = block = self.block or find_table(self._contents(), answers.get("sheet"))
+        if self._is_new("block", block):
+            self._read_as.pop("cells", None)
+            self._ask(decimal_doubts(block))
+            self._recall(block)
+            answers = self._questions.answers()
+        if self._is_new("cells", (answers.get("levels"), answers.get("decimal"))):
+            self._mended = respelt(block, answers.get("levels", {}))
+            self.columns = guess_columns(self._mended, answers.get("decimal"))
+            roles = {question.key: question for question in self._roles()}
+            self._questions.withdraw(lambda key: key[0] == "roles" and key not in roles)
+            self._questions.ask(roles.values())
+            self._read_as.pop("roles", None)
+        self._pass_on_roles()
+        return self._try_in_form(answers)
+
+    def _pass_on_roles(self) -> None:
+        if self._is_new("roles", self._questions.answers().get("roles")):
+            self._changed()
+
+    def _is_new(self, step: str, inputs: object) -> bool:
+        is_new = step not in self._read_as or self._read_as[step] != inputs
+        self._read_as[step] = inputs
+        return is_new
+
+    def _recall(self, block: Block) -> None:
+        """A cell that has been mended no longer raises its question."""
+        mended = [key for key in self._questions.answered_before() if key[0] == "levels"]
+        held = cell_texts(block) if mended else set()
+        self._questions.ask(about_cell(heading, text) for _, heading, text in mended if (heading, text) in held)

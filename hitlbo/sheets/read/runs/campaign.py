@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from hitlbo.limits import MAX_RESULTS
 from hitlbo.problem import Definition
 from hitlbo.problem.runs import Conditions, Reading
 from hitlbo.sheets.read.runs.table import Row
@@ -26,3 +27,4 @@ class Campaign:
     """Whether runs have been given wells. Until then, a column of wells is the lab's own."""
     earlier: bool = False
     """Whether the table is another campaign's, which may have other levels, and results in other units."""
+    most_rows: int = MAX_RESULTS

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from hitlbo.errors import Fault, HitlboError, Message
-from hitlbo.problem import Context, Definition
+from hitlbo.problem import Categorical, Context, Definition
 from hitlbo.problem.units import is_unit
 from hitlbo.problem.values import same
-from hitlbo.sheets.cells.text import is_blank, quoted
+from hitlbo.sheets.cells.text import as_text, is_blank, quoted
 from hitlbo.sheets.cells.titles import unit_meant
 from hitlbo.sheets.read.grids.grid import Line
 from hitlbo.sheets.read.runs.campaign import Campaign
@@ -39,7 +39,7 @@ def _other_unit(column: Column, stated: str, unit: str) -> Message:
     else:
         found, way_out = f"says {stated!r}", f"If the values are in {unit}, head the column '{name} ({unit})'."
     statement = f"Column {quoted(column.title)} {found}, but the campaign has {name} in {unit}. {way_out}"
-    return Message(statement, "other-unit")
+    return Message(statement, "other-unit", heading=column.title)
 
 
 def check_wells_assigned(layout: Layout, campaign: Campaign) -> None:
@@ -74,6 +74,21 @@ def holds_our_ids(runs: Column, layout: Layout, lines: Sequence[Line], reader: C
     return True
 
 
+def other_levels(rows: Sequence[Row], definition: Definition) -> list[Message]:
+    """For a table that may have levels of its own: each that the campaign lacks, in case it is only a spelling."""
+    known = {p.name: set(p.levels) for p in definition.parameters if isinstance(p, Categorical)}
+    others = {
+        (name, heading, as_text(raw).strip()): None
+        for row in rows
+        for name, (heading, raw) in row.cells.items()
+        if name in known and name in row.conditions and row.conditions[name] not in known[name] and not is_blank(raw)
+    }
+    return [
+        Message(f"{quoted(text)} is not a level of {name}.", "other-level", heading=heading, cell=text, parameter=name)
+        for name, heading, text in others
+    ]
+
+
 def fractions(rows: Sequence[Row], definition: Definition) -> list[Message]:
     """Old yields often arrive as fractions: that is how pandas reads a workbook's percentage cells."""
     own = [row for row in rows if not isinstance(row.id, int) and not row.well]
@@ -103,6 +118,7 @@ def missing_contexts(rows: Sequence[Row], layout: Layout, campaign: Campaign) ->
             "context-missing",
             f"If it was the same for every row, pass fill={{{name!r}: ...}}.",
             parameter=name,
+            lacking=[name],
         )
         for name in absent
         if any(row.readings and lacks(row, name) for row in rows)

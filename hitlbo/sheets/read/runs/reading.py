@@ -14,7 +14,7 @@ from hitlbo.problem import Definition
 from hitlbo.problem.names import listing
 from hitlbo.problem.units import is_unit
 from hitlbo.problem.values import scalar
-from hitlbo.sheets.cells.numbers import Notation
+from hitlbo.sheets.cells.numbers import Notation, looks_numeric
 from hitlbo.sheets.cells.text import as_text, is_blank
 from hitlbo.sheets.read.grids.files import is_file
 from hitlbo.sheets.read.grids.grid import Grid, Line, too_large
@@ -117,7 +117,7 @@ class _Reading:
         layout.warnings += drop_footers(block, layout, self.reader)
         block.lines = [self._respelt(line, layout, blanks=True) for line in block.lines]
         layout.warnings += _leave_out(block)
-        _check_count(block.lines)
+        _check_count(block.lines, self.campaign.most_rows)
         numeric = [column for column in layout.columns if self.headings.takes_numbers(column.field)]
         self.reader.survey(block.lines, [column.position for column in numeric], layout.ignored)
         self.reader.doubt_points(block.lines, numeric, block.grid.separator)
@@ -136,7 +136,7 @@ class _Reading:
 
     def add_records(self, records: Sequence[tuple[str | None, Any]]) -> None:
         """Each dict stands alone: what was typed in one field says nothing about the decimal mark in another."""
-        _check_count(records)
+        _check_count(records, self.campaign.most_rows)
         for number, (where, record) in enumerate(records, start=1):
             pairs = list(record.items())
             line = Line(number, [scalar(value) for _, value in pairs])
@@ -206,7 +206,7 @@ class _Reading:
         row.others = {title: raw for at, title in layout.ignored.items() if not is_blank(raw := line.at(at))}
         row.cells = {column.field.name: (column.title, line.at(column.position)) for column in layout.conditions}
         self._enter(row, [(column, raw) for column, raw in filled if not column.replicate], grid)
-        if len(layout.notes) > 1:
+        if len(layout.notes) > 1 or any(looks_numeric(line.at(column.position)) for column in layout.notes):
             row.note = _joined(layout.notes, line) or row.note
         further = []
         for replicate in sorted({column.replicate for column, _ in filled} - {0}):
@@ -231,7 +231,7 @@ class _Reading:
             except HitlboError as error:
                 refused.add(column.field.name)
                 message = located(error.message, row.where, column.title)
-                message.facts |= {"heading": column.title, "cell": as_text(raw)}
+                message.facts |= {"heading": column.title, "cell": as_text(raw), "parameter": column.field.name}
                 self.faults.append(Fault(row.number, column.field.column, message))
 
     def _check_lost_levels(self, row: Row, line: Line, layout: Layout) -> None:
@@ -259,7 +259,7 @@ def _leave_out(block: Block) -> list[Message]:
 
 
 def _joined(notes: Sequence[Column], line: Line) -> str:
-    """A run has one note, so dates, operators and remarks are strung together under their headings."""
+    """A run has one note, so dates, operators and numbers are strung together under their headings."""
     parts = []
     for column in notes:
         title, cell = column.title.strip(), line.at(column.position)
@@ -269,6 +269,6 @@ def _joined(notes: Sequence[Column], line: Line) -> str:
     return "; ".join(parts)
 
 
-def _check_count(rows: Sequence[object]) -> None:
-    if len(rows) > MAX_RESULTS:
-        raise too_large("The table", MAX_RESULTS, "rows")
+def _check_count(rows: Sequence[object], most: int) -> None:
+    if len(rows) > most:
+        raise too_large("The table", most, "rows")
