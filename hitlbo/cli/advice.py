@@ -5,6 +5,7 @@ from hitlbo.rewording import Advice
 
 _SET_UP = 'on the Set-up tab of "hitlbo open"'
 _RESULTS = 'on the Results tab of "hitlbo open"'
+_REDUCE = "Curves need --reduce with slope, last, max or area."
 
 
 def _column(message: Message) -> str:
@@ -31,6 +32,11 @@ def _other_unit(message: Message) -> str:
 def _plate(message: Message) -> str:
     batch, number = (message.facts["plates"] or [("NAME", 1)])[-1]
     return f'Say which plate was read, as in --batch "{batch}"{f" --fill plate={number}" if number > 1 else ""}.'
+
+
+def _grid(message: Message) -> str:
+    pick = f"Pick one by its number or its title, as in --grid {message.facts['number']}."
+    return f"{pick} {_REDUCE}" if message.facts["is_curves"] else pick
 
 
 def _other_run(message: Message) -> str:
@@ -71,7 +77,9 @@ ADVICE: Advice = {
     ),
     "wells-not-assigned": "Give each row its run's id. Runs get wells when they are asked for with --plate.",
     "no-wells": "Ask with --plate, or choose the runs with --batch.",
-    "several-grids": "Pick one by its number or its title, as in --grid 1.",
+    "several-grids": _grid,
+    "needs-reduce": _REDUCE,
+    "no-curves": "Leave out --reduce.",
     "which-plate": _plate,
     "columns-not-understood": _column,
     "other-unit": _other_unit,

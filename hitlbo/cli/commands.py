@@ -15,7 +15,7 @@ from hitlbo.cli.printing import as_text, runs_by_id
 from hitlbo.cli.status import describe, trust
 from hitlbo.errors import HitlboError, Message, warn
 from hitlbo.optimizer import Optimizer
-from hitlbo.problem.names import listing, resolve
+from hitlbo.problem.names import find, listing, resolve
 from hitlbo.sheets import check_sheet_path
 
 
@@ -104,11 +104,12 @@ def tell(options: argparse.Namespace) -> None:
     if options.reading:
         name = resolve(options.reading, optimizer.snapshot().definition.objective, "an objective of this campaign")
         grid = int(options.grid) if options.grid and options.grid.isdecimal() else options.grid
-        results = plates.read_plate(
-            results, name, sheet=reading.pop("sheet"), grid=grid, decimal=reading.pop("decimal")
-        )
-    elif options.grid:
-        raise HitlboError("--grid picks a plate reader's grid. Also say what it holds, as in --reading yield.")
+        blanks = _blank_wells(optimizer, reading["fill"]) if options.less_blanks else ()
+        how = {"sheet": reading.pop("sheet"), "decimal": reading.pop("decimal"), "between": options.between}
+        results = plates.read_plate(results, name, grid=grid, reduce=options.reduce, blanks=blanks, **how)
+    elif given := [flag for flag in ("grid", "reduce", "between", "less_blanks") if getattr(options, flag)]:
+        option = f"--{given[0].replace('_', '-')}"
+        raise HitlboError(f"{option} is for a plate reader's export. Also say what it holds, as in --reading yield.")
     receipt = (optimizer.preview if options.preview else optimizer.tell)(
         results, replicate=options.replicate, prior=options.prior, as_run=options.as_run, again=options.again, **reading
     )
@@ -121,6 +122,22 @@ def tell(options: argparse.Namespace) -> None:
         print(f"Skipped {runs_by_id(receipt.skipped)}, with nothing new.")
     if receipt.ignored:
         print(f"Ignored columns: {listing(receipt.ignored, most=30)}.")
+
+
+def _blank_wells(optimizer: Optimizer, fill: dict[str, Any]) -> list[str]:
+    """Those of the plate that is named, or else of the only one that waits."""
+    runs = [
+        run for run in optimizer.snapshot().runs if run.well and str(fill.get("plate", run.plate)) == str(run.plate)
+    ]
+    if batch := fill.get("batch"):
+        runs = [run for run in runs if find(batch, {run.batch, plates.plate_title(run.batch, run.plate)})]
+    meant = {run.plate_name for run in runs if run.awaited} or {run.plate_name for run in runs}
+    if len(meant) != 1:
+        raise HitlboError("To take off a plate's blanks, say which plate was read with --batch.")
+    blanks = [run for run in runs if run.plate_name in meant and run.blank and run.status in ("pending", "blank")]
+    if not blanks:
+        raise HitlboError("This plate has no blank wells. Leave out --less-blanks.")
+    return [run.well for run in blanks if run.well]
 
 
 def learn(options: argparse.Namespace) -> None:

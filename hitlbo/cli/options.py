@@ -9,6 +9,7 @@ from hitlbo import __version__
 from hitlbo.cli import commands
 from hitlbo.errors import HitlboError
 from hitlbo.plates import HANDLERS, USUAL_EXCESS
+from hitlbo.plates.reader.reducing import REDUCTIONS
 from hitlbo.sheets import SIZES, parse_number
 
 _MOST_EXCESS = 200
@@ -110,6 +111,9 @@ def _add_tell_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("a plate reader's export").add_argument
     add("--reading", metavar="NAME", help="SHEET is a grid or a list of wells, with readings of this objective")
     add("--grid", metavar="NAME", help="which grid to read, by its title or its number")
+    add("--reduce", choices=list(REDUCTIONS), help="what to take from each curve: slope is the steepest, per minute")
+    add("--between", nargs=2, metavar="MINUTE", type=_minutes, help="consider only the times between these two")
+    add("--less-blanks", action="store_true", help="first take off the mean of the plate's blank wells")
     add("--batch", metavar="NAME", help="which plate it is, if several are waiting")
 
 
@@ -153,6 +157,13 @@ def _share(text: str) -> float:
     if not 0 <= percent <= _MOST_EXCESS:
         raise argparse.ArgumentTypeError(f"{text!r} is not a percentage from 0 to {_MOST_EXCESS}")
     return percent / 100
+
+
+def _minutes(text: str) -> float:
+    try:
+        return parse_number(text, unit="min")
+    except HitlboError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of minutes") from None
 
 
 def _cap(text: str) -> tuple[str, int]:

@@ -48,6 +48,8 @@ ADVICE: Advice = {
     "context-missing": "If it was the same throughout, give it under “Same for every row”.",
     "several-sheets": "Choose one under “Workbook tab”.",
     "several-grids": "Choose one under “Grid to read”.",
+    "needs-reduce": "Say which under “Take from each curve”.",
+    "no-curves": "Choose another file.",
     "ambiguous-decimal": "For a whole table, choose its “Decimal mark”.",
     "plate-grid": "Bring it to “Plate readings”.",
     "wells-not-assigned": "To have wells assigned, choose a “Plate” under Options before you press Suggest.",

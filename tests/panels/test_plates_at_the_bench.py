@@ -1,4 +1,5 @@
 import io
+import re
 from dataclasses import replace
 
 import openpyxl
@@ -183,3 +184,39 @@ def test_a_handler_is_chosen_and_what_its_list_lacks_is_said(opt):
     assert "none for Mg, K, water. Fill in “Source wells”" in words(panel)
     opt.revise(constraints=[replace(opt.constraints[0], wells={"Mg": "A1", "K": "B1", "water": "C1"})])
     assert download(opened(opt, MAPS), "Pick list").startswith(b"Source Plate Name,")
+
+
+def test_curves_are_picked_by_their_map_plotted_and_reduced_alike_on_the_next_plate(opt):
+    def curves(rise):
+        rows = ([f"0:{minute}:00", *(1 + rise * n * minute for n in range(6))] for minute in (10, 20, 30))
+        table = "".join(
+            "\t".join(map(str, row)) + "\n" for row in [["Time", "A1", "A2", "A3", "B1", "B2", "B3"], *rows]
+        )
+        return f"<b>600\n\n{table}\nGFP\n\n{table}"
+
+    (blank,) = opt.ask(5, plate=6, blanks=1, in_order=True).query("Mg != Mg")["well"]
+    panel = opened(opt, READINGS)
+    fill(panel, {PASTE: curves(1)})
+    (gallery,) = (widget for widget in visible(panel) if "<figure data-pick" in str(getattr(widget, "value", "")))
+    assert (gallery.value.count("<rect"), "<b>" in gallery.value) == (12, False)
+    report(panel, gallery, "pick", re.findall(r'data-pick="(\d+)"', gallery.value)[0])
+    assert "Take from each curve" in messages(panel)[0]
+    fill(panel, {"Take from each curve": "The last reading", "To (min)": "20", "Take off the mean of the blanks": True})
+    assert "Orange: the last reading" in words(panel)
+    click(panel, "Save readings")
+    assert (blank, signals(opt)["B3"], signals(opt)["A2"], named(panel, "To (min)")) == ("B3", 0, -80, [])
+    opt.ask(5, plate=6, blanks=1, in_order=True)
+    panel = opened(opt, READINGS)
+    fill(panel, {PASTE: curves(2), "Grid to read": "GFP (curves)"})
+    click(panel, "Save readings")
+    assert signals(opt)["A2"] == -160
+
+
+def test_a_plate_that_is_read_again_says_so_once(opt):
+    opt.ask(24, plate=24)
+    panel = opened(opt, READINGS)
+    fill(panel, {PASTE: grid()})
+    click(panel, "Save readings")
+    fill(panel, {PASTE: grid(lambda row, column: row + column / 10)})
+    (said,) = messages(panel, "error")
+    assert re.search("'plate 1' has been read before.*another plate.*Undo beside event 3", said)

@@ -6,10 +6,10 @@ from typing import Any
 import ipywidgets as w
 
 from hitlbo.panels import controls, page, recipes
+from hitlbo.panels.bench.export_reading import ExportReading
 from hitlbo.panels.bench.intake import Contents, Intake
 from hitlbo.panels.charts.recipe import RecipeCard
 from hitlbo.panels.session import Session
-from hitlbo.plates import read_plate
 from hitlbo.problem.runs import Run
 from hitlbo.report.estimates import Suspects, suspects_of
 from hitlbo.report.plates import heat_map_html, plates_of
@@ -24,7 +24,7 @@ NO_PLATE = '<div class="hl-empty">No plate yet. Under Runs to do, choose a Plate
 class PlateReadings(Intake):
     """The map of a grid that has not been saved yet shows its values too, and says so."""
 
-    answerable = ("grid", "decimal")
+    answerable = ("decimal",)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "plate readings", paste=PASTE, upload="Upload a reader's file", save="Save readings")
@@ -33,10 +33,13 @@ class PlateReadings(Intake):
         self._suspects: Suspects = {}
         self._plate, self._measure = controls.choice("Plate read", []), controls.choice("Reading of", [])
         self._map, self._empty, card = w.HTML(), w.HTML(NO_PLATE), RecipeCard(session).add_class("hl-answer")
+        self._export = ExportReading(session, self._look_again)
         page.on_pick(self._map, lambda run_id: card.pick(int(run_id)))
         entry = [controls.row([self._plate, self._measure]), self._pasted, self._upload, controls.row(self._buttons)]
-        picture = [self._map, controls.hint("Click a well to see its recipe."), card]
-        self._body = controls.row([controls.column([*entry, *self._responses]), controls.column(picture)], "hl-halves")
+        picture = [self._export.plot, self._map, controls.hint("Click a well to see its recipe."), card]
+        self._body = controls.row(
+            [controls.column([*entry, self._export, *self._responses]), controls.column(picture)], "hl-halves"
+        )
         self.children = [self._empty, self._body]
         self._offer_plates()
         # A paste that outlives a reload must still be for the plate and the objective that were chosen for it.
@@ -68,12 +71,19 @@ class PlateReadings(Intake):
 
     def _read(self, contents: Contents, answers: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
         self._drafts.update({name: dropdown.value for name, dropdown in self._chosen.items()})
-        wells = read_plate(contents, self._measure.value, **answers)
-        run = self._plates[self._plate.value][0]
-        return wells, {"fill": {"batch": run.batch, "plate": run.plate}}
+        runs = self._plates[self._plate.value]
+        blanks = [run.well for run in runs if run.well and run.blank and run.status in ("pending", "blank")]
+        wells = self._export.read(contents, self._measure.value, blanks, **answers)
+        return wells, {"fill": {"batch": runs[0].batch, "plate": runs[0].plate}}
+
+    def _clear(self) -> None:
+        super()._clear()
+        self._export.forget()
 
     def _show(self, receipt: Receipt | None) -> None:
         self._unsaved = {}
+        if not self._is_filled:
+            self._export.hide()
         if receipt:
             recorded = set(receipt.recorded)
             self._unsaved = {run.id: run for run in receipt.runs if run.id in recorded}

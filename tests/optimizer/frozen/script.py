@@ -166,3 +166,6 @@ def run(folder):
     assert {"PEG_volume", "Ficoll_volume", "lysate_volume"} <= set(plate)
     for handler in (True, "echo", "opentrons", "tecan"):
         cell_free.export(folder / "picks.csv", pick_list=handler)
+    (folder / "curves.csv").write_text("Time [min],A1,A2\n0,1,1\n10,3,1\n20,9,1\n", encoding="utf-8")
+    slopes = h.read_plate(folder / "curves.csv", "signal", reduce="slope", between=(0, 10), blanks=["A2"])
+    assert slopes["signal"].tolist() == [0.2, 0]
