@@ -177,7 +177,12 @@ def test_a_damaged_export_is_read_or_refused_and_never_crashes():
 
 @pytest.mark.parametrize(
     ("text", "heading"),
-    [(GRID + "0,7,2,5\n", "0"), (GRID.replace(",3\n", ",x\n"), "x"), (GRID.replace(",2,3", ",3,3"), "3")],
+    [
+        (GRID + "0,7,2,5\n", "0"),
+        (GRID.replace(",3\n", ",x\n"), "x"),
+        (GRID.replace(",2,3", ",3,3"), "3"),
+        ("1,,2,3\n5,A,6,7\n8,B,9,4\n", "1"),
+    ],
 )
 def test_readings_under_a_mistyped_last_heading_are_not_left_out_in_silence(text, heading):
     with pytest.warns(h.HitlboWarning, match=f"headed '{heading}' were not read"):

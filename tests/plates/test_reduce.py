@@ -95,3 +95,17 @@ def test_the_command_line_reduces_curves_less_the_blanks_of_the_plate(tmp_path, 
     assert "--grid 3. Curves need --reduce" in capsys.readouterr().err
     assert main([*command, "--grid", "600", "--reduce", "slope", "--between", "5", "25", "--less-blanks"]) == 0
     assert opt.results["rate"].tolist() == pytest.approx([0.05, 0.04, 0.03, 0.02, 0.01, 0])
+
+
+@pytest.mark.parametrize("times", [["0", "6E+02", "1.2E+03"], ["0", "600", "1,200"], ["0", "600.0", "1 200.0"]])
+def test_times_are_read_as_the_table_writes_its_numbers(times):
+    rows = [["Time [s]", *times], ["A1", 0.5, 1.5, 3.5], ["A2", 0.5, 0.5, 0.5]]
+    assert h.read_plate(text(rows), "y", reduce="slope")["y"].tolist() == [0.2, 0]
+
+
+def test_no_time_of_a_curve_is_left_out_in_silence():
+    rows = [["Time [s]", 0, 60, "soon", 180], ["A1", 1, 2, 3, 4], ["A2", 1, 2, 3, 4]]
+    with pytest.warns(h.HitlboWarning, match="no time that can be read"):
+        h.read_plate(text(rows), "y", reduce="area")
+    with pytest.raises(h.HitlboError, match=r"'\(3\)' is not a number"):
+        h.read_plate(text([["Time [s]", 0, 60, 120], ["A1", 1, 2, "(3)"], ["A2", 1, 2, "(3)"]]), "y", reduce="last")

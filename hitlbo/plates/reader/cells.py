@@ -59,9 +59,7 @@ def meanings(readouts: Sequence[Readout], name: str, declared: Notation) -> tupl
     notation = declared if declared.decimal_marks else notation_of(sample)
     doubt = None if notation.decimal_marks or _is_ungrouped(grid) else doubt_about_points(sample, grid.separator)
     warnings = [*grid.warnings, *filter(None, [doubt])]
-    for heading in dict.fromkeys(heading for readout in readouts for heading in readout.cut_off):
-        statement = f"The numbers headed {heading!r} were not read, since that is not the grid's next row or column."
-        warnings.append(Message(f"{statement} Check its letters and numbers.", "read-as-blank"))
+    warnings += [Message(text, "read-as-blank") for text in dict.fromkeys(d for each in readouts for d in each.doubts)]
     parser = _Parser(name, notation)
     return [parser.wells(entries) for entries in filled], warnings
 

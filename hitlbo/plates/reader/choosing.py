@@ -76,7 +76,6 @@ def by_default(choices: Sequence[Choice], name: str) -> Choice | None:
     """The one labelled with `name`, or the only one of readings. Failing that, the only one of the first pass."""
     first_pass = [choice for choice in choices if choice.first_pass]
     readings = [choice for choice in choices if choice.role <= Role.CALCULATED]
-    readings = readings or [choice for choice in choices if choice.role is Role.ASIDE]
     for chosen in (
         [choice for choice in first_pass if choice.first_pass and _is_called(choice.first_pass.labels, name)],
         [choice for choice in readings if _is_called([choice.readout.name or ""], name)],

@@ -26,7 +26,8 @@ _NOT_RAW = re.compile(
     r"|^(?:count|group|repeat|scan|flashes|temp|time|cycle|r-squared)\b|^temperature|^\[",
     re.I,
 )
-_NAMES_A_READING = re.compile(r"(?:\d+\. )?(?:label|name|raw data|blank corrected)\b", re.I)
+_MARS_CAPTION = re.compile(r"(?:\d+\. )?(?:raw data|.* based on)\b", re.I)
+_LABEL = re.compile(r"(?:label|name)\b", re.I)
 _SAYS_NOTHING = re.compile(r"(?:start |end )?(?:time|date)|temp|cycle|results?$|kinetic", re.I)
 _NAMES_A_PLATE = re.compile(r"plate number|(?:plate )?barcode|plate id", re.I)
 _BLANK_WELL = re.compile(r"(?:blk|bl|blank)(?: ?[a-z]|\d+)?", re.I)
@@ -46,19 +47,16 @@ def find_all(grid: Grid) -> Finds:
     grid = with_last_rows_renamed(grid)
     grids, lists = [*lettered(grid)], [*listed(grid)]
     first_pass = [*grids, *lists] or sideways(grid) or [*numbered(grid)] or bare_sheet(grid)
-    every = _in_any_layout(grid, grids)
-    blanks = _blanks_in(every)
-    first_pass, found = (list(filter(has_readings, readouts)) for readouts in (first_pass, every))
-    at_origin, taken = {readout.origin: readout for readout in found}, _rows_of(found)
-    earlier: dict[Readout, Readout | None] = dict.fromkeys(found)
-    for readout in first_pass:
-        if (same := at_origin.get(readout.origin)) is None or earlier[same]:
-            same = replace(readout, role=Role.SUPERSEDED if readout.origin[0] in taken else None)
-        earlier[same] = readout
-    readouts = sorted(earlier, key=lambda readout: readout.origin[0])
+    first_pass = list(filter(has_readings, first_pass))
+    found = [readout for readout in _in_any_layout(grid, grids) if readout.is_filled]
+    earlier = _paired(found, first_pass)
+    readouts = sorted(earlier, key=lambda readout: readout.entries[0].row)
     envision.describe(readouts, grid)
     _describe(readouts, grid)
-    curves = _curves(readouts)
+    curves, blanks = _curves(readouts), _blanks_in(found)
+    readouts = [
+        readout for readout in readouts if earlier[readout] or readout.role is Role.MOMENT or has_readings(readout)
+    ]
     less_blanks = [Curves(each.moments, Role.ASIDE, blanks) for each in curves if blanks and each.role is Role.RAW]
     return Finds(first_pass, {readout: earlier[readout] for readout in readouts}, curves + less_blanks)
 
@@ -90,8 +88,19 @@ def _in_any_layout(grid: Grid, grids: list[Readout]) -> list[Readout]:
     add(bare_blocks(grid, taken))
     for group in (block for block in blocks if block.kind == "group"):
         for readout in filter(group.holds, found):
-            softmax.name_in_group(readout, group)
+            softmax.name_in_group(readout, group, has_plates=any(block.kind == "plate" for block in blocks))
     return found
+
+
+def _paired(found: list[Readout], first_pass: list[Readout]) -> dict[Readout, Readout | None]:
+    """One of the first pass that was not found again is added."""
+    at_origin, taken = {readout.origin: readout for readout in found}, _rows_of(found)
+    earlier: dict[Readout, Readout | None] = dict.fromkeys(found)
+    for readout in first_pass:
+        if (same := at_origin.get(readout.origin)) is None or earlier[same]:
+            same = replace(readout, role=Role.SUPERSEDED if readout.origin[0] in taken else None)
+        earlier[same] = readout
+    return earlier
 
 
 def _rows_of(readouts: Iterable[Readout]) -> set[int]:
@@ -123,7 +132,7 @@ def _describe(readouts: Sequence[Readout], grid: Grid) -> None:
 def _caption(banner: Sequence[str]) -> str:
     """The line that names what lies below it."""
     nearest = [line for line in banner[:1] if line and not _SAYS_NOTHING.match(line)]
-    return next(iter([*nearest, *filter(_NAMES_A_READING.match, banner)]), "")
+    return next(iter([*filter(_MARS_CAPTION.match, banner), *nearest, *filter(_LABEL.match, banner)]), "")
 
 
 def _role(readout: Readout, caption: str) -> Role:
@@ -151,7 +160,9 @@ def _curves(readouts: Sequence[Readout]) -> list[Curves]:
                 series.append(moments := [])
                 latest[readout.plate, readout.name] = moments
             moments.append(readout)
-    curves = [Curves(moments, moments[0].role or Role.RAW) for moments in series if len(moments) > 1]
+    # A time whose cells cannot be read stays in its curve, to be refused there.
+    series = [moments for moments in series if len(moments) > 1 and any(map(has_readings, moments))]
+    curves = [Curves(moments, moments[0].role or Role.RAW) for moments in series]
     for moment in (moment for each in curves for moment in each.moments):
         moment.role = Role.MOMENT
     return curves

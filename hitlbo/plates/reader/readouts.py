@@ -28,7 +28,7 @@ class Role(IntEnum):
     CALCULATED = 1
     """Or recorded beside the readings, as a temperature is."""
     ASIDE = 2
-    """Another view of the readings, such as a table of groups. It is read unasked only if there is no other."""
+    """Another view of the readings, such as a table of groups. It is never read unasked."""
     LAYOUT = 3
     """What was put in the wells. It is never read unasked."""
     MOMENT = 4
@@ -53,8 +53,8 @@ class Readout:
     """What stands in or beside it, such as its column's heading."""
     banner: list[str] = field(default_factory=list)
     """The lines above it, the nearest first."""
-    cut_off: list[str] = field(default_factory=list)
-    """The headings of rows or columns that look like part of it, and were not read."""
+    doubts: list[str] = field(default_factory=list)
+    """Warnings about numbers that look like part of it, and were not read."""
     name: str | None = None
     """What it is called, where its layout says that better than the labels and the banner do."""
     plate: str = ""
@@ -65,6 +65,10 @@ class Readout:
     def origin(self) -> tuple[int, int]:
         """Where its first value stands."""
         return next(((entry.row, entry.position) for entry in self.entries if not is_blank(entry.raw)), (0, 0))
+
+    @property
+    def is_filled(self) -> bool:
+        return any(not is_blank(entry.raw) for entry in self.entries)
 
 
 @dataclass(eq=False)

@@ -3,7 +3,9 @@
 import datetime
 import re
 
+from hitlbo.errors import HitlboError
 from hitlbo.plates.reader.readouts import Time, text_of
+from hitlbo.sheets.cells.numbers import UNKNOWN_NOTATION, Notation, parse_cell
 
 _MINUTES_IN = {"ms": 1 / 60_000, "s": 1 / 60, "m": 1, "h": 60, "d": 1440}
 _UNIT = r"ms|s(?:ec(?:ond)?s?)?|min(?:ute)?s?|h(?:rs?|ours?)?|d(?:ays?)?"
@@ -31,7 +33,7 @@ def heads_cycles(heading: str) -> bool:
     return bool(_CYCLE_HEADING.fullmatch(heading))
 
 
-def time_in(cell: object, heading: str = "") -> Time | None:
+def time_in(cell: object, heading: str = "", notation: Notation = UNKNOWN_NOTATION) -> Time | None:
     """A cell that holds a time and nothing else. A bare number is one only under a heading that says so."""
     if isinstance(cell, datetime.datetime) and cell.year <= 1900:
         cell = cell - _EXCEL_EPOCH
@@ -47,9 +49,9 @@ def time_in(cell: object, heading: str = "") -> Time | None:
             return Time(value)
         # 1:30 may be a minute and a half, or an hour and a half.
         return Time(60 * value) if "h:mm" in heading.lower() else Time(value, is_minutes=False)
-    if re.fullmatch(_NUMBER, text) and (heads_times(heading) or heads_cycles(heading)):
+    if (heads_times(heading) or heads_cycles(heading)) and (number := _bare_number(text, notation)) is not None:
         unit = re.search(rf"(?<![a-z])({_UNIT})\b", heading.lower())
-        return Time(_number(text) * _minutes_in(unit[1])) if unit else Time(_number(text), is_minutes=False)
+        return Time(number * _minutes_in(unit[1])) if unit else Time(number, is_minutes=False)
     return None
 
 
@@ -64,6 +66,17 @@ def split_time(text: str, *, is_heading: bool) -> tuple[str, Time | None]:
 
 def in_words(time: Time) -> str:
     return f"{time.value:.4g} min" if time.is_minutes else f"time {time.value:g}"
+
+
+def _bare_number(text: str, notation: Notation) -> float | None:
+    """Where the table shows no decimal mark, a lone comma or point is taken for one."""
+    if len(notation.decimal_marks) != 1:
+        notation = Notation.declared("," if "," in text and "." not in text else ".")
+    try:
+        cell, unit = parse_cell(text, None, Notation(notation.decimal_marks, groups_thousands=True))
+    except HitlboError:
+        return None
+    return None if unit or cell.bound else cell.value
 
 
 def _number(text: str) -> float:

@@ -157,9 +157,18 @@ def _cut_off(block: LetteredBlock, grid: Grid) -> list[str]:
     """Numbers that adjoin the grid under a mistyped letter or number. A summary's heading, such as Mean, is longer."""
     beyond, last = max(block.columns) + 1, block.rows[-1][1][-1].number
     edges = [(grid.lines[block.header].at(beyond), [lines[0].at(beyond) for _, lines in block.rows])]
+    if block.letters and text_of(before := grid.lines[block.header].at(block.letters - 1)) == str(
+        min(block.columns.values())
+    ):
+        edges.append((before, [lines[0].at(block.letters - 1) for _, lines in block.rows]))
     after = block.header + 1 + sum(len(lines) for _, lines in block.rows)
     for line in grid.lines[after : after + 1]:
         if line.number == last + 1 and block.columns not in runs_of_numbers(line):
             edges.append((line.at(block.letters), [line.at(position) for position in block.columns]))
-    headed = ((text_of(heading), cells) for heading, cells in edges if all(map(looks_numeric, cells)))
-    return [heading for heading, _ in headed if len(heading) in (1, 2) and heading.casefold() not in ("sd", "cv", "se")]
+    headed = ((text_of(heading), cells) for heading, cells in edges if all(map(is_reading, cells)))
+    return [
+        f"The numbers headed {heading!r} were not read, since that is not the grid's next row or column. "
+        "Check its letters and numbers."
+        for heading, _ in headed
+        if len(heading) in (1, 2) and heading.casefold() not in ("sd", "cv", "se")
+    ]

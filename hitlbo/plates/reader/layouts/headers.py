@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hitlbo.plates.reader.readouts import Time, text_of
 from hitlbo.plates.reader.times import heads_cycles, heads_times, split_time, time_in
-from hitlbo.sheets.cells.numbers import looks_numeric
+from hitlbo.sheets.cells.numbers import Notation, looks_numeric
 from hitlbo.sheets.read.grids.grid import Line
 
 WELL_HEADING = re.compile(r"(?:dest(?:ination)?[ _])?(?:wells?(?:[ _]?(?:pos(?:ition)?s?|name))?|pos(?:ition)?)")
@@ -33,7 +33,7 @@ class _HeaderLine:
         self.kind = next(filter(None, map(_kind_headed, texts)), "") if self._has_no_words(positions) else ""
         self.heading = next((text for text in texts if _kind_headed(text)), "")
         sample = [cell for position in positions if text_of(cell := line.at(position))][-_CELLS_SAMPLED:]
-        if not self.kind and sample and all(time_in(cell) for cell in sample):
+        if not self.kind and sample and 2 * sum(bool(time_in(cell)) for cell in sample) > len(sample):
             self.kind = "time"
         elif not self.kind and sample and all(_TEMPERATURE.fullmatch(text_of(cell)) for cell in sample):
             self.kind = "temperature"
@@ -50,12 +50,12 @@ def lines_above(lines: Sequence[Line], start: int, after: int) -> list[Line]:
     return [line for at, line in enumerate(above) if above[-1].number - line.number == len(above) - 1 - at]
 
 
-def headings_of(above: Sequence[Line], positions: Sequence[int]) -> tuple[dict[int, Heading], int]:
+def headings_of(above: Sequence[Line], positions: Sequence[int], notation: Notation) -> tuple[dict[int, Heading], int]:
     """The heading at each position, and how many of the lines `above` the header takes."""
     header = _header([_HeaderLine(line, positions) for line in above])
     headings, carried = {}, ""
     for position in positions:
-        name, time = _heading(header, position)
+        name, time = _heading(header, position, notation)
         # A name that spans the columns of a curve may stand over the first alone.
         carried = name or (carried if time else "")
         headings[position] = Heading(carried if time or len(header) > 1 or any(h.kind for h in header) else None, time)
@@ -72,11 +72,11 @@ def _header(above: list[_HeaderLine]) -> list[_HeaderLine]:
     return above[top:]
 
 
-def _heading(header: Sequence[_HeaderLine], position: int) -> tuple[str, Time | None]:
+def _heading(header: Sequence[_HeaderLine], position: int, notation: Notation) -> tuple[str, Time | None]:
     words, times = [], []
     for each in header:
         cell = each.line.at(position)
-        if each.kind in ("time", "cycle") and (time := time_in(cell, each.heading)):
+        if each.kind in ("time", "cycle") and (time := time_in(cell, each.heading, notation)):
             times.append((each.kind == "cycle", time))
         elif each.kind == "wavelength" and looks_numeric(cell):
             words.append(f"{text_of(cell).removesuffix('nm').strip()} nm")
@@ -84,6 +84,8 @@ def _heading(header: Sequence[_HeaderLine], position: int) -> tuple[str, Time | 
             text, time = split_time(text_of(cell), is_heading=True)
             words.append(text)
             times += [(False, time)] if time else []
+    # A cycle's number stands in only where no line gives the times.
+    times = [pair for pair in times if not pair[0]] if any(each.kind == "time" for each in header) else times
     return " ".join(filter(None, words)), min(times)[1] if times else None
 
 

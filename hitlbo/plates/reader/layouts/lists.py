@@ -7,12 +7,12 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from hitlbo.limits import MAX_SHEET_CELLS
-from hitlbo.plates.reader.cells import is_from_reader
+from hitlbo.plates.reader.cells import has_readings, is_from_reader
 from hitlbo.plates.reader.layouts.grids import lettered
 from hitlbo.plates.reader.layouts.headers import WELL_HEADING, headings_of, lines_above
 from hitlbo.plates.reader.readouts import Entry, Readout, banner_of, text_of
 from hitlbo.plates.reader.times import heads_cycles, heads_times, time_in
-from hitlbo.sheets.cells.numbers import looks_numeric
+from hitlbo.sheets.cells.numbers import looks_numeric, notation_of
 from hitlbo.sheets.cells.text import is_blank
 from hitlbo.sheets.cells.wells import parse_row, parse_well
 from hitlbo.sheets.read.grids.grid import Grid, Line
@@ -100,7 +100,10 @@ class _List:
         skipped = {*places, *self._plates, *_headed(headings, _COUNTER_HEADING)}
         self._positions = [at for at in range(max(len(line.cells) for line in lines)) if at not in skipped]
         filled = [at for at in self._positions if any(not is_blank(line.at(at)) for line in lines)]
-        self._headings, self.header_lines = headings_of(above, filled)
+        self._notation = notation_of(
+            [cell for line in (*above, *lines[:_CELLS_SAMPLED]) for cell in line.cells[:_CELLS_SAMPLED]]
+        )
+        self._headings, self.header_lines = headings_of(above, filled, self._notation)
 
     def readouts(self) -> Iterator[Readout]:
         by_plate = self._split(self._lines, self._plates)
@@ -110,13 +113,22 @@ class _List:
             if (self._clocks or self._channels) and 2 * len(set(wells)) <= len(wells):
                 yield from self._stacked(lines, labels)
                 continue
-            for position, (name, time) in self._headings.items():
-                readout = self._column(lines, position, labels, wells)
-                yield (
-                    replace(readout, name=name and " ".join([name, *labels]), time=time)
-                    if name is not None
-                    else readout
-                )
+            yield from self._side_by_side(lines, labels, wells)
+
+    def _side_by_side(self, lines: list[Line], labels: list[str], wells: list[str]) -> Iterator[Readout]:
+        columns = {position: self._column(lines, position, labels, wells) for position in self._headings}
+        timed = [position for position, heading in self._headings.items() if heading.time]
+        lost = [at for at, column in columns.items() if len(timed) > 1 and at not in timed and has_readings(column)]
+        # What follows a curve is often the instrument's own slope, under a name of its own.
+        lost = [
+            at
+            for at in lost
+            if timed[0] < at < timed[-1] or self._headings[at].name in ("", self._headings[timed[0]].name)
+        ]
+        doubt = f"{len(lost)} of the sets of readings in this table have no time that can be read, and were left out."
+        for position, (name, time) in self._headings.items():
+            full = name and " ".join([name, *labels])
+            yield replace(columns[position], name=full, time=time, doubts=[doubt] if lost and time else [])
 
     def _stacked(self, lines: list[Line], labels: list[str]) -> Iterator[Readout]:
         """A long list, in which a well comes again for each time or channel."""
@@ -133,7 +145,7 @@ class _List:
                     readout = self._column(
                         members, position, [*labels, channel], [_well(m, self._places) for m in members]
                     )
-                    time = None if clock is None else time_in(members[0].at(clock), self._titles[clock])
+                    time = None if clock is None else time_in(members[0].at(clock), self._titles[clock], self._notation)
                     yield replace(readout, name=" ".join(readout.labels), time=time)
 
     @staticmethod
@@ -207,7 +219,7 @@ def _turned_back(readout: Readout, table: Sequence[Line], grid: Grid, banner: li
     entries = [
         Entry(well, raw, table[min(at, len(table) - 1)].number, row - 1) for well, raw, row, at in readout.entries
     ]
-    return replace(readout, grid=grid, entries=entries, banner=banner, cut_off=[])
+    return replace(readout, grid=grid, entries=entries, banner=banner, doubts=[])
 
 
 def _headed(headings: Sequence[str], pattern: re.Pattern[str]) -> list[int]:

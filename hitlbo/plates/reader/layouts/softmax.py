@@ -37,7 +37,7 @@ class Block(NamedTuple):
 
 def blocks_of(grid: Grid) -> list[Block]:
     blocks: list[Block] = []
-    is_open = False
+    is_open = has_ends = False
     for line in grid.lines:
         first = text_of(next((cell for cell in line.cells if not is_blank(cell)), None))
         kind, _, name = (
@@ -47,20 +47,19 @@ def blocks_of(grid: Grid) -> list[Block]:
         if kind == "group" or (kind == "plate" and {"plateformat", "timeformat"} & set(map(str.casefold, fields))):
             blocks.append(Block(kind, name.strip() or "".join(fields[1:2]), [line]))
             is_open = True
-        elif kind == "~end":
-            is_open = False
+        elif kind.startswith("~end"):
+            is_open, has_ends = False, True
         elif is_open:
             blocks[-1].lines.append(line)
-    return blocks if any(text_of(cell).casefold() == "~end" for line in grid.lines for cell in line.cells[:3]) else []
+    return blocks if has_ends or any(block.kind == "plate" for block in blocks) else []
 
 
-def name_in_group(readout: Readout, group: Block) -> None:
+def name_in_group(readout: Readout, group: Block, *, has_plates: bool) -> None:
     """A group's table holds what the protocol worked out for some wells, beside what was put in them."""
     label = " ".join(readout.labels)
-    readout.name, readout.role = (
-        f"group {group.name}, {label}",
-        Role.LAYOUT if _LAYOUT_COLUMN.fullmatch(label) else Role.ASIDE,
-    )
+    role = Role.ASIDE if has_plates else Role.CALCULATED
+    readout.name = f"group {group.name}, {label}"
+    readout.role = Role.LAYOUT if _LAYOUT_COLUMN.fullmatch(label) else role
 
 
 class Plate:
