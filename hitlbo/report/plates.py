@@ -100,4 +100,4 @@ def _brief(value: float) -> str:
     """In at most five characters or so."""
     if value == 0 or 0.01 <= abs(value) < 1e5:
         return number(value, 2 if abs(value) < 1 else 3)
-    return np.format_float_scientific(value, precision=1, trim="-", exp_digits=1).replace("+", "")
+    return np.format_float_scientific(value, precision=1, trim="-", exp_digits=1).replace("+", "").replace(".e", "e")

@@ -26,7 +26,10 @@ UNCHOSEN = ("Choose…", "")
 
 
 class ExportReading(w.VBox):
-    """How a curve is reduced holds for the next plate too, since plates can be compared only if read alike."""
+    """How a curve is reduced holds for the next plate too, since plates can be compared only if read alike.
+
+    The caller places the `gallery` of choices and the `plot` of curves.
+    """
 
     def __init__(self, session: Session, on_change: Callable[..., object]) -> None:
         self._picked, kept = Drafts(session, "plate grid"), Drafts(session, "plate curves")
@@ -35,6 +38,7 @@ class ExportReading(w.VBox):
         self._maps: dict[int, dict[str, Reading]] = {}
         self._is_offering = False
         self._grid = controls.choice("Grid to read", [UNCHOSEN])
+        self._grid.layout.width = "min(100%, 420px)"
         ways = [UNCHOSEN, *((words.capitalize(), how) for how, words in REDUCTIONS.items())]
         self._how = kept.bind("how", controls.choice("Take from each curve", ways))
         self._ends = [
@@ -42,11 +46,11 @@ class ExportReading(w.VBox):
             for label, usual in (("From (min)", "start"), ("To (min)", "end"))
         ]
         self._less_blanks = kept.bind("blanks", controls.tick_box("Take off the mean of the blanks"))
-        self._gallery, self.plot = w.HTML(), w.HTML()
+        self.gallery, self.plot = w.HTML(), w.HTML()
         self._reduction = controls.row([self._how, *self._ends, self._less_blanks])
-        super().__init__([self._grid, self._gallery, self._reduction])
+        super().__init__([self._grid, self._reduction])
         self.add_class("hl-column")
-        page.on_pick(self._gallery, self._pick)
+        page.on_pick(self.gallery, self._pick)
         self._grid.observe(lambda _: self._choose(on_change), "value")
         for control in (self._how, *self._ends, self._less_blanks):
             control.observe(on_change, "value")
@@ -83,7 +87,7 @@ class ExportReading(w.VBox):
 
     def hide(self) -> None:
         self.plot.value = ""
-        for control in (self._grid, self._gallery, self._reduction):
+        for control in (self._grid, self.gallery, self._reduction):
             controls.show(control, False)
 
     def forget(self) -> None:
@@ -109,9 +113,9 @@ class ExportReading(w.VBox):
                 if c in shown
             )
             more = f"The other {len(choices) - MOST_MAPS} are in the list above." if len(choices) > MOST_MAPS else ""
-            self._gallery.value = str(gallery_html(cards) + caption(more))
+            self.gallery.value = str(gallery_html(cards) + caption(more))
             controls.show(self._grid, True)
-            controls.show(self._gallery, True)
+            controls.show(self.gallery, True)
         if chosen is None:
             holds = "no readings, only a layout" if min(c.role for c in choices) is Role.LAYOUT else "several grids"
             raise HitlboError(Message(f"The file holds {holds}.", "several-grids", grids=list(by_title)))

@@ -38,7 +38,8 @@ class PlateReadings(Intake):
         entry = [controls.row([self._plate, self._measure]), self._pasted, self._upload, controls.row(self._buttons)]
         picture = [self._export.plot, self._map, controls.hint("Click a well to see its recipe."), card]
         self._body = controls.row(
-            [controls.column([*entry, self._export, *self._responses]), controls.column(picture)], "hl-halves"
+            [controls.column([*entry, self._export, *self._responses, self._export.gallery]), controls.column(picture)],
+            "hl-halves",
         )
         self.children = [self._empty, self._body]
         self._offer_plates()
