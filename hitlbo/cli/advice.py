@@ -100,6 +100,6 @@ ADVICE: Advice = {
     "no-results": 'Record one with "hitlbo tell" first.',
     "file-missing": "Or give the place where it is now.",
     "older-copy": f"Check which results are missing {_RESULTS}, before you go on.",
-    "no-header": 'If it has one in other words, name its columns with --column "HEADING=NAME".',
+    "no-header": 'Add such a row, or name its columns with --column "HEADING=NAME".',
     "source-dropped": f"Add it again {_SET_UP}.",
 }

@@ -43,6 +43,7 @@ ADVICE: Advice = {
     # Tables
     "column-ignored": "Or say below what it holds.",
     "columns-not-understood": "Say below what each holds. For a column that is missing, use “Same for every row”.",
+    "no-header": "Add such a row, or say below what each column holds.",
     "no-result-column": "If it has another heading, say below which column holds it.",
     "several-columns": "Or say below which to read. Choose the same for each, if they are replicates.",
     "context-missing": "If it was the same throughout, give it under “Same for every row”.",

@@ -32,13 +32,8 @@ def name_of(column: Guess) -> str:
 
 def strays(column: Guess) -> list[str]:
     """The cells that keep a column of numbers from being one."""
-    if not column.is_numeric:
-        return []
-    cells = zip(column.raw, column.values, strict=True)
-    texts = (
-        as_text(cell).strip() for cell, value in cells if not is_blank(cell) and (value is None or _is_bound(cell))
-    )
-    return list(dict.fromkeys(texts))
+    bounds = [str(cell).strip() for cell in column.cells if _is_bound(cell)] if column.has_qualifiers else []
+    return list(dict.fromkeys([*column.unread, *bounds]))
 
 
 def _is_bound(cell: object) -> bool:

@@ -170,3 +170,13 @@ def test_a_stray_word_among_the_candidates_is_asked_about(path):
     upload(panel, "Table of candidates", "all.csv", b"base,time\nDBU,30 min\ndbu,1 h\nKOH,o/n\nKOH,30 min\n")
     fill(panel, {"“o/n” under time means": "16 h", "Objective 1: Name": "yield"})
     assert create(panel).candidates.to_numpy().tolist() == [["DBU", 30], ["DBU", 60], ["KOH", 960], ["KOH", 30]]
+
+
+def test_what_was_measured_is_no_setting_of_the_candidates(path):
+    runs = enumerate(itertools.product((1, 2, 3), (10, 20, 30)))
+    rows = [f"{a},{b},{11.3 + 7.1 * n:.1f},{101.7 - n * n:.1f}" for n, (a, b) in runs]
+    panel = h.setup(path)
+    upload(panel, "Table of candidates", "all.csv", "\n".join(["a,b,yield,Mn", *rows]).encode())
+    click(panel, "Accept the guesses")
+    fill(panel, {"Objective 1: Name": "yield"})
+    assert list(create(panel).candidates) == ["a", "b"]

@@ -173,3 +173,11 @@ def test_what_was_said_in_the_form_holds_on_the_bench(tmp_path):
     upload(panel, "Upload a sheet", "log.csv", sheet.format(6).encode())
     click(panel, "Save these rows")
     assert opt.results.iloc[-1][["heat", "Solvent", "Yield"]].tolist() == [22, "toluene", 6]
+
+
+def test_a_guess_goes_once_another_column_is_said_to_hold_its_name(opt):
+    panel = bench(opt)
+    upload(panel, "Upload a sheet", "a.csv", b"temperature,solvent,Ausbeute (%),Q\n40,DMF,12.3,7\n50,THF,45.6,8\n")
+    assert "Guess: yield" in words(panel)
+    fill(panel, {"Column “Q” holds": "yield"})
+    assert "Guess: yield" not in words(panel)

@@ -6,6 +6,7 @@ import random
 from contextlib import suppress
 
 import pandas as pd
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sheet_samples import CLEAN, HEADER, PARAMETERS, YIELD, read, with_xml, workbook
@@ -14,6 +15,8 @@ from hitlbo.errors import HitlboError
 from hitlbo.problem import Context, Integer, define
 from hitlbo.sheets.cells.numbers import parse_cell
 from hitlbo.sheets.proposal.proposal import propose
+
+pytestmark = pytest.mark.filterwarnings("ignore::hitlbo.HitlboWarning")
 
 CAMPAIGN = define([*PARAMETERS, Integer("n", 1, 5), Context("lot")], [YIELD])
 NAMES = [*HEADER, "n", "lot", "id", "note", "status", "source", "yield_error", "yield_bound", "yield_sd"]

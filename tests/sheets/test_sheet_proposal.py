@@ -148,3 +148,19 @@ def test_spellings_of_a_level_are_joined_and_a_slip_is_pointed_out():
     carrier = propose(pd.DataFrame({"carrier": levels, "yield": range(8, 0, -1)})).loc[0]
     assert carrier["levels"] == ["PEG400", "PEG600", "toluene", "tolune"]
     assert carrier["reason"] == "tolune comes once, and may be toluene"
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("heat,yield\n(10),5\n20,6\n30,7\n", "range of heat leaves out what is not a number: '.10.'"),
+        ("speed;yield\n1.200;5,5\n800;6\n1.500;7\n", "Column 'speed'.*ambiguous"),
+    ],
+)
+def test_cells_that_could_not_be_read_draw_a_warning(content, words):
+    with pytest.warns(h.HitlboWarning, match=words):
+        propose(io.StringIO(content))
+
+
+def test_a_level_loses_its_full_stop_and_full_width_letters():
+    assert propose(io.StringIO("solvent,yield\nDMF.,5\nＴＨＦ,6\naq.,7\n"))["levels"][0] == ["DMF", "THF", "aq."]

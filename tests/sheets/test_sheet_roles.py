@@ -137,3 +137,14 @@ def test_a_code_for_each_recipe_does_not_swallow_its_settings(draw):
     frame = design(3, polymer=[10, 20, 30], PVA=[0.5, 1, 2])
     frame.insert(0, "Formulation", [f"F{1 + row // 3}" for row in range(27)])
     assert list(roles(read(frame, draw, "efficiency")).values()) == ["note?", "setting", "setting", "result"]
+
+
+def test_compound_numbers_are_no_quantities(draw):
+    table = h.propose(read(design(amine=["1a", "1b", "1c", "1d"], time=["2h", "1d"]), draw, "yield"))
+    assert table["levels"].tolist()[:2] == [["1a", "1b", "1c", "1d"], [2, 24]]
+
+
+def test_a_result_in_two_units_is_one_objective(draw):
+    frame = read(design(a=[1, 2, 3], b=[10, 20, 30]), draw, "Crop yield (g)")
+    found = roles(frame.assign(**{"Yield (%)": (frame["Crop yield (g)"] / 0.93).round(1)}))
+    assert (found["Crop yield"], found["Yield"]) == ("measured", "result")

@@ -46,7 +46,6 @@ LEARNING_ADVICE: Advice = {
     **ADVICE,
     "columns-not-understood": _SAY,
     "no-result-column": _SAY,
-    "no-header": "If it has one in other words, say below what each column holds.",
     "several-columns": "Or say below which to read.",
     "column-ignored": "Or say below what it holds.",
     "other-unit": "Or say below that there is nothing to read in it.",
@@ -59,4 +58,5 @@ CANDIDATES_ADVICE: Advice = {
     **LEARNING_ADVICE,
     "no-candidate-column": "If it has another heading, say below which column holds it.",
     "other-level": "If it is another spelling of one, say so below.",
+    "blank-candidate": "",
 }

@@ -155,7 +155,10 @@ class Questions(w.VBox):
             last = past.get(stored(question.key))
             is_guess = _is_offered(last, question) and (not question.lasts or last == LEAVE_OUT)
             guesses[question.key] = last if is_guess else question.guess
-        return {key: guess for key, guess in guesses.items() if guess != ""}
+        held = self.answers().get("columns", {}).values()
+        return {
+            key: guess for key, guess in guesses.items() if guess != "" and (key[0] != "columns" or guess not in held)
+        }
 
     def _accept_guesses(self) -> None:
         if guesses := self._guesses():

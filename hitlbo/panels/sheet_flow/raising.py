@@ -41,7 +41,7 @@ def raised(messages: Iterable[Message], definition: Definition | None) -> Iterat
         if cause in ("several-sheets", "no-such-sheet"):
             yield Question(("sheet",), TAB, [(name, name) for name in facts["sheets"]])
         elif cause == "ambiguous-decimal":
-            yield Question(("decimal",), DECIMAL, MARKS, lasts=True)
+            yield Question(("decimal",), DECIMAL, MARKS, lasts=True, reason=message.statement)
         elif cause == "several-grids":
             yield Question(("grid",), "Grid to read", [(str(title), title) for title in facts["grids"]])
         elif "cell" in facts and cause in _SPELLINGS + _SLIPS:

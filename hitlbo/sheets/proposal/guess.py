@@ -12,7 +12,7 @@ from hitlbo.limits import MAX_LEVELS
 from hitlbo.problem.names import respelling
 from hitlbo.problem.units import canonical, from_snake_case, is_unit
 from hitlbo.sheets.cells.numbers import Cell, Notation, parse_cell
-from hitlbo.sheets.cells.text import as_text, is_blank, says_no_value
+from hitlbo.sheets.cells.text import as_text, is_blank, plain_text, says_no_value
 from hitlbo.sheets.cells.titles import Split, splits, unit_among
 from hitlbo.sheets.cells.vocabulary import squeezed
 from hitlbo.sheets.proposal.words import SYMBOLS, words_of
@@ -65,6 +65,12 @@ class Guess:
     def filled(self) -> list[Any]:
         return [value for value in self.values if value is not None]
 
+    @property
+    def unread(self) -> list[str]:
+        """In a column of numbers, the cells that hold something else."""
+        cells = zip(self.raw, self.values, strict=True) if self.is_numeric else ()
+        return list(dict.fromkeys(as_text(c).strip() for c, value in cells if value is None and not is_blank(c)))
+
     def take(self, role: Role, reason: str | None, *, sure: bool = True) -> None:
         self.role, self.reason, self.sure = role, reason, sure
 
@@ -73,10 +79,11 @@ def read_column(title: str, unit_below: str | None, cells: list[object], notatio
     filled = [cell for cell in cells if not is_blank(cell)]
     as_typed = _parsed(cells, None, notation)
     words = [cell for cell, number in zip(cells, as_typed, strict=True) if number is None and not is_blank(cell)]
-    if filled and len(filled) - len(words) <= sum(not says_no_value(word) for word in words):
+    typed = [each[1] for each in as_typed if each and each[1]]
+    is_text = filled and len(filled) - len(words) <= sum(not says_no_value(word) for word in words)
+    if is_text or _are_compound_numbers(set(typed)):
         return Guess(title, title, raw=cells, **_as_levels(cells))
     name, headed = name_and_unit(title)
-    typed = [each[1] for each in as_typed if each and each[1]]
     unit = headed or unit_below or next(iter(typed), None)
     parsed = _parsed(cells, unit, notation) if typed else as_typed
     return Guess(
@@ -88,6 +95,13 @@ def read_column(title: str, unit_below: str | None, cells: list[object], notatio
         has_qualifiers=any(each[0].bound or each[0].error for each in parsed if each),
         **_as_numbers([each[0].value for each in parsed if each], has_unit=bool(unit)),
     )
+
+
+def _are_compound_numbers(units: set[str]) -> bool:
+    """The letters of 1a, 1c and 2d pass for units one by one, but not together."""
+    if not units or not all(len(unit) == 1 and unit.isalpha() and unit.islower() for unit in units):
+        return False
+    return not any(units <= set(alike) for alike in ("shd", "g", "l", "m"))
 
 
 def name_and_unit(title: str) -> tuple[str, str | None]:
@@ -138,13 +152,19 @@ def _as_levels(cells: list[object]) -> dict[str, Any]:
         if not (text.startswith("#") and says_no_value(text)):
             is_exact = len(text) <= 2 or is_structure(text)
             spellings.setdefault(text if is_exact else squeezed(text), Counter())[text] += count
-    level_of = {text: counts.most_common(1)[0][0] for counts in spellings.values() for text in counts}
+    level_of = {text: _tidy(counts.most_common(1)[0][0]) for counts in spellings.values() for text in counts}
     values = [level_of.get(text) for text in texts]
     counts = Counter(filter(None, values))
     if not 0 < len(counts) <= MAX_LEVELS:
         return {"values": values}
     kind = "categorical" if len(counts) > 1 else "ignore"
     return {"kind": kind, "levels": list(counts), "values": values, "reason": _misspelling(counts)}
+
+
+def _tidy(level: str) -> str:
+    """Without full-width letters, or a full stop after a single word. `tell` reads the cells as this level."""
+    level = re.sub("[\uff01-\uff5e]+", lambda wide: plain_text(wide[0]), level)
+    return level[:-1] if re.fullmatch(r"[^\s.]{3,}\.", level) else level
 
 
 _ATOM = r"(?:\[[^\[\]\s]+\]|Br|Cl|[BCNOPSFIbcnops])"

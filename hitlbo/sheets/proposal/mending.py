@@ -1,15 +1,18 @@
 """A table as it would be if its cells said what they were meant to."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
 from hitlbo.errors import HitlboError, Message
-from hitlbo.sheets.cells.numbers import doubt_about_points, looks_numeric, notation_of, parse_cell
+from hitlbo.sheets.cells.numbers import doubt_about_points, notation_of, parse_cell
 from hitlbo.sheets.cells.text import as_text, is_blank, quoted
 from hitlbo.sheets.read.grids.grid import Line
 from hitlbo.sheets.read.runs.supplements import is_left_out
 from hitlbo.sheets.read.tables.blocks import Block
 from hitlbo.sheets.refusals import located
+
+_MARK_AND_THREE = re.compile(r"^\W*[1-9][0-9]{0,2}[.,][0-9]{3}(?![0-9.,])")
 
 
 def respelt(block: Block, meanings: Mapping[str, Mapping[str, object]]) -> Block:
@@ -36,11 +39,11 @@ def decimal_doubts(block: Block) -> list[Message]:
     for at, title in enumerate(block.titles):
         cells = list(dict.fromkeys(cell for line in block.lines if isinstance(cell := line.at(at), str)))
         doubt = None if notation.decimal_marks else doubt_about_points(cells, block.grid.separator)
-        try:
-            for cell in filter(looks_numeric, cells if block.grid.separator != "," or "," in "".join(cells) else ()):
+        for cell in filter(_MARK_AND_THREE.search, cells):
+            try:
                 parse_cell(cell, None, notation)
-        except HitlboError as refusal:
-            doubt = refusal.message if refusal.message.cause == "ambiguous-decimal" else doubt
+            except HitlboError as refusal:
+                doubt = refusal.message if refusal.message.cause == "ambiguous-decimal" else doubt
         if doubt:
             doubts.append(located(doubt, f"column {quoted(title)}"))
     return doubts

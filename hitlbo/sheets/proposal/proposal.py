@@ -5,10 +5,13 @@ from typing import Any
 
 import pandas as pd
 
+from hitlbo.errors import warn
+from hitlbo.problem.names import listing
 from hitlbo.sheets.cells.numbers import Notation, notation_of
-from hitlbo.sheets.cells.text import as_text, is_blank
+from hitlbo.sheets.cells.text import as_text, is_blank, quoted, says_no_value
 from hitlbo.sheets.proposal.finding import find_table
 from hitlbo.sheets.proposal.guess import Guess, read_column
+from hitlbo.sheets.proposal.mending import decimal_doubts
 from hitlbo.sheets.proposal.roles import assign_roles
 from hitlbo.sheets.read.tables.blocks import Block
 from hitlbo.sheets.read.tables.headers import own_heading
@@ -27,7 +30,13 @@ def propose(table: Any, *, sheet: str | int | None = None, decimal: str | None =
     tell. Settings that always add up to one `total` list each other under `mixture`. `sheet` and `decimal` are as in
     `tell`.
     """
-    guesses = guess_columns(table if isinstance(table, Block) else find_table(table, sheet), decimal)
+    block = table if isinstance(table, Block) else find_table(table, sheet)
+    guesses = guess_columns(block, decimal)
+    for doubt in [] if decimal else decimal_doubts(block):
+        warn(doubt)
+    for guess in (guess for guess in guesses if guess.role in ("setting", "result")):
+        if words := [quoted(text) for text in guess.unread if not says_no_value(text)]:
+            warn(f"The range of {guess.name} leaves out what is not a number: {listing(words, 5)}.")
     rows = [[getattr(guess, name) for name in _COLUMNS] for guess in guesses]
     return pd.DataFrame(rows, columns=_COLUMNS, dtype=object).astype({"low": float, "high": float, "sure": bool})
 

@@ -187,6 +187,12 @@ def _attach_formulas(numeric: Sequence[Guess]) -> None:
             free.append(guess)
 
 
+def say_the_same(one: Guess, other: Guess) -> bool:
+    """As a yield in grams and in per cent do."""
+    table = _matrix([one, other])
+    return bool(_terms(table[~np.isnan(table).any(axis=1)]))
+
+
 def _terms(table: NDArray[np.float64]) -> list[int]:
     """The columns of which the last is a linear function. Without rows to spare, any column would be."""
     if table.shape[1] < 2 or len(table) < table.shape[1] + 4 or not table.std(axis=0).all():

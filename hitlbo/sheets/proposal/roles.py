@@ -3,7 +3,7 @@
 import datetime
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from hitlbo.limits import MAX_OBJECTIVES, MAX_PARAMETERS
 from hitlbo.problem.names import OBJECTIVE_SUFFIXES, PLANNED_SUFFIX, RESERVED
@@ -178,6 +178,10 @@ def _choose_results(guesses: Sequence[Guess]) -> None:
     for guess in measured:
         if words.names_a_result(guess.words):
             guess.role = "result"
+    named = sorted((guess for guess in measured if guess.role == "result"), key=lambda guess: guess.unit != "%")
+    for one, other in combinations(named[: 2 * MAX_OBJECTIVES], 2):
+        if one.role == other.role == "result" and relations.say_the_same(one, other):
+            other.take("measured", f"says the same as {one.name}")
     results = [guess for guess in guesses if guess.role == "result"]
     if not results:
         numbers = [guess for guess in guesses if guess.role == "setting" and _is_amount(guess) and not guess.mixture]

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from hitlbo.errors import HitlboError, Message
+from hitlbo.errors import Message
 from hitlbo.panels.setup.rows import Basis
 from hitlbo.panels.setup.uploads.table import DESCRIBES, LEFT_OUT, SETTING, STRUCTURE, FormSheet
 from hitlbo.panels.sheet_flow.flow import Trial
@@ -19,7 +19,6 @@ from hitlbo.problem.renaming import Renaming
 from hitlbo.sheets.candidates import cells_of, name_of, strays
 from hitlbo.sheets.proposal import words
 from hitlbo.sheets.proposal.guess import Guess
-from hitlbo.sheets.proposal.mending import decimal_doubts
 from hitlbo.sheets.proposal.relations import holds_structures
 
 LABEL = "Shown beside each run"
@@ -27,6 +26,7 @@ KNOWN = {"Known, to minimise": "min", "Known, to maximise": "max"}
 # So many properties with a common start to their headings take one line, and one role.
 LEAST_GROUPED = 4
 MOST_WARNINGS = 5
+_COST = re.compile(r"\b(cost|price)\b")
 
 
 class Candidates(FormSheet[pd.DataFrame]):
@@ -43,7 +43,7 @@ class Candidates(FormSheet[pd.DataFrame]):
         labels = [name for name, cells in texts.items() if len(set(cells)) < len(cells) or name in owning]
         owners = {name_of(column): self._owners(column, labels) for column in self.columns}
         self._line_of = _grouped({name: of[0] for name, of in owners.items() if of and name not in texts})
-        asked = set()
+        asked, has_results = set(), any(map(_is_result, self.columns))
         for column in self.columns:
             name = name_of(column)
             if (line := self._line_of.setdefault(name, name)) not in asked:
@@ -52,13 +52,13 @@ class Candidates(FormSheet[pd.DataFrame]):
                 roles = [SETTING, LABEL, *(() if name in texts else KNOWN), *(prefix + of for of in owners[name])]
                 guess = _guess(column, self._cells[name], roles, is_needed=len(self._cells) == 1 or name in owning)
                 is_sure = guess != SETTING or column.role != "measured"
-                reason = "" if is_sure else "was it measured? Then leave it out"
+                reason = "" if is_sure else "is it known beforehand, or measured?"
+                guess = LEFT_OUT if has_results and not is_sure else guess
                 yield self._about_role(line, column, [*roles, LEFT_OUT], guess, is_sure=is_sure, reason=reason)
 
     def _try_in_form(self, answers: dict[str, Any]) -> Trial:
-        assert self.block is not None
         used = [column for column in self.columns if self._role_of(name_of(column)) not in (LEFT_OUT, LABEL)]
-        warnings = [] if "decimal" in answers else decimal_doubts(self.block)
+        warnings = []
         for column in used:
             for text in strays(column):
                 statement = f"{column.column} is taken as text, because of “{text}”."
@@ -68,11 +68,6 @@ class Candidates(FormSheet[pd.DataFrame]):
     def _show(self, table: pd.DataFrame | None) -> None:
         if table is not None:
             self._list(table)
-
-    def check(self) -> None:
-        super().check()
-        if ("decimal",) in [question.key for question in self._questions.unanswered()]:
-            raise HitlboError(f"Choose the decimal mark of {self._origin}, at the top of this page.")
 
     def headings(self, names: Mapping[str, str]) -> dict[str, str | None]:
         return {column.column: names.get(name_of(column)) for column in self.columns}
@@ -139,11 +134,15 @@ def _is_text(cells: Any) -> bool:
     return any(isinstance(cell, str) for cell in cells)
 
 
+def _is_result(column: Guess) -> bool:
+    return column.role == "result" and words.names_a_result(column.words) and not _COST.search(column.words)
+
+
 def _guess(column: Guess, cells: tuple[Any, ...], roles: list[str], *, is_needed: bool) -> str:
     describing = [role for role in roles if role.startswith((DESCRIBES, STRUCTURE))]
-    if re.search(r"\b(cost|price)\b", column.words) and not _is_text(cells):
+    if _COST.search(column.words) and not _is_text(cells):
         return next(iter(KNOWN))
-    if column.role == "result" and words.names_a_result(column.words):
+    if _is_result(column):
         return LEFT_OUT
     if _is_text(cells):
         if describing and holds_structures(column):

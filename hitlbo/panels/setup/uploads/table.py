@@ -15,7 +15,7 @@ from hitlbo.panels.setup.advice import ADVICE
 from hitlbo.panels.setup.rows import Basis
 from hitlbo.panels.sheet_flow.flow import SheetFlow, T, Trial
 from hitlbo.panels.sheet_flow.questions import ACCEPT, Key, Question, stored
-from hitlbo.panels.sheet_flow.raising import about_cell, samples
+from hitlbo.panels.sheet_flow.raising import DECIMAL, about_cell, samples
 from hitlbo.problem import Definition
 from hitlbo.problem.names import listing
 from hitlbo.report.text import counted
@@ -90,9 +90,11 @@ class FormSheet(SheetFlow[T]):
         self._questions.forget()
 
     def check(self) -> None:
-        """Refuse a sheet that is not read yet, or has a role that only the person can tell."""
+        """Refuse a sheet that is not read yet, or that leaves open what only the person can tell."""
         if self._uploaded and self.block is None:
             raise HitlboError(f"{self._origin} is not read yet. See the top of this page, or press Forget this file.")
+        if any(question.key == ("decimal",) for question in self._questions.unanswered()):
+            raise HitlboError(f"Choose the “{DECIMAL}” of {self._origin}, at the top of this page.")
         if unsure := [question.title for question in self._questions.unanswered() if question.key[0] == "roles"]:
             raise HitlboError(f"Choose the role of {listing(unsure)} at the top of this page, or press {ACCEPT}.")
 

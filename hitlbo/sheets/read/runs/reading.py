@@ -206,8 +206,7 @@ class _Reading:
         row.others = {title: raw for at, title in layout.ignored.items() if not is_blank(raw := line.at(at))}
         row.cells = {column.field.name: (column.title, line.at(column.position)) for column in layout.conditions}
         self._enter(row, [(column, raw) for column, raw in filled if not column.replicate], grid)
-        if len(layout.notes) > 1 or any(looks_numeric(line.at(column.position)) for column in layout.notes):
-            row.note = _joined(layout.notes, line) or row.note
+        row.note = _joined(layout.notes, line) or row.note
         further = []
         for replicate in sorted({column.replicate for column, _ in filled} - {0}):
             further.append(replace(row, conditions=dict(row.conditions), readings={}, unread=False))
@@ -259,14 +258,13 @@ def _leave_out(block: Block) -> list[Message]:
 
 
 def _joined(notes: Sequence[Column], line: Line) -> str:
-    """A run has one note, so dates, operators and numbers are strung together under their headings."""
-    parts = []
-    for column in notes:
-        title, cell = column.title.strip(), line.at(column.position)
-        if not is_blank(cell):
-            is_plain = title.casefold().rstrip("s") in ("note", "comment", "remark")
-            parts.append(as_text(cell).strip() if is_plain else f"{title}: {as_text(cell).strip()}")
-    return "; ".join(parts)
+    """A run has one note, so several columns, or a bare number, go under their headings. Blank if none needs one."""
+    cells = [(column.title.strip(), cell) for column in notes if not is_blank(cell := line.at(column.position))]
+    is_plain = [title.casefold().rstrip("s") in ("note", "comment", "remark") for title, _ in cells]
+    if len(notes) == 1 and (all(is_plain) or not looks_numeric(cells[0][1])):
+        return ""
+    prefixes = ("" if plain else f"{title}: " for (title, _), plain in zip(cells, is_plain, strict=True))
+    return "; ".join(prefix + as_text(cell).strip() for prefix, (_, cell) in zip(prefixes, cells, strict=True))
 
 
 def _check_count(rows: Sequence[object], most: int) -> None:

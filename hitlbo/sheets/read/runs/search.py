@@ -44,10 +44,10 @@ def find_results(file: Any, sheet: str | int | None, headings: Headings, needed:
         names = listing(("id", *headings.definition.parameter, *headings.measured))
         start = listing((quoted(own_heading(title) or "") for title in block.titles), most=6)
         statement = (
-            f"No header row was found: the table starts with {start}. "
-            f"Add a row that names the columns ({names}), separated by commas, semicolons or tabs."
+            f"No header row has any of the campaign's names ({names}): the table starts with {start}. "
+            "Columns are separated by commas, semicolons or tabs."
         )
-        raise NoTableError(Message(statement, "no-header"))
+        raise NoTableError(Message(statement, "no-header", "Add such a row, or rename its headings with columns=."))
     if not _reports(_fields(block.titles, headings)):
         layout = lay_out(block.titles, block.lines, headings)
         check_renames([layout], headings)
