@@ -56,10 +56,16 @@ def simulated_exports():
         softmax += [[clock, 30, *plate[0]], *(["", "", *row] for row in plate[1:]), []]
         mars += [[f"Cycle {cycle + 1} ({2 * cycle} min)"], ["", *range(1, COLUMNS + 1)]]
         mars += [[chr(ord("A") + at), *row] for at, row in enumerate(plate)]
+    listed = (
+        [well, s, value]
+        for s, row in zip(seconds, readings, strict=True)
+        for well, value in zip(WELLS, row, strict=True)
+    )
     return {
         "Gen5, text": as_text(gen5),
         "SoftMax Pro, text": as_text([*softmax, ["~End"]]),
         "MARS, a grid for each cycle": as_text(mars),
+        "A line for each well and time": as_text([["Well", "Time [s]", "OD"], *listed]),
         "i-control, text": as_text(zip(*cycles, strict=True)),
         "i-control, xlsx": as_workbook(zip(*cycles, strict=True)),
     }

@@ -48,7 +48,7 @@ def find_all(grid: Grid) -> Finds:
     grids, lists = [*lettered(grid)], [*listed(grid)]
     first_pass = [*grids, *lists] or sideways(grid) or [*numbered(grid)] or bare_sheet(grid)
     first_pass = list(filter(has_readings, first_pass))
-    found = [readout for readout in _in_any_layout(grid, grids) if readout.is_filled]
+    found = [readout for readout in _in_any_layout(grid, grids, lists) if readout.is_filled]
     earlier = _paired(found, first_pass)
     readouts = sorted(earlier, key=lambda readout: readout.entries[0].row)
     envision.describe(readouts, grid)
@@ -66,7 +66,7 @@ def most_wells(grid: Grid) -> int:
     return max((len(readout.entries) for readout in find_all(grid).readouts), default=0)
 
 
-def _in_any_layout(grid: Grid, grids: list[Readout]) -> list[Readout]:
+def _in_any_layout(grid: Grid, grids: list[Readout], lists: list[Readout]) -> list[Readout]:
     """Each finder passes over the rows that those before it have read."""
     blocks = softmax.blocks_of(grid)
     found: list[Readout] = []
@@ -82,9 +82,10 @@ def _in_any_layout(grid: Grid, grids: list[Readout]) -> list[Readout]:
             add(readouts)
             taken.update(line.number for line in block.lines)
     add(map(replace, grids))
+    add(map(replace, lists))
     add(listed(grid, taken, by_any_header=True))
     add(across(grid, taken))
-    add(numbered(grid))
+    add(numbered(grid, taken))
     add(bare_blocks(grid, taken))
     for group in (block for block in blocks if block.kind == "group"):
         for readout in filter(group.holds, found):
@@ -117,7 +118,7 @@ def _describe(readouts: Sequence[Readout], grid: Grid) -> None:
     caption = ""
     for readout in readouts:
         readout.plate = readout.plate or plates.get(max((n for n in plates if n < readout.origin[0]), default=0), "")
-        banner = [split_time(line, is_heading=False) for line in readout.banner]
+        banner = [split_time(line, is_heading=False) for line in readout.banner[readout.header_lines :]]
         caption = _caption([line for line, _ in banner]) or caption
         if readout.name is None and readout.time is None:
             labels, time = split_time(" ".join(readout.labels), is_heading=False)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from hitlbo.sheets.cells.text import as_text, is_blank, plain_text
@@ -55,6 +55,8 @@ class Readout:
     """The lines above it, the nearest first."""
     doubts: list[str] = field(default_factory=list)
     """Warnings about numbers that look like part of it, and were not read."""
+    header_lines: int = 0
+    """How many of those of the banner belong to a header of several lines."""
     name: str | None = None
     """What it is called, where its layout says that better than the labels and the banner do."""
     plate: str = ""
@@ -97,4 +99,10 @@ def banner_of(above: Sequence[Line], after: int, span: slice = slice(None)) -> l
 
 
 def text_of(cell: object) -> str:
+    if type(cell) is str:
+        return _plain(cell[:200])
     return "" if is_blank(cell) else plain_text(as_text(cell)[:200])
+
+
+# The same wells and headings are looked at again and again.
+_plain = lru_cache(maxsize=4096)(plain_text)

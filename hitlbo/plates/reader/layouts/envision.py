@@ -16,7 +16,7 @@ def describe(readouts: Sequence[Readout], grid: Grid) -> None:
     tables = {
         values.number: {text_of(key).casefold(): text_of(values.at(at)) for at, key in enumerate(keys.cells)}
         for keys, values in pairwise(grid.lines)
-        if any(text_of(cell).casefold() == "repeat" for cell in keys.cells[:4])
+        if len(keys.cells) > 3 and any(text_of(cell).casefold() == "repeat" for cell in keys.cells[:4])
     }
     tables = {
         number: facts for number, facts in tables.items() if {"plate", "barcode", "measurement date"} <= set(facts)

@@ -35,12 +35,12 @@ def lettered(grid: Grid) -> Iterator[Readout]:
         previous_end = max(block.rows[-1][1][-1].number for block in blocks)
 
 
-def numbered(grid: Grid) -> Iterator[Readout]:
+def numbered(grid: Grid, taken: Collection[int] = ()) -> Iterator[Readout]:
     """All of a plate's column numbers, above exactly its number of rows, with no letters."""
     heights = {columns: rows for rows, columns in SIZES.values()}
     previous_end = 0
     for index, line in enumerate(grid.lines):
-        for columns in runs_of_numbers(line) if _may_count(line) else ():
+        for columns in runs_of_numbers(line) if line.number not in taken and _may_count(line) else ():
             height = heights.get(len(columns), 0) if max(columns.values()) == len(columns) - 1 else 0
             below = grid.lines[index + 1 : index + height + 2]
             rows = [row for row in below if any(looks_numeric(row.at(position)) for position in columns)]

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import zip_longest
 
 from hitlbo.limits import MAX_SHEET_CELLS
@@ -25,6 +26,7 @@ _COUNTER_HEADING = re.compile(r"id|#|no\.?|(?:well[ _]?)?(?:index|number|row|col
 _CHANNEL_HEADING = re.compile(r"label|channel|read|filter|wavelength.*")
 _CELLS_SAMPLED = 12
 # A quick look before a slow one: nearly every cell of a large export is a number.
+_is_well = lru_cache(maxsize=4096)(lambda text: parse_well(text) is not None)
 _STARTS_AS_WELL = re.compile(r"[^\d-]").match
 
 
@@ -33,7 +35,9 @@ def listed(grid: Grid, taken: Collection[int] = (), *, by_any_header: bool = Fal
     start = previous_end = 0
     while start < len(grid.lines):
         line = grid.lines[start]
-        if line.number in taken or not any(isinstance(cell, str) and _STARTS_AS_WELL(cell) for cell in line.cells):
+        if line.number in taken or not any(
+            isinstance(c, str) and len(c) < 8 and _STARTS_AS_WELL(c) for c in line.cells
+        ):
             start += 1
             continue
         above, wells = lines_above(grid.lines, start, previous_end), _wells_in(line)
@@ -45,11 +49,10 @@ def listed(grid: Grid, taken: Collection[int] = (), *, by_any_header: bool = Fal
             end += 1
         lines = grid.lines[start:end]
         is_headed = bool(places) and places[0] < len(header) and "well" in text_of(header[places[0]]).casefold()
-        if places and (is_headed or 2 * sum(bool(parse_well(_well(line, places))) for line in lines) > len(lines) > 1):
+        if places and (is_headed or 2 * sum(_is_well(_well(line, places)) for line in lines) > len(lines) > 1):
             found = _List(grid, lines, places, header, above)
-            top = start - (found.header_lines if by_any_header else 1)
-            banner = banner_of(grid.lines[: max(top, 0)], previous_end)
-            yield from (replace(readout, banner=banner) for readout in found.readouts())
+            banner, further = banner_of(grid.lines[: max(start - 1, 0)], previous_end), max(found.header_lines - 1, 0)
+            yield from (replace(readout, banner=banner, header_lines=further) for readout in found.readouts())
             start, previous_end = end, lines[-1].number
         else:
             start = end if places else start + 1
@@ -157,6 +160,8 @@ class _List:
         return times if len(times) <= 2 * len(rounds) else dict(rounds.items())
 
     def _split(self, lines: list[Line], positions: Sequence[int]) -> dict[str, list[Line]]:
+        if not positions:
+            return {"": lines}
         groups: dict[str, list[Line]] = defaultdict(list)
         for line in lines:
             groups[" ".join(f"{self._titles[at]} {text_of(line.at(at))}" for at in positions)].append(line)
@@ -187,7 +192,7 @@ def _well_columns(line: Line, wells: list[int], header: Sequence[object]) -> tup
 
 def _goes_on(above: Line, line: Line, places: tuple[int, ...]) -> bool:
     """A mistyped well stays in the list, to be refused. A footer or the next list's header ends it."""
-    if parse_well(_well(line, places)):
+    if _is_well(_well(line, places)):
         return True
     is_adjacent = line.number == above.number + 1 and any(map(looks_numeric, line.cells))
     return is_adjacent and any(map(str.isdigit, _well(line, places))) and not starts_as_summary(line)
@@ -219,7 +224,7 @@ def _turned_back(readout: Readout, table: Sequence[Line], grid: Grid, banner: li
     entries = [
         Entry(well, raw, table[min(at, len(table) - 1)].number, row - 1) for well, raw, row, at in readout.entries
     ]
-    return replace(readout, grid=grid, entries=entries, banner=banner, doubts=[])
+    return replace(readout, grid=grid, entries=entries, banner=banner, doubts=[], header_lines=0)
 
 
 def _headed(headings: Sequence[str], pattern: re.Pattern[str]) -> list[int]:
@@ -227,4 +232,4 @@ def _headed(headings: Sequence[str], pattern: re.Pattern[str]) -> list[int]:
 
 
 def _well(line: Line, places: Sequence[int]) -> str:
-    return "".join(text_of(line.at(position)) for position in places)
+    return text_of(line.at(places[0])) + (text_of(line.at(places[1])) if len(places) > 1 else "")

@@ -39,7 +39,7 @@ def blocks_of(grid: Grid) -> list[Block]:
     blocks: list[Block] = []
     is_open = has_ends = False
     for line in grid.lines:
-        first = text_of(next((cell for cell in line.cells if not is_blank(cell)), None))
+        first = text_of(line.at(0)) or text_of(next((cell for cell in line.cells if not is_blank(cell)), None))
         kind, _, name = (
             first.partition(":") if first.casefold().startswith(("plate:", "group:", "~end")) else ("", "", "")
         )
