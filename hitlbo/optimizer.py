@@ -13,9 +13,9 @@ from hitlbo.amending import amendments, revising, undoing
 from hitlbo.asking import exporting, issuing
 from hitlbo.asking.order import Order, batch_name, batch_size
 from hitlbo.errors import HitlboError
-from hitlbo.learning import copying
+from hitlbo.learning import believing, copying
 from hitlbo.modelling import Modelling
-from hitlbo.problem import Constraint, Definition, Derived, Limit, Method, Objective, Parameter, Source, define
+from hitlbo.problem import Constraint, Definition, Derived, Method, Parameter, Response, Source, define
 from hitlbo.problem import values as check
 from hitlbo.record import opening
 from hitlbo.record.journal import FileJournal, Journal
@@ -48,7 +48,7 @@ class Optimizer:
     def __init__(
         self,
         parameters: Sequence[Parameter | Derived] | None = None,
-        objectives: Sequence[Objective | Limit] | None = None,
+        objectives: Sequence[Response] | None = None,
         sources: Sequence[Source] | None = None,
         *,
         constraints: Sequence[Constraint] | None = None,
@@ -100,6 +100,7 @@ class Optimizer:
         blanks: int = 0,
         in_order: bool = False,
         empty_edge: bool = False,
+        aim: str | None = None,
     ) -> pd.DataFrame:
         """`n` new runs, or one: their id, conditions and source, a blank column per objective, and why each was chosen.
 
@@ -112,8 +113,11 @@ class Optimizer:
         Each recipe is run `replicates` times, and so is each of the `controls`: an earlier run's id, or a recipe as a
         dict. `plate=96` gives every run a well, scattered unless `in_order`, and off the outer wells with `empty_edge`.
         Every plate has the controls, and `blanks` wells with no recipe.
+
+        `aim` is what the runs are for: the "best" recipe, a "screen" for what matters, a "map" of the whole space, or
+        the "window" in which the limits are met. It is "best", unless the campaign has only limits.
         """
-        order = Order(n, source, fixed, shared, plate, replicates, controls, blanks, in_order, empty_edge)
+        order = Order(n, source, fixed, shared, plate, replicates, controls, blanks, in_order, empty_edge, aim)
         return issuing.ask(self._record, order, batch_name(batch), self._modelling.model_of, progress)
 
     def tell(
@@ -184,9 +188,37 @@ class Optimizer:
         `name` again replaces what was copied. It returns a sentence that says what was learned.
         """
         options = Options(sheet=sheet, columns=columns, levels=levels, fill=fill, decimal=decimal, again=again)
-        return copying.learn(
-            self._record, earlier._record if isinstance(earlier, Optimizer) else earlier, name, options
-        )
+        return copying.learn(self._record, _record_or_table(earlier), name, options)
+
+    def preview_learning(
+        self,
+        earlier: Any,
+        *,
+        name: str | None = None,
+        sheet: str | int | None = None,
+        columns: Mapping[str, str | None] | None = None,
+        levels: Mapping[str, Mapping[Any, Any]] | None = None,
+        fill: Mapping[str, Any] | None = None,
+        decimal: str | None = None,
+    ) -> copying.Copy:
+        """The `summary`, `runs` and `warnings` of what `learn_from` would copy, or its refusal. Nothing is recorded."""
+        options = Options(sheet=sheet, columns=columns, levels=levels, fill=fill, decimal=decimal)
+        return copying.preview(self._record, _record_or_table(earlier), name, options)
+
+    def believe(
+        self, expected: Mapping[str, Any], *, name: str | None = None, objective: str | None = None, again: bool = False
+    ) -> str:
+        """Say where you expect the best: `{"temperature": (50, 70), "ligand": ["XPhos", "SPhos"], "time": "more"}`.
+
+        It guides the first runs as far as it proves right, which `trust` shows. It costs nothing and forbids nothing.
+        `objective` names one of several. The same `name` again replaces the belief; without one, it is named after its
+        parameters. It returns a sentence that says what is believed.
+        """
+        return believing.believe(self._record, expected, name, objective, again)
+
+    def forget(self, name: str, *, again: bool = False) -> None:
+        """Stop using a belief or an earlier campaign."""
+        believing.forget(self._record, name, again)
 
     def correct(
         self,
@@ -250,7 +282,7 @@ class Optimizer:
     def revise(
         self,
         parameters: Sequence[Parameter | Derived] | EllipsisType | None = ...,
-        objectives: Sequence[Objective | Limit] | EllipsisType = ...,
+        objectives: Sequence[Response] | EllipsisType = ...,
         sources: Sequence[Source] | EllipsisType | None = ...,
         *,
         constraints: Sequence[Constraint] | EllipsisType | None = ...,
@@ -268,9 +300,9 @@ class Optimizer:
         """Change the plan and keep every result. A list replaces the old one, and what is left out stays.
 
         `fill={name: value}` says what a new parameter was in the runs so far. `rename={old: new}` renames parameters,
-        objectives and sources, and `rename={("solvent", "tolune"): "toluene"}` a level, which merges with any of that
-        name. `budget=None` removes the budget. `again=True` goes back to an earlier revision. `path` can only be
-        the campaign's own.
+        objectives and sources, and `rename={("solvent", "tolune"): "toluene"}` a level of a choice or a grade, which
+        merges with any of that name. `budget=None` removes the budget. `again=True` goes back to an earlier revision.
+        `path` can only be the campaign's own.
         """
         if path is not None and FileJournal(path).path != self.path:
             raise HitlboError(f"revise cannot move the campaign to {path}. Call backup(path), and open that copy.")
@@ -299,8 +331,8 @@ class Optimizer:
         return self._definition.declared
 
     @property
-    def objectives(self) -> tuple[Objective | Limit, ...]:
-        """The objectives and limits."""
+    def objectives(self) -> tuple[Response, ...]:
+        """The objectives, limits, grades and other measurements."""
         return self._definition.objectives
 
     @property
@@ -520,3 +552,7 @@ class Optimizer:
                 for key, text in check.mapping(texts, "The drafts").items()
             }
         )
+
+
+def _record_or_table(earlier: Any) -> Any:
+    return earlier._record if isinstance(earlier, Optimizer) else earlier

@@ -50,7 +50,8 @@ def ask(
                 asked = {"asked": order.digests} if name else {}
                 layout = {"layout": order.layout} if order.layout else {}
                 recipes = {"control_recipes": order.control_recipes} if order.control_recipes else {}
-                write.draft, frame = _issue("suggested", runs, name, write.state, asked | layout | recipes)
+                aim = {"aim": order.aim} if order.aim not in (None, "best") else {}
+                write.draft, frame = _issue("suggested", runs, name, write.state, asked | layout | recipes | aim)
                 break
     for warning in warnings:
         warn(warning)

@@ -13,6 +13,7 @@ from hitlbo.problem.names import resolve
 from hitlbo.record.reruns import fingerprint
 from hitlbo.telling.reading import read_settings
 
+AIMS = ("best", "screen", "map", "window")
 _LAYOUT = ("plate", "replicates", "controls", "blanks", "in_order", "empty_edge")
 
 
@@ -30,6 +31,7 @@ class Order:
     blanks: int = 0
     in_order: bool = False
     empty_edge: bool = False
+    aim: str | None = None
 
     def __post_init__(self) -> None:
         self.n = None if self.n is None else batch_size(self.n)
@@ -42,6 +44,7 @@ class Order:
         self.blanks = check.whole(self.blanks, "The number of blanks", least=0)
         self.in_order = check.flag(self.in_order, "in_order=")
         self.empty_edge = check.flag(self.empty_edge, "empty_edge=")
+        self.aim = None if self.aim is None else resolve(self.aim, AIMS, "an aim of a batch")
         if self.plate is None and (self.blanks or self.empty_edge):
             statement = "Blank wells and an empty edge need a plate."
             raise HitlboError(Message(statement, "needs-plate", "Give its size, as in plate=96."))
@@ -67,6 +70,13 @@ class Order:
         """A digest of each argument given, by which a later call for the same batch is compared."""
         return {name: fingerprint(value)[:8] for name, value in self._given().items()}
 
+    def aim_in(self, definition: Definition) -> str:
+        """The aim that was given, or else the campaign's own."""
+        if self.aim == "best" and not definition.goals:
+            statement = "This campaign has only limits, so no recipe is best."
+            raise HitlboError(Message(statement, "no-goal", "Leave aim= out, or add an Objective with revise."))
+        return self.aim or default_aim(definition)
+
     def allowed(self, definition: Definition) -> dict[str, list[Any]]:
         """The values that `fixed` leaves each parameter that it names."""
         allowed = {}
@@ -89,6 +99,10 @@ class Order:
 
     def _given(self) -> dict[str, Any]:
         return {f.name: getattr(self, f.name) for f in fields(self) if getattr(self, f.name) != f.default}
+
+
+def default_aim(definition: Definition) -> str:
+    return "best" if definition.goals else "window"
 
 
 def batch_size(n: Any) -> int:

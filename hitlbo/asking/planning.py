@@ -39,7 +39,7 @@ class Planner:
     def __init__(self, order: Order, state: State, model: Model) -> None:
         self._order, self._model, self._definition = order, model, state.definition
         self._allowed, self._caps = order.allowed(state.definition), order.caps(state.definition)
-        self._remaining = state.remaining
+        self._remaining, self._aim = state.remaining, order.aim_in(state.definition)
         state.check_room((order.recipes + len(order.controls)) * order.replicates + order.blanks)
         plates = count_plates(order)
         pinned = {name: values[0] for name, values in self._allowed.items() if len(values) == 1}

@@ -1,1 +1,1 @@
-"""Copying the results of an earlier campaign into this one, to be learned from."""
+"""What guides the first runs: the results of earlier campaigns, and beliefs."""

@@ -8,9 +8,9 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
-from hitlbo import limits
 from hitlbo.errors import HitlboError, Message, warn
 from hitlbo.learning.copies import Overlap, given, overlap
+from hitlbo.learning.naming import check_room
 from hitlbo.learning.origins import Origin, file_stem, identity_of, origin_of
 from hitlbo.problem import Categorical, Definition
 from hitlbo.problem import values as check
@@ -66,9 +66,9 @@ def learn(record: Record, source: Any, name: Any, options: Options) -> str:
     return said if record.amend(call, options.is_meant, decide) else _NOTHING_NEW
 
 
-def preview(record: Record, source: Any, name: str | None, options: Options) -> Copy:
+def preview(record: Record, source: Any, name: Any, options: Options) -> Copy:
     """What `learn` would copy, or its refusal. Nothing is recorded."""
-    origin = origin_of(source)
+    name, origin = check.optional_text(name, "The name of an earlier campaign"), origin_of(source)
     with record.reading() as state:
         _check_other(source, origin, record)
         return _copy(origin, name, state, options)
@@ -92,7 +92,7 @@ def _copy(origin: Origin, name: str | None, state: State, options: Options) -> C
     runs, warnings = _without_those_held(runs, {k: v for k, v in overlaps.items() if k != chosen}, name, state)
     if not runs or _is_same(runs, old):
         return Copy(_NOTHING_NEW, ignored=table.ignored, doubts=doubts)
-    _check_room(chosen, state)
+    check_room(chosen, state, is_belief=False)
     if old:
         _check_nothing_lost(runs, old, chosen, table, options)
         lost = f" Those had {listing(sorted(given(old) - known))}, and these do not." if given(old) - known else ""
@@ -156,7 +156,8 @@ def _has_gone(source: Any, name: str | None, record: Record) -> bool:
     if not isinstance(source, str | os.PathLike) or Path(source).expanduser().exists():
         return False
     with record.reading() as state:
-        is_held = (name or file_stem(source)) in state.lessons
+        copied = {event.payload["name"] for event in state.events if event.kind == "learned"}
+    is_held = (name or file_stem(source)) in copied
     if is_held:
         warn(f"{source} was not found. The campaign keeps the results that it copied from there before.")
     return is_held
@@ -228,7 +229,7 @@ def _identity(origin: Origin, table: Table, options: Options, state: State) -> s
 def _former_name(identity: str | None, overlaps: Mapping[str, Overlap], state: State) -> str | None:
     """Results that have grown keep their name, and so replace what was copied before."""
     for name, lesson in state.lessons.items():
-        if identity and state.events[lesson.event - 1].payload["origin"] == identity:
+        if identity and state.events[lesson.event - 1].payload.get("origin") == identity:
             return name
     return next((name for name, each in overlaps.items() if each.supersedes), None)
 
@@ -238,13 +239,6 @@ def _new_name(origin: Origin, table: Table, state: State) -> str:
     preferred = [stem, f"{stem} {table.tab}".strip()] if origin.name else []
     names = chain(preferred, (f"{stem} {number}" for number in count(2 if origin.name else 1)))
     return next(name for name in names if name not in state.lessons and name not in state.definition.source)
-
-
-def _check_room(name: str, state: State) -> None:
-    if name in state.definition.source:
-        raise HitlboError(f"{name!r} is the name of a source. Give the earlier campaign another.")
-    if name not in state.lessons and len(state.lessons) >= limits.MAX_EARLIER:
-        raise HitlboError(f"A campaign learns from at most {limits.MAX_EARLIER} earlier ones. Undo one of those first.")
 
 
 def _summary(name: str, runs: Sequence[Run], table: Table, definition: Definition) -> str:

@@ -3,7 +3,7 @@
 from hitlbo.problem.declarations.constraints import Constraint, Forbidden, Linear, Mixture, Rule
 from hitlbo.problem.declarations.declaration import Declaration
 from hitlbo.problem.declarations.method import CHOICES, Method
-from hitlbo.problem.declarations.objectives import Interval, Limit, Objective
+from hitlbo.problem.declarations.objectives import Interval, Limit, Objective, Response
 from hitlbo.problem.declarations.parameters import (
     Categorical,
     Context,
@@ -40,6 +40,7 @@ __all__ = [
     "Numeric",
     "Objective",
     "Parameter",
+    "Response",
     "Rule",
     "Source",
     "Stocks",

@@ -49,6 +49,11 @@ class Definition:
         return tuple(item for item in self.declared if isinstance(item, Derived))
 
     @cached_property
+    def goals(self) -> tuple[Objective, ...]:
+        """What is to be made as good as possible."""
+        return tuple(item for item in self.objectives if isinstance(item, Objective))
+
+    @cached_property
     def known(self) -> tuple[str, ...]:
         """The names of the objectives and limits that are worked out, and never measured."""
         return tuple(objective.name for objective in self.objectives if objective.known)
@@ -115,6 +120,11 @@ class Definition:
     def settings(self) -> tuple[str, ...]:
         """The names of the parameters that can be set: all but the contexts."""
         return tuple(parameter.name for parameter in self.parameters if not isinstance(parameter, Context))
+
+    @cached_property
+    def optimised(self) -> tuple[str, ...]:
+        """The names of the settings whose best value is sought."""
+        return self.settings
 
     @cached_property
     def recipes(self) -> list[tuple[Any, ...]]:

@@ -1,6 +1,6 @@
 """A definition to JSON and back. Arguments at their default are left out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from hitlbo.problem.declarations.constraints import Forbidden, Linear, Mixture
@@ -51,6 +51,21 @@ def decode(data: dict[str, Any]) -> Definition:
     )
 
 
+def encode_choices(by_name: Mapping[str, Any]) -> dict[str, Any]:
+    """A combination, or what a belief expects. A direction stays a word."""
+    return {
+        name: choices if isinstance(choices, str) else {"range" if isinstance(choices, tuple) else "among": choices}
+        for name, choices in by_name.items()
+    }
+
+
+def decode_choices(data: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: held if isinstance(held, str) else tuple(held["range"]) if "range" in held else held["among"]
+        for name, held in data.items()
+    }
+
+
 def _encode(declaration: Declaration) -> dict[str, Any]:
     data = {"kind": type(declaration).__name__, **declaration.arguments()}
     # JSON has only text keys, and does not tell a tuple from a list.
@@ -60,7 +75,7 @@ def _encode(declaration: Declaration) -> dict[str, Any]:
         elif key == "smiles":
             data[key] = list(value.items())
         elif key in ("conditions", "only_if"):
-            data[key] = {name: {"range" if isinstance(c, tuple) else "among": c} for name, c in value.items()}
+            data[key] = encode_choices(value)
         elif key in ("formula", "known") and isinstance(value, dict):
             data[key] = {name: list(values.items()) for name, values in value.items()}
     if isinstance(declaration, Stocks):
@@ -89,7 +104,7 @@ def _decode(data: dict[str, Any]) -> Any:
         elif key == "smiles":
             arguments[key] = dict(value)
         elif key in ("conditions", "only_if"):
-            arguments[key] = {name: tuple(c["range"]) if "range" in c else c["among"] for name, c in value.items()}
+            arguments[key] = decode_choices(value)
         elif key in ("formula", "known") and isinstance(value, dict):
             arguments[key] = {name: dict(values) for name, values in value.items()}
     return _KINDS[data["kind"]](**arguments)

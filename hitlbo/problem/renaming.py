@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from hitlbo.problem.declarations.combinations import Combination
 from hitlbo.problem.declarations.constraints import Constraint, Forbidden, Linear, Mixture
 from hitlbo.problem.declarations.objectives import Limit, Objective
 from hitlbo.problem.declarations.parameters import Categorical, Parameter
@@ -44,6 +43,10 @@ class Renaming:
     def conditions(self, conditions: Mapping[str, Any]) -> dict[str, Any]:
         return {self.name(name): self.level(name, value) for name, value in conditions.items()}
 
+    def choices(self, old: Mapping[str, Any]) -> dict[str, Any]:
+        """A combination, or what a belief expects."""
+        return {self.name(n): self._levels(n, among) if isinstance(among, list) else among for n, among in old.items()}
+
     def definition(self, old: Definition) -> Definition:
         """Its declarations are not checked against each other again: `define` does that."""
         if not self:
@@ -63,7 +66,7 @@ class Renaming:
         name = self.name(old.name)
         if isinstance(old, Derived):
             return replace(old, name=name, formula=self._calculation(old.formula))
-        only_if = old.only_if and self._combination(old.only_if)
+        only_if = old.only_if and self.choices(old.only_if)
         if not isinstance(old, Categorical):
             return replace(old, name=name, only_if=only_if)
         return replace(
@@ -89,7 +92,7 @@ class Renaming:
 
     def _constraint(self, old: Constraint) -> Constraint:
         if isinstance(old, Forbidden):
-            return Forbidden(self._combination(old.conditions))
+            return Forbidden(self.choices(old.conditions))
         if isinstance(old, Linear):
             return replace(old, weights=self.keys(old.weights))
         if isinstance(old, Mixture):
@@ -109,9 +112,6 @@ class Renaming:
             if (name := called[self.name(each.parameter), level]) not in moved or level == each.level:
                 moved[name] = well
         return replace(new, wells=moved | wells)
-
-    def _combination(self, old: Combination) -> Combination:
-        return {self.name(n): among if isinstance(among, tuple) else self._levels(n, among) for n, among in old.items()}
 
     def _calculation(self, old: Calculation) -> Calculation:
         if isinstance(old, str):

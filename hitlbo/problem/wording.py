@@ -24,7 +24,7 @@ def _end(end: float, inward: int) -> str:
 
 
 def combination_in_words(combination: Combination) -> str:
-    return " with ".join(f"{name} {_choices(choices)}" for name, choices in combination.items())
+    return " with ".join(f"{name} {choices_in_words(choices)}" for name, choices in combination.items())
 
 
 def calculation_in_words(calculation: Calculation) -> str:
@@ -40,5 +40,5 @@ def pairs(items: Iterable[tuple[Any, Any]]) -> str:
     )
 
 
-def _choices(choices: Choices) -> str:
+def choices_in_words(choices: Choices) -> str:
     return between(*choices) if isinstance(choices, tuple) else " or ".join(map(show, choices))

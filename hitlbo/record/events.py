@@ -12,7 +12,7 @@ from hitlbo.problem.renaming import Renaming
 
 KINDS = (
     "defined", "revised", "suggested", "repeated", "measured", "corrected", "excluded", "included", "failed",
-    "cancelled", "undone", "learned", "finished",
+    "cancelled", "undone", "learned", "finished", "believed", "forgot",
 )  # fmt: skip
 
 Change = dict[str, Any]

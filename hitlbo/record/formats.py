@@ -18,7 +18,8 @@ ADDED_IN = {
     },
     3: {
         *("event.finished", "run.finished"),
-        "payload.control_recipes",
+        *("event.believed", "event.forgot"),
+        *("payload.control_recipes", "payload.aim"),
         *(f"Stocks.{key}" for key in ("by_level", "always", "smallest", "wells", "well_holds", "source_plate")),
     },
 }

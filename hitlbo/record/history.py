@@ -5,7 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from hitlbo.problem import Definition
+from hitlbo.problem.beliefs import belief_in_words
 from hitlbo.problem.differences import differences
+from hitlbo.problem.encoding import decode_choices
 from hitlbo.problem.names import listing
 from hitlbo.problem.runs import Reading
 from hitlbo.problem.values import show
@@ -51,6 +54,10 @@ def in_words(event: Event, timeline: Timeline) -> str:
         return f"Changed the set-up: {_revision(event, timeline)}."
     if event.kind == "learned":
         return learned_in_words(payload["name"], len(payload["results"]))
+    if event.kind == "believed":
+        return believed_in_words(payload, timeline.definition_before(event))
+    if event.kind == "forgot":
+        return f"Stopped using {payload['name']}."
     if event.kind == "undone":
         reversed_event = timeline.events[payload["event"] - 1]
         if reversed_event.kind == "undone":
@@ -63,6 +70,11 @@ def in_words(event: Event, timeline: Timeline) -> str:
 
 def learned_in_words(name: str, results: int) -> str:
     return f"Learned from {name}: {results} {'result' if results == 1 else 'results'}."
+
+
+def believed_in_words(payload: dict[str, Any], definition: Definition) -> str:
+    words = belief_in_words(decode_choices(payload["expects"]), payload["objective"], definition)
+    return f"Noted {payload['name']!r}: {words}."
 
 
 def runs_named(ids: Iterable[int]) -> str:

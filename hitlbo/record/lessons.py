@@ -1,10 +1,13 @@
-"""The results of earlier campaigns, as the record keeps them."""
+"""Beliefs and the results of earlier campaigns, as the record keeps them."""
 
+from dataclasses import replace
 from typing import Any
 
 from hitlbo.problem import Definition, Numeric
+from hitlbo.problem.beliefs import believable_objectives, still_possible
 from hitlbo.problem.declarations.combinations import matches
 from hitlbo.problem.earlier import Earlier
+from hitlbo.problem.encoding import decode_choices
 from hitlbo.problem.renaming import Renaming
 from hitlbo.problem.runs import Conditions, Reading, Run
 from hitlbo.problem.values import is_number
@@ -12,17 +15,31 @@ from hitlbo.record.events import Event
 
 
 def learned(event: Event) -> Earlier:
-    runs = (_run(number, result) for number, result in enumerate(event.payload["results"], start=1))
-    return Earlier(event.payload["name"], tuple(runs), event.number)
+    payload = event.payload
+    runs = (_run(number, result) for number, result in enumerate(payload.get("results", ()), start=1))
+    expects = decode_choices(payload.get("expects", {}))
+    return Earlier(payload["name"], tuple(runs), event.number, expects, payload.get("objective"))
 
 
 def renamed(earlier: Earlier, renaming: Renaming) -> Earlier:
     runs = (_done(run.id, "", renaming.conditions(run.conditions), renaming.keys(run.readings)) for run in earlier.runs)
-    return Earlier(earlier.name, tuple(runs), earlier.event)
+    objective = earlier.objective and renaming.name(earlier.objective)
+    return Earlier(earlier.name, tuple(runs), earlier.event, renaming.choices(earlier.expects), objective)
 
 
-def as_seen_by(earlier: Earlier, definition: Definition) -> Earlier:
-    """Without what the definition has dropped or cannot hold. Inactive parameters are None."""
+def as_seen_by(earlier: Earlier, definition: Definition) -> Earlier | None:
+    """Without what the definition has dropped or cannot hold. None for a belief of which nothing is left."""
+    return _belief_seen_by(earlier, definition) if earlier.expects else _campaign_seen_by(earlier, definition)
+
+
+def _belief_seen_by(belief: Earlier, definition: Definition) -> Earlier | None:
+    expects = still_possible(belief.expects, definition)
+    has_objective = belief.objective in (None, *believable_objectives(definition))
+    return replace(belief, expects=expects) if expects and has_objective else None
+
+
+def _campaign_seen_by(earlier: Earlier, definition: Definition) -> Earlier:
+    """Inactive parameters are None."""
     primary = definition.primary.name
     measured = definition.measured_by(primary)
     runs = (

@@ -14,9 +14,11 @@ from hitlbo.record.events import Event
 from hitlbo.record.state import State
 
 _OPPOSITES = {
-    "excluded": "included",
-    "included": "excluded",
-    **dict.fromkeys(("failed", "cancelled", "finished"), "corrected"),
+    "excluded": ("included",),
+    "included": ("excluded",),
+    **dict.fromkeys(("failed", "cancelled", "finished"), ("corrected",)),
+    **dict.fromkeys(("learned", "believed"), ("forgot",)),
+    "forgot": ("learned", "believed"),
 }
 
 
@@ -114,7 +116,10 @@ class Reruns:
 
     def _just_reversed(self, event: Event, state: State) -> bool:
         return any(
-            later.number == state.undone.get(event.number)
-            or (later.number > event.number and later.kind == _OPPOSITES.get(event.kind) and later.ids == event.ids)
-            for later in self._since_rerun
+            later.number == state.undone.get(event.number) or _is_opposite(later, event) for later in self._since_rerun
         )
+
+
+def _is_opposite(later: Event, event: Event) -> bool:
+    is_about_the_same = later.ids == event.ids and later.payload.get("name") == event.payload.get("name")
+    return later.number > event.number and later.kind in _OPPOSITES.get(event.kind, ()) and is_about_the_same

@@ -37,7 +37,7 @@ class State:
         self.issued = 0
         """The highest id so far. Those of undone runs count, since an id is never used again."""
         self.lessons: dict[str, Earlier] = {}
-        """All that has been copied from each earlier campaign, under today's names."""
+        """Each belief, and all that has been copied from each earlier campaign, under today's names."""
         self._earlier: tuple[Earlier, ...] | None = None
         self.runs: dict[int, Entry] = {}
         self.versions: dict[int, list[Entry]] = defaultdict(list)
@@ -60,7 +60,8 @@ class State:
     def earlier(self) -> tuple[Earlier, ...]:
         """The same objects until something changes them, so that what was fitted to them can be kept."""
         if self._earlier is None:
-            self._earlier = tuple(lessons.as_seen_by(lesson, self.definition) for lesson in self.lessons.values())
+            seen = (lessons.as_seen_by(lesson, self.definition) for lesson in self.lessons.values())
+            self._earlier = tuple(filter(None, seen))
         return self._earlier
 
     @property
@@ -118,8 +119,11 @@ class State:
                 self._revise(event)
         elif event.kind in ("suggested", "repeated"):
             self._issue(event, in_force)
-        elif event.kind == "learned" and in_force:
+        elif event.kind in ("learned", "believed") and in_force:
             self.lessons[payload["name"]], self._earlier = lessons.learned(event), None
+        elif event.kind == "forgot" and in_force:
+            self.lessons.pop(payload["name"], None)
+            self._earlier = None
         elif in_force:
             for change in event.changes:
                 self._change(change)

@@ -75,6 +75,10 @@ class Limit(Declaration):
         _check_log(self, "limit", lower if upper is None else upper)
 
 
+Response = Objective | Limit
+"""Whatever can be listed among the objectives."""
+
+
 def _check_measurement(measured: Objective | Limit) -> None:
     name = check.text(measured.name, "An objective's name")
     measured._set(

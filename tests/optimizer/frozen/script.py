@@ -169,3 +169,8 @@ def run(folder):
     (folder / "curves.csv").write_text("Time [min],A1,A2\n0,1,1\n10,3,1\n20,9,1\n", encoding="utf-8")
     slopes = h.read_plate(folder / "curves.csv", "signal", reduce="slope", between=(0, 10), blanks=["A2"])
     assert slopes["signal"].tolist() == [0.2, 0]
+
+    assert "1 result" in mixed.preview_learning([{"Mg": 6, "K": 60, "signal": 2}], name="older").summary
+    assert "more K" in mixed.believe({"Mg": (5, 15), "K": "more"}, name="my hunch", objective="signal", again=False)
+    mixed.forget("my hunch", again=False)
+    assert len(mixed.ask(2, aim="best")) == 2

@@ -8,10 +8,8 @@ import ipywidgets as w
 import pandas as pd
 
 from hitlbo import home
-from hitlbo.learning import copying
 from hitlbo.learning.copying import Copy
 from hitlbo.learning.origins import origin_of
-from hitlbo.optimizer import Optimizer
 from hitlbo.panels import controls, files
 from hitlbo.panels.session import Session
 from hitlbo.panels.setup.advice import LEARNING_ADVICE
@@ -20,22 +18,12 @@ from hitlbo.panels.sheet_flow.flow import Trial
 from hitlbo.problem.earlier import Earlier
 from hitlbo.report.text import counted, listed
 from hitlbo.sheets import Block, find_table
-from hitlbo.telling.options import Options
 
 NAME = "Call it"
 _PURPOSE = (
     "Optional. Results of the same reaction on another substrate, say. They guide the search as far as they prove "
     "right, which the Insight tab shows."
 )
-
-
-def stop_using(optimizer: Optimizer, name: str) -> bool:
-    """Undoing a copy brings back the one that it replaced, so all of that name are undone. False if none was held."""
-    was_held = False
-    while held := [earlier for earlier in optimizer.snapshot().earlier if earlier.name == name]:
-        optimizer.undo(held[0].event, again=True)
-        was_held = True
-    return was_held
 
 
 class EarlierCampaigns(CampaignFlow[Copy]):
@@ -75,7 +63,8 @@ class EarlierCampaigns(CampaignFlow[Copy]):
 
     def _line(self, earlier: Earlier) -> w.HBox:
         def forget() -> None:
-            if stop_using(self._optimizer, earlier.name):
+            if any(held.name == earlier.name for held in self._optimizer.snapshot().earlier):
+                self._optimizer.forget(earlier.name, again=True)
                 self.banner.say(f"{earlier.name} is no longer used. The History, under Results, can bring it back.")
 
         about = w.HTML(f"<b>{escape(earlier.name)}</b>: {counted(len(earlier.runs), 'result')}")
@@ -103,8 +92,7 @@ class EarlierCampaigns(CampaignFlow[Copy]):
         return table if isinstance(table, Block) else find_table(table, tab)
 
     def _try(self, answers: dict[str, Any]) -> Trial:
-        options, name = Options(**self._arguments(answers)), self._name.value.strip() or None
-        copy = copying.preview(self._optimizer._record, self._source(), name, options)
+        copy = self._optimizer.preview_learning(self._source(), name=self._name.value, **self._arguments(answers))
         return Trial(copy, copy.warnings, copy.ignored, copy.doubts)
 
     def _preview(self) -> Copy | None:
