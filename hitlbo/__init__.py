@@ -8,15 +8,18 @@ from hitlbo.errors import HitlboError, HitlboWarning
 from hitlbo.optimizer import Optimizer
 from hitlbo.plates import read_plate
 from hitlbo.problem import (
+    Across,
     Categorical,
     Context,
     Continuous,
     Derived,
     Discrete,
     Forbidden,
+    Grade,
     Integer,
     Limit,
     Linear,
+    Measured,
     Method,
     Mixture,
     Objective,
@@ -29,17 +32,20 @@ from hitlbo.telling.receipt import Receipt
 __version__ = "0.1.0"
 
 __all__ = [
+    "Across",
     "Categorical",
     "Context",
     "Continuous",
     "Derived",
     "Discrete",
     "Forbidden",
+    "Grade",
     "HitlboError",
     "HitlboWarning",
     "Integer",
     "Limit",
     "Linear",
+    "Measured",
     "Method",
     "Mixture",
     "Objective",

@@ -4,6 +4,7 @@ import inspect
 import json
 import re
 from pathlib import Path
+from typing import ClassVar, get_origin
 from urllib.parse import unquote
 
 import pytest
@@ -68,8 +69,12 @@ def public_names():
             yield f"{prefix}.{name}", thing
             if inspect.isclass(thing) and not issubclass(thing, Exception):
                 arguments = inspect.signature(thing).parameters if thing is not h.Optimizer else {}
+                # A constant stands in for an argument that only related declarations take.
+                constants = [
+                    key for key, kind in inspect.get_annotations(thing).items() if get_origin(kind) is ClassVar
+                ]
                 for member, value in inspect.getmembers(thing):
-                    if member[0] != "_" and member not in arguments:
+                    if member[0] != "_" and member not in (*arguments, *constants):
                         owner = "declaration" if member in vars(Declaration) else owners.get(thing, name)
                         yield f"{name if inspect.ismethod(value) else owner}.{member}", value
 

@@ -6,7 +6,7 @@ from typing import Any
 from hitlbo import limits
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
-from hitlbo.problem.names import find, resolve
+from hitlbo.problem.names import find, listing, resolve
 from hitlbo.problem.runs import missing_settings
 from hitlbo.record.entries import Entry, changed, encode_reading
 from hitlbo.record.events import Change, Draft
@@ -121,15 +121,18 @@ def correct(state: State, id: Any, values: Any, reason: str) -> Draft | None:
 
 def _named(values: Any, state: State) -> dict[str, Any]:
     definition = state.definition
-    measured = [name for name in definition.objective if name not in definition.known]
-    qualifiers = [name + suffix for name in measured for suffix in ("_error", "_bound")]
-    known = [*definition.parameter, *measured, *qualifiers, *_TEXTS, "source", "status"]
+    numbers = [name for name in definition.measured if name not in definition.grades]
+    qualifiers = [name + suffix for name in numbers for suffix in ("_error", "_bound")]
+    known = [*definition.parameter, *definition.measured, *qualifiers, *_TEXTS, "source", "status"]
     given = check.mapping(values, "The values to correct")
     if not given:
         advice = f"Give the right values, as in {{{known[0]!r}: ...}}."
         raise HitlboError(Message("There is nothing to correct.", "no-correction", advice))
     if calculated := [name for name in given if name in definition.calculated_units]:
         raise HitlboError(f"{calculated[0]} is worked out from the conditions. Correct those, and it follows.")
+    if worked_out := [name for name in given if name in definition.worked_out]:
+        needed = listing(definition.needed_by(worked_out[0]))
+        raise HitlboError(f"{worked_out[0]} is worked out from {needed}. Correct what was measured, and it follows.")
     return {
         find(name, known)
         or resolve(state.former.aliases.get(name) or name, known, "a name that can be corrected"): value

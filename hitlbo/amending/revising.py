@@ -10,7 +10,7 @@ from hitlbo.problem.encoding import encode
 from hitlbo.problem.names import listing
 from hitlbo.problem.renaming import Renaming
 from hitlbo.problem.revision import redefine
-from hitlbo.problem.runs import missing_settings
+from hitlbo.problem.runs import as_reading_of, missing_settings
 from hitlbo.problem.values import is_number, show, within
 from hitlbo.record.entries import Entry, revised
 from hitlbo.record.events import Draft, encode_renaming
@@ -74,12 +74,28 @@ def _draft(state: State, new: Definition, renaming: Renaming, fill: Any) -> Draf
         taken = any(name in run.conditions or name in run.readings for run in state.runs.values())
         if taken and name not in renaming.names:
             raise HitlboError(f"{old_name!r} cannot become {name!r}: the record has data of that name. Choose another.")
+    _check_readings(state, renaming, new)
     values = read_settings(fill, new, "the values for earlier runs")
     runs = [revised(run, renaming, values, new) for run in state.runs.values()]
     _check_conditions([run for run in runs if not run.blank], new)
     _check_units(state, renaming, new)
     payload = {"definition": encode(new), **encode_renaming(renaming), "fill": values}
     return Draft("revised", payload, [*_outside_valid(runs, new), *_respelt(runs, state.definition, renaming, new)])
+
+
+def _check_readings(state: State, renaming: Renaming, new: Definition) -> None:
+    for run in state.runs.values():
+        for name, reading in renaming.readings(run.readings).items():
+            if as_reading_of(new.objective.get(name), reading):
+                continue
+            held = f"id {run.id} has {name} {reading}"
+            if name not in new.grades:
+                raise HitlboError(f"{name!r} cannot become a number, because {held}. Add a result of another name.")
+            if reading.level is None:
+                raise HitlboError(f"{name!r} cannot become a grade, because {held}. Add a grade of another name.")
+            statement = f"The levels of {name!r} must keep {reading.level!r}, because {held}."
+            advice = f"To rename it, or merge it with another, pass rename={{({name!r}, {reading.level!r}): ...}}."
+            raise HitlboError(Message(statement, "grade-in-use", advice, name=name))
 
 
 def _check_conditions(runs: list[Entry], new: Definition) -> None:
@@ -120,7 +136,7 @@ def _outside_valid(runs: list[Entry], new: Definition) -> list[str]:
         f"id {run.id} ({name} {show(reading.value)})"
         for run in runs
         for name, reading in run.readings.items()
-        if name in new.objective and run.status != "excluded"
+        if name in new.measured and run.status != "excluded"
         if (valid := new.valid_of(name, run.source)) and not within(reading.value, *valid)
     ]
     return [f"Outside the valid range, and still in use: {listing(outside)}. Correct or exclude."] if outside else []

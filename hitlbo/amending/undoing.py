@@ -80,7 +80,10 @@ def _rests_on(later: Event, event: Event, state: State) -> bool:
         return later.kind == "revised" or _reshapes(event, state)
     if later.kind == "revised":
         # Runs that come back from an undo may lack what a revision in between has added.
-        return event.number in state.undone and _reshapes(later, state)
+        if event.number in state.undone:
+            return _reshapes(later, state)
+        # So may a value that comes back from a correction.
+        return bool(event.payload.get("was", {}).get("readings")) and _regrades(later, state)
     shared = set(later.ids) & set(event.ids)
     if not shared:
         return False
@@ -95,10 +98,22 @@ def _reshapes(revision: Event, state: State) -> bool:
     return bool(revision.renaming) or _shape(old) != _shape(new)
 
 
+def _regrades(revision: Event, state: State) -> bool:
+    """Whether a reading from before the revision may have no meaning after it."""
+    old = revision.renaming.definition(state.timeline().definition_before(revision))
+    before, after = (_levels(definition) for definition in (old, state.definitions[revision.number]))
+    shared = before.keys() & after.keys()
+    return any(before[name] - after[name] or bool(before[name]) != bool(after[name]) for name in shared)
+
+
+def _levels(definition: Definition) -> dict[str, set[Any]]:
+    return {item.name: set(item.levels) for item in definition.objectives}
+
+
 def _shape(definition: Definition) -> object:
     return (
         {p.name: (type(p), getattr(p, "unit", None), getattr(p, "levels", None)) for p in definition.parameters},
-        (definition.requirements, definition.known),
+        (definition.requirements, set(definition.measured), _levels(definition)),
         {
             (name, source): definition.unit_of(name, source)
             for name in definition.objective

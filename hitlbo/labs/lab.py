@@ -12,7 +12,7 @@ import pandas as pd
 from hitlbo.errors import HitlboError
 from hitlbo.labs.scoring import volume
 from hitlbo.optimizer import Optimizer
-from hitlbo.problem import Constraint, Limit, Objective, Parameter, Source
+from hitlbo.problem import Constraint, Parameter, Response, Source
 from hitlbo.problem.values import positive, whole
 
 Conditions = Mapping[str, Any]
@@ -28,11 +28,14 @@ class Lab:
     know. `instruments[source](conditions, rng)` gives that source's reading of each. `references` holds the value of
     each optimised objective that counts for nothing, and `best` the largest Pareto volume above them: with one
     objective, the distance from the reference to the optimum.
+
+    The truth of a `Grade` is the chance that a run reaches its `at_least`, or else its top level. Its reading is a
+    level's name, or a number for its position, from 0. The reading of a `formula` is not used.
     """
 
     name: str
     parameters: Sequence[Parameter]
-    objectives: Sequence[Objective | Limit]
+    objectives: Sequence[Response]
     truth: Truth
     instruments: Mapping[str, Instrument]
     references: Sequence[float]
@@ -79,7 +82,13 @@ class Lab:
             rng = np.random.default_rng([self.seed, zlib.crc32(identity.encode()), seen[identity]])
             readings.append(self.instruments[source](run, rng))
         measured = runs.copy()
-        measured[[objective.name for objective in self.objectives]] = self._matrix(readings)
+        cells = np.array(readings, dtype=object).reshape(len(readings), len(self.objectives))
+        for objective, column in zip(self.objectives, cells.T, strict=True):
+            if objective.levels:
+                levels = [_level(cell, objective.levels) for cell in column]
+                measured[objective.name] = pd.Series(levels, measured.index, dtype=object)
+            elif not objective.formula:
+                measured[objective.name] = column.astype(float)
         return measured
 
     def regret(self, campaign: Optimizer | pd.DataFrame) -> pd.DataFrame:
@@ -128,6 +137,10 @@ class Lab:
 
     def _matrix(self, rows: list[Any]) -> Any:
         return np.array(rows, dtype=float).reshape(len(rows), len(self.objectives))
+
+
+def _level(reading: Any, levels: Sequence[Any]) -> Any:
+    return reading if isinstance(reading, str) else None if pd.isna(reading) else levels[int(reading)]
 
 
 def setting_key(values: Sequence[Any]) -> tuple[str, ...]:

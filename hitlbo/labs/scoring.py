@@ -6,12 +6,12 @@ import moocore
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hitlbo.problem import Limit, Objective
+from hitlbo.problem import Grade, Limit, Objective, Response
 
 Floats = NDArray[np.float64]
 
 
-def maximised(objective: Objective, values: ArrayLike) -> Floats:
+def maximised(objective: Objective | Grade, values: ArrayLike) -> Floats:
     """Turn lab values so that more is better."""
     numbers = np.asarray(values, dtype=float)
     if isinstance(objective.goal, str):
@@ -19,18 +19,23 @@ def maximised(objective: Objective, values: ArrayLike) -> Floats:
     return -np.abs(numbers - objective.goal)
 
 
-def volume(objectives: Sequence[Objective | Limit], references: Sequence[float], values: Floats) -> float:
-    """The volume between the references (one per `Objective`, in lab units) and the rows that meet every `Limit`."""
+def volume(objectives: Sequence[Response], references: Sequence[float], values: Floats) -> float:
+    """The volume between the references (one per goal, in lab units) and the rows that meet every limit.
+
+    A grade's value is its chance, and a limit on it must be met more often than not. With no goal, the volume is 1.
+    """
     usable = np.isfinite(values).all(axis=1)
     goals = []
     for objective, column in zip(objectives, values.T, strict=True):
-        if isinstance(objective, Objective):
+        if isinstance(objective, Limit):
+            usable &= column >= (-np.inf if objective.lower is None else objective.lower)
+            usable &= column <= (np.inf if objective.upper is None else objective.upper)
+        elif isinstance(objective, Grade) and objective.at_least is not None:
+            usable &= column > 0.5
+        elif isinstance(objective, Objective | Grade):
             goals.append((objective, column))
-            continue
-        if objective.lower is not None:
-            usable &= column >= objective.lower
-        if objective.upper is not None:
-            usable &= column <= objective.upper
+    if not goals:
+        return float(usable.any())
     heights = np.column_stack(
         [
             maximised(objective, column) - maximised(objective, reference)

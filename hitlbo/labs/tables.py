@@ -9,7 +9,8 @@ import pandas as pd
 from hitlbo.errors import HitlboError
 from hitlbo.labs.lab import Conditions, Instrument, Lab, setting_key
 from hitlbo.labs.scoring import Floats, maximised, volume
-from hitlbo.problem import Definition, Limit, Objective, Source, define
+from hitlbo.problem import Definition, Grade, Objective, Response, Source, define
+from hitlbo.problem.declarations.grades import level_meant
 from hitlbo.problem.names import resolve
 from hitlbo.problem.values import mapping, positive
 
@@ -18,7 +19,7 @@ Readings = Mapping[str, Mapping[str, str]]
 
 def replay(
     table: pd.DataFrame,
-    objectives: Sequence[Objective | Limit],
+    objectives: Sequence[Response],
     *,
     sources: Sequence[Source] | None = None,
     readings: Readings | None = None,
@@ -44,8 +45,9 @@ def replay(
     replicates: dict[tuple[str, ...], list[int]] = {}
     for row, recipe in enumerate(recipes.itertuples(index=False)):
         replicates.setdefault(setting_key(recipe[: len(declared.settings)]), []).append(row)
-    means = {key: numbers[declared.primary.name][rows].mean(axis=0) for key, rows in replicates.items()}
-    references, best = _attainable(declared.objectives, np.array(list(means.values())))
+    primary, settings = numbers[declared.primary.name], recipes.to_numpy(object)[:, : len(declared.settings)]
+    means = {key: _truth(primary[rows], settings[rows[0]], declared) for key, rows in replicates.items()}
+    references, best = _attainable(declared, np.array(list(means.values())))
 
     def key_of(conditions: Conditions) -> tuple[str, ...]:
         return setting_key([conditions[name] for name in declared.settings])
@@ -81,31 +83,49 @@ def _numbers_by_source(table: pd.DataFrame, declared: Definition, readings: Read
         layout = {source: dict.fromkeys(sorted(measured), "COLUMN") for source, measured in wanted.items()}
         raise HitlboError(f"readings= needs a column for each objective of each cheap source in sources=: {layout}.")
     blank = np.full(len(table), np.nan)
+    own = {name: name for name in declared.objective if name not in declared.worked_out}
     return {
-        source: np.column_stack([_numbers(table, columns[n]) if n in columns else blank for n in declared.objective])
-        for source, columns in {declared.primary.name: {name: name for name in declared.objective}, **readings}.items()
+        source: np.column_stack(
+            [_numbers(table, columns[n], declared.grades.get(n)) if n in columns else blank for n in declared.objective]
+        )
+        for source, columns in {declared.primary.name: own, **readings}.items()
     }
 
 
-def _numbers(table: pd.DataFrame, name: str) -> Floats:
+def _truth(replicates: Floats, settings: Sequence[object], declared: Definition) -> Floats:
+    """The mean of each number, the share of runs that reach each grade, and what follows from those."""
+    means = {
+        item.name: float(np.mean(column >= item.wanted if isinstance(item, Grade) else column))
+        for item, column in zip(declared.objectives, replicates.T, strict=True)
+    }
+    if declared.worked_out:
+        conditions = dict(zip(declared.settings, settings, strict=True))
+        means |= declared.work_out(conditions, {name: means[name] for name in declared.measured})
+    return np.array(list(means.values()))
+
+
+def _numbers(table: pd.DataFrame, name: str, grade: Grade | None) -> Floats:
     cells = table[_column(table, name)]
-    numbers = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
+    if grade:
+        levels = (level_meant(grade, cell) for cell in cells)
+        numbers = np.array([np.nan if level is None else grade.levels.index(level) for level in levels])
+    else:
+        numbers = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
     if not np.isfinite(numbers).all():
-        row = int(np.isfinite(numbers).argmin())
+        row, kind = int(np.isfinite(numbers).argmin()), "one of its levels" if grade else "a number"
         raise HitlboError(
-            f"Row {row + 1}, column {name!r}: {str(cells.iloc[row])!r} is not a number. Correct it or drop the row."
+            f"Row {row + 1}, column {name!r}: {str(cells.iloc[row])!r} is not {kind}. Correct it or drop the row."
         )
     return numbers
 
 
-def _attainable(objectives: Sequence[Objective | Limit], means: Floats) -> tuple[dict[str, float], float]:
+def _attainable(declared: Definition, means: Floats) -> tuple[dict[str, float], float]:
     """The reference of each optimised objective, and the volume of the whole table above them."""
-    references = {}
-    for objective, column in zip(objectives, means.T, strict=True):
-        if isinstance(objective, Objective):
-            worst = float(column[np.argmin(maximised(objective, column))])
-            references[objective.name] = worst if objective.reference is None else objective.reference
-    best = volume(objectives, list(references.values()), means)
+    references, columns = {}, dict(zip(declared.objective, means.T, strict=True))
+    for goal in declared.goals:
+        worst = float(columns[goal.name][np.nanargmin(maximised(goal, columns[goal.name]))])
+        references[goal.name] = worst if goal.reference is None else goal.reference
+    best = volume(declared.objectives, list(references.values()), means)
     if not best:
         raise HitlboError(
             f"No row meets the limits and beats the references {references}, so there is nothing to find. "
@@ -114,9 +134,7 @@ def _attainable(objectives: Sequence[Objective | Limit], means: Floats) -> tuple
     return references, best
 
 
-def _with_references(
-    objectives: Sequence[Objective | Limit], references: dict[str, float]
-) -> tuple[Objective | Limit, ...]:
+def _with_references(objectives: Sequence[Response], references: dict[str, float]) -> tuple[Response, ...]:
     """A Pareto volume means nothing without its references, so the campaign is told them. A lone best needs none."""
     return tuple(
         replace(item, reference=references[item.name]) if isinstance(item, Objective) and len(references) > 1 else item

@@ -52,7 +52,8 @@ def _measured(runs: Sequence[Run]) -> set[str]:
 
 
 def _values(run: Run, names: Sequence[str]) -> tuple[Hashable, ...]:
-    return tuple(rounded(run.readings[name].value) if name in run.readings else None for name in names)
+    readings = map(run.readings.get, names)
+    return tuple(each and rounded(each.value if each.level is None else each.level) for each in readings)
 
 
 def _is_more_than_chance(ours: list[_Result], theirs: list[_Result], copied: set[int], *, knows_recipes: bool) -> bool:

@@ -16,7 +16,7 @@ VOLUME_DIGITS = 7
 
 def measured(state: Snapshot) -> list[str]:
     """The objectives and limits that need a field, which the known ones do not."""
-    return [name for name in state.definition.objective if name not in state.definition.known]
+    return list(state.definition.measured)
 
 
 def example(parameter: Parameter) -> str:

@@ -2,9 +2,11 @@
 
 from hitlbo.problem.declarations.constraints import Constraint, Forbidden, Linear, Mixture, Rule
 from hitlbo.problem.declarations.declaration import Declaration
+from hitlbo.problem.declarations.grades import Grade
 from hitlbo.problem.declarations.method import CHOICES, Method
-from hitlbo.problem.declarations.objectives import Interval, Limit, Objective, Response
+from hitlbo.problem.declarations.objectives import Interval, Limit, Measured, Objective, Response
 from hitlbo.problem.declarations.parameters import (
+    Across,
     Categorical,
     Context,
     Continuous,
@@ -22,6 +24,7 @@ from hitlbo.problem.formulas.derived import Derived
 
 __all__ = [
     "CHOICES",
+    "Across",
     "Categorical",
     "Constraint",
     "Context",
@@ -31,10 +34,12 @@ __all__ = [
     "Derived",
     "Discrete",
     "Forbidden",
+    "Grade",
     "Integer",
     "Interval",
     "Limit",
     "Linear",
+    "Measured",
     "Method",
     "Mixture",
     "Numeric",

@@ -10,13 +10,14 @@ from hitlbo.problem import values as check
 from hitlbo.problem.candidates.table import Columns, RowFinder, rows_in_range
 from hitlbo.problem.declarations.combinations import Combination
 from hitlbo.problem.declarations.constraints import Constraint, Rule, is_slip, named_by
+from hitlbo.problem.declarations.grades import Grade
 from hitlbo.problem.declarations.method import Method
-from hitlbo.problem.declarations.objectives import Interval, Limit, Objective
-from hitlbo.problem.declarations.parameters import Context, Parameter
+from hitlbo.problem.declarations.objectives import Interval, Limit, Measured, Objective, Response
+from hitlbo.problem.declarations.parameters import Across, Context, Parameter
 from hitlbo.problem.declarations.sources import Source
 from hitlbo.problem.declarations.stocks import Stocks, sources_of
 from hitlbo.problem.drops import Dosing, dosings_of
-from hitlbo.problem.formulas.calculator import Calculator
+from hitlbo.problem.formulas.calculator import Calculator, reached_from
 from hitlbo.problem.formulas.derived import Calculation, Derived
 from hitlbo.problem.optional import inactive_in, requirements_of
 
@@ -26,7 +27,7 @@ class Definition:
     """A campaign's declarations. `define` makes one from what a person passes."""
 
     declared: tuple[Parameter | Derived, ...]
-    objectives: tuple[Objective | Limit, ...]
+    objectives: tuple[Response, ...]
     sources: tuple[Source, ...]
     constraints: tuple[Constraint, ...] = ()
     table: Columns | None = field(default=None, repr=False)
@@ -49,9 +50,29 @@ class Definition:
         return tuple(item for item in self.declared if isinstance(item, Derived))
 
     @cached_property
-    def goals(self) -> tuple[Objective, ...]:
+    def goals(self) -> tuple[Objective | Grade, ...]:
         """What is to be made as good as possible."""
-        return tuple(item for item in self.objectives if isinstance(item, Objective))
+        aimed = (item for item in self.objectives if isinstance(item, Objective | Grade))
+        return tuple(item for item in aimed if isinstance(item, Objective) or item.at_least is None)
+
+    @cached_property
+    def limits(self) -> tuple[Limit | Grade, ...]:
+        """What must be met."""
+        return tuple(item for item in self.objectives if isinstance(item, Limit | Grade) and item not in self.goals)
+
+    @cached_property
+    def recorded(self) -> tuple[Measured, ...]:
+        """What has no goal."""
+        return tuple(item for item in self.objectives if isinstance(item, Measured))
+
+    @cached_property
+    def grades(self) -> dict[str, Grade]:
+        return {item.name: item for item in self.objectives if isinstance(item, Grade)}
+
+    @cached_property
+    def across(self) -> tuple[Across, ...]:
+        """The parameters over whose levels a recipe is judged. All have the same `by`."""
+        return tuple(item for item in self.declared if isinstance(item, Across))
 
     @cached_property
     def known(self) -> tuple[str, ...]:
@@ -69,6 +90,32 @@ class Definition:
         return formulas
 
     @cached_property
+    def worked_out(self) -> dict[str, Calculation]:
+        """The formula of each objective and limit that rests on measured results."""
+        return {item.name: item.formula for item in self.objectives if item.formula}
+
+    @cached_property
+    def all_formulas(self) -> dict[str, Calculation]:
+        """What a `Calculator` needs to give those of `worked_out`, which may name the others."""
+        return self.formulas | self.worked_out
+
+    @cached_property
+    def measured(self) -> tuple[str, ...]:
+        """The names of the results that are told, and not calculated."""
+        return tuple(name for name in self.objective if name not in self.known and name not in self.worked_out)
+
+    def needed_by(self, name: str) -> tuple[str, ...]:
+        """The measured results that an objective rests on. One that is measured rests on itself."""
+        reached = reached_from(name, self.all_formulas)
+        return tuple(other for other in self.measured if other in reached)
+
+    @cached_property
+    def optional_results(self) -> frozenset[str]:
+        """Those that have no goal, and that no formula needs."""
+        needed = {other for name in self.worked_out for other in self.needed_by(name)}
+        return frozenset(item.name for item in self.recorded) - needed
+
+    @cached_property
     def rules(self) -> tuple[Rule, ...]:
         """All that a suggestion obeys for certain: the constraints and the known limits."""
         return (*self.constraints, *(item for item in self.objectives if isinstance(item, Limit) and item.known))
@@ -77,6 +124,7 @@ class Definition:
     def searched(self) -> list[str]:
         """The formulas that are needed for every run that the search considers. The others are only shown."""
         named = {name for rule in self.rules for name in named_by(rule)}
+        named |= {other for name in self.worked_out for other in reached_from(name, self.all_formulas)}
         return [name for name in self.formulas if name in named or name in self.known]
 
     @cached_property
@@ -107,8 +155,8 @@ class Definition:
         return {parameter.name: parameter for parameter in self.parameters}
 
     @cached_property
-    def objective(self) -> dict[str, Objective | Limit]:
-        """The objectives by name, limits included."""
+    def objective(self) -> dict[str, Response]:
+        """The objectives by name, with the limits, grades and other measurements."""
         return {objective.name: objective for objective in self.objectives}
 
     @cached_property
@@ -124,7 +172,7 @@ class Definition:
     @cached_property
     def optimised(self) -> tuple[str, ...]:
         """The names of the settings whose best value is sought."""
-        return self.settings
+        return tuple(name for name in self.settings if not isinstance(self.parameter[name], Across))
 
     @cached_property
     def recipes(self) -> list[tuple[Any, ...]]:
@@ -148,7 +196,11 @@ class Definition:
     def measured_by(self, source: str) -> tuple[str, ...]:
         """The names of the objectives that a source reports."""
         listed = self.source[source].measures if source in self.source else None
-        return tuple(name for name in listed or self.objective if name not in self.known)
+        return listed or self.measured
+
+    def awaited_from(self, source: str) -> tuple[str, ...]:
+        """Those of them without which a run is not done."""
+        return tuple(name for name in self.measured_by(source) if name not in self.optional_results)
 
     def unit_of(self, objective: str, source: str) -> str | None:
         """The unit in which a source reads an objective, if declared."""
@@ -199,23 +251,30 @@ class Definition:
         """Every derived value, known objective and volume of one run. NaN where it cannot be worked out."""
         if not self.calculated_units:
             return {}
+        conditions, calculator = self.blanked(conditions), self._calculator(conditions, {})
+        results = {name: float(calculator.value(name)) for name in self.formulas}
+        if self.stocks:
+            complete = not any(math.isnan(calculator.value(name)) for name in self.stocks.concentrations)
+            volumes = self.stocks.volumes(conditions) if complete else {}
+            results |= {column: volumes.get(name, math.nan) for name, column in self.volume_columns.items()}
+        return {name: _tidy(value) for name, value in results.items()}
+
+    def work_out(self, conditions: Mapping[str, Any], results: Mapping[str, float]) -> dict[str, float]:
+        """Each of `worked_out` for one run. NaN where a result is lacking, or the arithmetic fails."""
+        calculator = self._calculator(conditions, dict.fromkeys(self.measured, math.nan) | dict(results))
+        return {name: _tidy(float(calculator.value(name))) for name in self.worked_out}
+
+    def _calculator(self, conditions: Mapping[str, Any], results: Mapping[str, float]) -> Calculator:
         inactive, conditions = self.inactive(conditions), self.blanked(conditions)
 
         def inputs(name: str, values: Mapping[Any, float] | None) -> float:
-            if name in inactive:
-                return 0.0
+            if name in inactive or name in results:
+                return results.get(name, 0.0)
             value = conditions.get(name) if name in self.parameter else self.cell_near(conditions, name)
             value = value if values is None else values.get(value)
             return check.amount(value) if check.is_number(value) else math.nan
 
-        calculator = Calculator(self.formulas, inputs)
-        results = {name: float(calculator.value(name)) for name in self.formulas}
-        if self.stocks:
-            complete = not any(math.isnan(inputs(name, None)) for name in self.stocks.concentrations)
-            volumes = self.stocks.volumes(conditions) if complete else {}
-            results |= {column: volumes.get(name, math.nan) for name, column in self.volume_columns.items()}
-        # Twelve digits hide the noise of binary arithmetic, as in 0.30000000000000004.
-        return {name: float(f"{v:.12g}") + 0.0 if math.isfinite(v) else math.nan for name, v in results.items()}
+        return Calculator(self.all_formulas, inputs)
 
     @cached_property
     def blank_volumes(self) -> dict[str, float]:
@@ -243,3 +302,8 @@ class Definition:
     @cached_property
     def _row_finder(self) -> RowFinder:
         return RowFinder({name: (self.table or {})[name] for name in self.settings})
+
+
+def _tidy(value: float) -> float:
+    """Twelve digits hide the noise of binary arithmetic, as in 0.30000000000000004."""
+    return float(f"{value:.12g}") + 0.0 if math.isfinite(value) else math.nan

@@ -16,6 +16,8 @@ _KINDS = {
     "Integer": "whole number",
     "Discrete": "number from a list",
     "Categorical": "choice",
+    "Across": "levels for one recipe to serve",
+    "Measured": "recorded result",
     "Context": "recorded condition",
     "Derived": "calculated value",
 }
@@ -31,6 +33,8 @@ _ARGUMENTS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "goal": ("goal", lambda goal: {"max": "maximise", "min": "minimise"}.get(goal, show(goal))),
     "valid": ("possible values", lambda valid: pairs(valid.items()) if isinstance(valid, dict) else between(*valid)),
     "reference": ("worst value of use", show),
+    "good": ("good enough value", show),
+    "by": ("judged by", lambda by: f"the {by}"),
     "lower": ("lower limit", show),
     "upper": ("upper limit", show),
     "primary": ("role", lambda primary: "the one that counts" if primary else "cheap stand-in"),

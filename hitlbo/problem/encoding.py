@@ -5,9 +5,10 @@ from typing import Any
 
 from hitlbo.problem.declarations.constraints import Forbidden, Linear, Mixture
 from hitlbo.problem.declarations.declaration import Declaration
+from hitlbo.problem.declarations.grades import Grade
 from hitlbo.problem.declarations.method import Method
-from hitlbo.problem.declarations.objectives import Limit, Objective
-from hitlbo.problem.declarations.parameters import Categorical, Context, Continuous, Discrete, Integer
+from hitlbo.problem.declarations.objectives import Limit, Measured, Objective
+from hitlbo.problem.declarations.parameters import Across, Categorical, Context, Continuous, Discrete, Integer
 from hitlbo.problem.declarations.sources import Source
 from hitlbo.problem.declarations.stocks import Stocks
 from hitlbo.problem.definition import Definition
@@ -15,8 +16,9 @@ from hitlbo.problem.formulas.derived import Derived
 
 # The key of each list in the file, and its attribute in a definition.
 _LISTS = {"parameters": "declared", "objectives": "objectives", "sources": "sources", "constraints": "constraints"}
-_PARAMETERS = (Continuous, Integer, Discrete, Categorical, Context, Derived)
-_KINDS = {kind.__name__: kind for kind in (*_PARAMETERS, Objective, Limit, Source, Mixture, Linear, Forbidden, Stocks)}
+_PARAMETERS = (Continuous, Integer, Discrete, Categorical, Across, Context, Derived)
+_RESPONSES = (Objective, Limit, Measured, Grade)
+_KINDS = {kind.__name__: kind for kind in (*_PARAMETERS, *_RESPONSES, Source, Mixture, Linear, Forbidden, Stocks)}
 
 
 def encode(definition: Definition) -> dict[str, Any]:
@@ -35,6 +37,8 @@ def features_of(data: dict[str, Any]) -> Iterator[str]:
     for declaration in (*(item for key in _LISTS for item in data[key]), {"kind": "Method", **data["method"]}):
         yield declaration["kind"]
         yield from (f"{declaration['kind']}.{argument}" for argument in declaration)
+    if all(item["kind"] != "Objective" for item in data["objectives"]):
+        yield "no Objective"
 
 
 def decode(data: dict[str, Any]) -> Definition:

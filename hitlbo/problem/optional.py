@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem.declarations.combinations import Combination, matches, spans
-from hitlbo.problem.declarations.parameters import Numeric, Parameter, bind_choices
+from hitlbo.problem.declarations.parameters import Across, Numeric, Parameter, bind_choices
 from hitlbo.problem.names import resolve
 
 
@@ -45,6 +45,8 @@ def _bind(name: str, condition: Combination, parameters: Mapping[str, Parameter]
     bound, owner = {}, f"the condition of {name!r}"
     for typed, choices in condition.items():
         parent = parameters[resolve(typed, parameters, f"a parameter, but {owner} names it")]
+        if isinstance(parent, Across):
+            _refuse(name, f"cannot depend on {parent.name!r}, since one recipe is to serve all its levels.")
         bound[parent.name] = bind_choices(parent, choices, owner)
         if isinstance(parent, Numeric) and all(high < parent.low or low > parent.high for low, high in spans(choices)):
             _refuse(name, f"would never apply: {parent.name!r} runs from {parent.low:g} to {parent.high:g}.")

@@ -5,13 +5,15 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from hitlbo.problem.declarations.constraints import Constraint, Forbidden, Linear, Mixture
-from hitlbo.problem.declarations.objectives import Limit, Objective
+from hitlbo.problem.declarations.grades import Grade
+from hitlbo.problem.declarations.objectives import Measured, Response
 from hitlbo.problem.declarations.parameters import Categorical, Parameter
 from hitlbo.problem.declarations.sources import Source
 from hitlbo.problem.declarations.stocks import Stocks, solutions_of
 from hitlbo.problem.definition import Definition
 from hitlbo.problem.formulas.derived import Calculation, Derived
 from hitlbo.problem.formulas.syntax import with_names
+from hitlbo.problem.runs import Reading
 from hitlbo.problem.values import Level
 
 T = TypeVar("T")
@@ -42,6 +44,9 @@ class Renaming:
 
     def conditions(self, conditions: Mapping[str, Any]) -> dict[str, Any]:
         return {self.name(name): self.level(name, value) for name, value in conditions.items()}
+
+    def readings(self, old: Mapping[str, Reading]) -> dict[str, Reading]:
+        return {self.name(name): replace(each, level=self.level(name, each.level)) for name, each in old.items()}
 
     def choices(self, old: Mapping[str, Any]) -> dict[str, Any]:
         """A combination, or what a belief expects."""
@@ -78,8 +83,15 @@ class Renaming:
             smiles=old.smiles and self._by_level(old.name, old.smiles),
         )
 
-    def _objective(self, old: Objective | Limit) -> Objective | Limit:
-        return replace(old, name=self.name(old.name), known=old.known and self._calculation(old.known))
+    def _objective(self, old: Response) -> Response:
+        name = self.name(old.name)
+        if isinstance(old, Measured):
+            return replace(old, name=name)
+        if isinstance(old, Grade):
+            levels = tuple(self._levels(old.name, old.levels))
+            return replace(old, name=name, levels=levels, at_least=self.level(old.name, old.at_least))
+        known, formula = (each and self._calculation(each) for each in (old.known, old.formula))
+        return replace(old, name=name, known=known, formula=formula)
 
     def _source(self, old: Source) -> Source:
         return replace(

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
 from hitlbo.problem.candidates.parameters import as_first_declared
+from hitlbo.problem.declarations.grades import Grade
 from hitlbo.problem.declarations.parameters import Categorical, Context
 from hitlbo.problem.defining import define
 from hitlbo.problem.definition import Definition
@@ -70,7 +71,7 @@ def _renaming(old: Definition, rename: Mapping[Any, Any], seen: list[Mapping[str
         if isinstance(typed, tuple):
             if len(typed) != 2:
                 raise HitlboError(f'To rename a level, write ("solvent", "tolune"): "toluene", not {typed!r:.80}.')
-            name = old_name[resolve(typed[0], old_name, "a parameter whose level can be renamed")]
+            name = old_name[resolve(typed[0], old_name, "a parameter or a grade whose level can be renamed")]
             level = resolve(typed[1], _levels_of(name, old, seen), f"a level of {name!r} to rename")
             if (respelt := check.level(new, f"The new name of {level!r}")) != level:
                 renaming.levels.setdefault(renaming.name(name), {})[level] = respelt
@@ -78,6 +79,8 @@ def _renaming(old: Definition, rename: Mapping[Any, Any], seen: list[Mapping[str
 
 
 def _levels_of(name: str, old: Definition, seen: list[Mapping[str, Any]]) -> Collection[Level]:
+    if name in old.grades:
+        return old.grades[name].levels
     parameter = old.parameter.get(name)
     if not isinstance(parameter, Categorical | Context) and name not in old.labels:
         raise HitlboError(Message(f"{name!r} is a number, so it has no levels to rename.", "no-levels", name=name))
@@ -91,8 +94,8 @@ def _check_arrived(renaming: Renaming, renamed: Definition, new: Definition) -> 
     lost: list[Level] = [name for name in renaming.names.values() if name not in _columns(new)]
     lost += [name for name in renaming.sources.values() if name not in new.source]
     for name, levels in renaming.levels.items():
-        before, after = renamed.parameter.get(name), new.parameter.get(name)
-        if isinstance(before, Categorical) and isinstance(after, Categorical):
+        before, after = (each.parameter.get(name) or each.grades.get(name) for each in (renamed, new))
+        if isinstance(before, Categorical | Grade) and isinstance(after, Categorical | Grade):
             lost += [level for level in levels.values() if level in before.levels and level not in after.levels]
     if lost:
         statement = f"The new name {lost[0]!r} is given, but the new lists lack it."

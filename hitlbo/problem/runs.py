@@ -1,10 +1,14 @@
 """One run at the bench, as the record knows it now."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from hitlbo.problem.declarations.grades import Grade, level_meant
+from hitlbo.problem.declarations.objectives import Response
 from hitlbo.problem.definition import Definition
+from hitlbo.problem.values import Level, is_number, show
 
 Conditions = dict[str, Any]
 Status = Literal["pending", "partial", "done", "failed", "infeasible", "excluded", "cancelled", "blank"]
@@ -17,8 +21,12 @@ class Reading:
     value: float
     error: float | None = None
     bound: str | None = None
+    level: Level | None = None
+    """The name of a grade. Its `value` is then its position among the present levels, from 0."""
 
     def __str__(self) -> str:
+        if self.level is not None:
+            return show(self.level)
         return f"{self.bound or ''}{self.value:.12g}" + ("" if self.error is None else f" ± {self.error:.12g}")
 
 
@@ -72,6 +80,36 @@ class Run:
 def calculated_for(run: Run, definition: Definition) -> dict[str, float]:
     """What follows from a run's conditions. A blank well has only its volumes, if any."""
     return definition.blank_volumes if run.blank else definition.calculated(run.conditions)
+
+
+def worked_out_for(run: Run, definition: Definition) -> dict[str, float]:
+    """What follows from a run's results. Not from a bound, nor on a cheap source, whose scale is its own."""
+    if not definition.worked_out or run.blank or run.source != definition.primary.name:
+        return dict.fromkeys(definition.worked_out, math.nan)
+    exact = {
+        name: run.readings[name].value
+        for name in definition.measured
+        if name in run.readings and not run.readings[name].bound
+    }
+    return definition.work_out(run.conditions, exact)
+
+
+def as_reading_of(response: Response | None, reading: Reading) -> Reading | None:
+    """A reading as a revision has left it: on other levels, or 0 and 1 as no and yes. None if it means nothing now."""
+    if isinstance(response, Grade):
+        level = (
+            None if reading.bound else level_meant(response, reading.value if reading.level is None else reading.level)
+        )
+        return None if level is None else Reading(float(response.levels.index(level)), level=level)
+    if response is None or reading.level is None:
+        return reading
+    return Reading(float(reading.level)) if is_number(reading.level) else None
+
+
+def readings_under(definition: Definition, readings: Mapping[str, Reading]) -> dict[str, Reading]:
+    """Those that the definition can hold, in its terms."""
+    present = {name: as_reading_of(definition.objective.get(name), reading) for name, reading in readings.items()}
+    return {name: reading for name, reading in present.items() if reading}
 
 
 def missing_settings(conditions: Conditions, definition: Definition) -> list[str]:

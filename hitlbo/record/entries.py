@@ -1,11 +1,12 @@
 """A run with the record's bookkeeping, and how one change alters it."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
 from hitlbo.problem import Definition
 from hitlbo.problem.renaming import Renaming
-from hitlbo.problem.runs import Conditions, Reading, Run, Status
+from hitlbo.problem.runs import Conditions, Reading, Run, Status, readings_under
 from hitlbo.record.events import Change
 
 
@@ -32,7 +33,7 @@ def changed(entry: Entry | None, change: Change, definition: Definition) -> Entr
     entry = entry or Entry(change["id"], "", {})
     fields = vars(entry) | change
     fields["conditions"] = entry.conditions | entry.dormant | change.get("conditions", {})
-    told = {name: data and Reading(**data) for name, data in change.get("readings", {}).items()}
+    told = {name: data and decode_reading(data) for name, data in change.get("readings", {}).items()}
     fields["readings"] = {name: reading for name, reading in (entry.readings | told).items() if reading}
     if "predicted" in change:
         fields["predicted"] = {name: tuple(pair) for name, pair in change["predicted"].items()}
@@ -57,7 +58,7 @@ def revised(entry: Entry, renaming: Renaming, fill: Conditions, definition: Defi
         "conditions": filled(entry.conditions | entry.dormant),
         "planned": filled(entry.planned),
         "pseudo_site": filled(entry.pseudo_site),
-        "readings": renaming.keys(entry.readings),
+        "readings": renaming.readings(entry.readings),
         "predicted": renaming.keys(entry.predicted),
     }
     if entry.has_result:
@@ -69,11 +70,19 @@ def revised(entry: Entry, renaming: Renaming, fill: Conditions, definition: Defi
 
 
 def encode_reading(reading: Reading) -> dict[str, Any]:
+    """A grade is stored by its name alone, since a revision may change its position."""
+    if reading.level is not None:
+        return {"level": reading.level}
     return {name: value for name, value in vars(reading).items() if value is not None}
 
 
+def decode_reading(data: dict[str, Any]) -> Reading:
+    """A grade has no position until `readings_under` gives it one."""
+    return Reading(math.nan, level=data["level"]) if "level" in data else Reading(**data)
+
+
 def _settled(fields: dict[str, Any], definition: Definition) -> Entry:
-    told = fields["conditions"]
+    told, fields["readings"] = fields["conditions"], readings_under(definition, fields["readings"])
     fields["dormant"] = {name: told[name] for name in definition.inactive(told) if told.get(name) is not None}
     if definition.requirements:
         fields["conditions"] = definition.blanked(told)
@@ -82,7 +91,7 @@ def _settled(fields: dict[str, Any], definition: Definition) -> Entry:
     fields["finished"] &= fields["status"] != "pending"
     is_free = fields["prior"] or fields["blank"] or fields["status"] == "cancelled"
     fields["cost"] = 0.0 if is_free else fields["price"]
-    due = definition.measured_by(fields["source"]) if fields["status"] in ("pending", "partial") else ()
+    due = definition.awaited_from(fields["source"]) if fields["status"] in ("pending", "partial") else ()
     waived = fields["waived"] if fields["status"] == "partial" else ()
     fields["awaited"] = tuple(name for name in due if name not in fields["readings"] and name not in waived)
     return Entry(**fields)
@@ -97,5 +106,5 @@ def _status(fields: dict[str, Any], definition: Definition) -> Status:
         return "pending"
     if fields["blank"]:
         return "blank"
-    complete = all(name in fields["readings"] for name in definition.measured_by(fields["source"]))
+    complete = all(name in fields["readings"] for name in definition.awaited_from(fields["source"]))
     return "done" if complete or fields["finished"] else "partial"

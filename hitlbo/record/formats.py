@@ -20,6 +20,9 @@ ADDED_IN = {
         *("event.finished", "run.finished"),
         *("event.believed", "event.forgot"),
         *("payload.control_recipes", "payload.aim"),
+        *("Grade", "Measured", "Across", "no Objective"),
+        *("Objective.good", "Objective.weight", "Objective.formula", "Limit.formula"),
+        *(f"{kind}.tolerance" for kind in ("Continuous", "Integer", "Discrete")),
         *(f"Stocks.{key}" for key in ("by_level", "always", "smallest", "wells", "well_holds", "source_plate")),
     },
 }

@@ -16,7 +16,7 @@ class FormerNames:
     retired: dict[str, list[Any]] = field(default_factory=dict)
     """Dropped levels by parameter, and dropped sources under "source"."""
     levels: dict[str, dict[Any, Any]] = field(default_factory=dict)
-    """By parameter, the former spellings of its levels, and what each is now."""
+    """By parameter or grade, the former spellings of its levels, and what each is now."""
 
     def after(self, old: Definition, renaming: Renaming, new: Definition) -> "FormerNames":
         renamed = {former: renaming.name(name) for former, name in self.renamed.items()} | renaming.names
@@ -65,4 +65,5 @@ def _columns(definition: Definition) -> list[str]:
 
 def _choices(definition: Definition) -> dict[str, dict[Any, None]]:
     levels = {p.name: dict.fromkeys(p.levels) for p in definition.parameters if isinstance(p, Categorical)}
+    levels |= {name: dict.fromkeys(grade.levels) for name, grade in definition.grades.items()}
     return levels | {"source": dict.fromkeys(definition.source)}

@@ -10,8 +10,8 @@ from hitlbo.problem.beliefs import belief_in_words
 from hitlbo.problem.differences import differences
 from hitlbo.problem.encoding import decode_choices
 from hitlbo.problem.names import listing
-from hitlbo.problem.runs import Reading
 from hitlbo.problem.values import show
+from hitlbo.record.entries import decode_reading
 from hitlbo.record.events import Change, Event
 from hitlbo.record.timeline import Timeline
 
@@ -112,7 +112,7 @@ def _revision(event: Event, timeline: Timeline) -> str:
 
 def _fields(change: Change) -> dict[str, str]:
     fields: dict[str, Any] = dict(change.get("conditions", {}))
-    fields |= {name: data and Reading(**data) for name, data in change.get("readings", {}).items()}
+    fields |= {name: data and decode_reading(data) for name, data in change.get("readings", {}).items()}
     fields |= {name: change[name] for name in ("well", "source", "label", "batch", "note") if name in change}
     if "blank" in change:
         fields["marked"] = "as a blank" if change["blank"] else "as no blank"

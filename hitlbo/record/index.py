@@ -47,6 +47,9 @@ class Index:
         ranked = self._ranked[source, objective]
         return [id for _, id in ranked[bisect_left(ranked, (value, 0)) : bisect_left(ranked, (value, float("inf")))]]
 
+    def count(self, source: str, objective: str) -> int:
+        return len(self._ranked[source, objective])
+
     def values(self, source: str, objective: str, most: int = 200) -> list[float]:
         """The counted readings in rising order. Of very many, those at even steps from the lowest to the highest."""
         ranked = self._ranked[source, objective]

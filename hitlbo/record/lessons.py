@@ -9,8 +9,9 @@ from hitlbo.problem.declarations.combinations import matches
 from hitlbo.problem.earlier import Earlier
 from hitlbo.problem.encoding import decode_choices
 from hitlbo.problem.renaming import Renaming
-from hitlbo.problem.runs import Conditions, Reading, Run
+from hitlbo.problem.runs import Conditions, Reading, Run, readings_under
 from hitlbo.problem.values import is_number
+from hitlbo.record.entries import decode_reading
 from hitlbo.record.events import Event
 
 
@@ -22,7 +23,9 @@ def learned(event: Event) -> Earlier:
 
 
 def renamed(earlier: Earlier, renaming: Renaming) -> Earlier:
-    runs = (_done(run.id, "", renaming.conditions(run.conditions), renaming.keys(run.readings)) for run in earlier.runs)
+    runs = (
+        _done(run.id, "", renaming.conditions(run.conditions), renaming.readings(run.readings)) for run in earlier.runs
+    )
     objective = earlier.objective and renaming.name(earlier.objective)
     return Earlier(earlier.name, tuple(runs), earlier.event, renaming.choices(earlier.expects), objective)
 
@@ -45,7 +48,7 @@ def _campaign_seen_by(earlier: Earlier, definition: Definition) -> Earlier:
     runs = (
         _done(run.id, primary, _known(run.conditions, definition), readings)
         for run in earlier.runs
-        if (readings := {name: run.readings[name] for name in measured if name in run.readings})
+        if (readings := readings_under(definition, {n: run.readings[n] for n in measured if n in run.readings}))
     )
     return Earlier(earlier.name, tuple(runs), earlier.event)
 
@@ -65,7 +68,8 @@ def _known(conditions: Conditions, definition: Definition) -> Conditions:
 
 
 def _run(number: int, result: dict[str, Any]) -> Run:
-    return _done(number, "", result["conditions"], {name: Reading(**data) for name, data in result["readings"].items()})
+    readings = {name: decode_reading(data) for name, data in result["readings"].items()}
+    return _done(number, "", result["conditions"], readings)
 
 
 def _done(number: int, source: str, conditions: Conditions, readings: dict[str, Reading]) -> Run:

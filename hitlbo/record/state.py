@@ -168,8 +168,9 @@ class State:
 
 def _layout(definition: Definition) -> object:
     """All that a run takes from the definition."""
-    names = list(definition.parameter), definition.settings, list(definition.objective), definition.known
-    return names, definition.requirements, definition.sources
+    names = list(definition.parameter), definition.settings, list(definition.objective), definition.measured
+    results = definition.optional_results, {name: grade.levels for name, grade in definition.grades.items()}
+    return names, results, definition.requirements, definition.sources
 
 
 def _tidy(amount: float) -> float:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from hitlbo.problem import Definition, Numeric, Parameter
 from hitlbo.problem.names import PLANNED_SUFFIX
-from hitlbo.problem.runs import Conditions, Run, calculated_for, place_columns
+from hitlbo.problem.runs import Conditions, Reading, Run, calculated_for, place_columns, worked_out_for
 from hitlbo.problem.values import same
 
 Columns = dict[str, Any]
@@ -18,10 +18,11 @@ def to_do(
     runs: Sequence[Run], definition: Definition, *, with_batch: bool = False, among: Sequence[Run] = ()
 ) -> pd.DataFrame:
     """Runs to be done, with a blank column for each objective that is to be measured."""
+    columns = _recipes_and_readings(runs, definition)
     return pd.DataFrame(
         _identity(runs, ["batch"] if with_batch else [])
         | _places(runs, among, definition)
-        | _recipes_and_readings(runs, definition)
+        | {name: cells for name, cells in columns.items() if name not in definition.worked_out}
         | {"why": [run.why for run in runs]}
     ).pipe(_typed_if_empty, definition)
 
@@ -87,14 +88,25 @@ def _column(runs: Sequence[Run], parameter: Parameter) -> Any:
 
 
 def _readings(runs: Sequence[Run], definition: Definition) -> Columns:
+    worked_out = [worked_out_for(run, definition) for run in runs]
     columns: Columns = {}
     for name in definition.objective:
         readings = [run.readings.get(name) for run in runs]
-        columns[name] = np.array([reading and reading.value for reading in readings], dtype=float)
-        if any(reading and reading.error is not None for reading in readings):
-            columns[f"{name}_error"] = np.array([reading and reading.error for reading in readings], dtype=float)
-        if any(reading and reading.bound for reading in readings):
-            columns[f"{name}_bound"] = [reading and reading.bound for reading in readings]
+        if name in definition.worked_out:
+            columns[name] = np.array([row[name] for row in worked_out], dtype=float)
+        elif name in definition.grades:
+            columns[name] = pd.Series([reading and reading.level for reading in readings], dtype=object)
+        else:
+            columns |= _numbers(name, readings)
+    return columns
+
+
+def _numbers(name: str, readings: Sequence[Reading | None]) -> Columns:
+    columns: Columns = {name: np.array([reading and reading.value for reading in readings], dtype=float)}
+    if any(reading and reading.error is not None for reading in readings):
+        columns[f"{name}_error"] = np.array([reading and reading.error for reading in readings], dtype=float)
+    if any(reading and reading.bound for reading in readings):
+        columns[f"{name}_bound"] = [reading and reading.bound for reading in readings]
     return columns
 
 
@@ -112,6 +124,6 @@ def _typed_if_empty(frame: pd.DataFrame, definition: Definition) -> pd.DataFrame
     """pandas takes an empty list for numbers, and text methods then fail on the column."""
     if len(frame):
         return frame
-    numeric = {"id", *definition.objective, *definition.calculated_units}
+    numeric = {"id", *definition.objective, *definition.calculated_units} - definition.grades.keys()
     numeric |= {parameter.name for parameter in definition.parameters if isinstance(parameter, Numeric)}
     return frame.astype({name: object for name in frame.columns if name not in numeric})

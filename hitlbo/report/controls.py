@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -51,7 +52,10 @@ def _recipe(snapshot: Snapshot, run: Run) -> tuple[object, ...]:
 
 
 def _summary(snapshot: Snapshot, runs: Sequence[Run], measure: Measure) -> str:
-    readings = [reading for run in runs if (reading := run.readings.get(measure.name))]
+    readings = [reading for run in runs if (reading := snapshot.reading(run, measure.name))]
+    if measure.levels:
+        counts = Counter(typed(reading) for reading in sorted(readings, key=lambda reading: -reading.value))
+        return "; ".join(level if len(readings) == 1 else f"{count} × {level}" for level, count in counts.items())
     values, unit = [reading.value for reading in readings], snapshot.unit(measure, runs[0].source)
     # Bounds have no average.
     if len(readings) < 2 or any(reading.bound for reading in readings):

@@ -10,17 +10,23 @@ from markupsafe import Markup
 
 from hitlbo.plates import strengths_of
 from hitlbo.problem import (
+    Across,
     Categorical,
     Constraint,
     Context,
     Derived,
     Discrete,
+    Grade,
     Integer,
     Limit,
+    Measured,
+    Numeric,
+    Objective,
     Parameter,
     Source,
     Stocks,
 )
+from hitlbo.problem.beliefs import belief_in_words
 from hitlbo.problem.wording import between, combination_in_words
 from hitlbo.report.markup import fragment, joined, paragraph, table_html
 from hitlbo.report.snapshot import Measure, Snapshot
@@ -30,8 +36,8 @@ MOST_LEVELS, MOST_VALUES = 40, 20
 
 
 def definition_html(snapshot: Snapshot) -> Markup:
-    """Tables of the parameters, objectives, sources, rules and earlier campaigns."""
-    definition = snapshot.definition
+    """Tables of the parameters, objectives, sources, rules, earlier campaigns and beliefs."""
+    definition, held = snapshot.definition, snapshot.record.earlier
     tables = {
         ("parameter", "settings"): [(titled(declared), _declared(declared)) for declared in definition.declared],
         ("measurement", "aim"): [(titled(measure), _aim(measure)) for measure in snapshot.measures],
@@ -40,7 +46,10 @@ def definition_html(snapshot: Snapshot) -> Markup:
             (str(n), _rule(snapshot, rule)) for n, rule in enumerate(definition.constraints, start=1)
         ],
         ("earlier campaign", "learned from"): [
-            (earlier.name, counted(len(earlier.runs), "result")) for earlier in snapshot.record.earlier
+            (earlier.name, counted(len(earlier.runs), "result")) for earlier in held if not earlier.expects
+        ],
+        ("belief", "what was believed"): [
+            (one.name, belief_in_words(one.expects, one.objective, definition)) for one in held if one.expects
         ],
     }
     html = joined(table_html(pd.DataFrame(rows, columns=columns)) for columns, rows in tables.items() if rows)
@@ -56,8 +65,17 @@ def _rule(snapshot: Snapshot, rule: Constraint) -> str:
 def _declared(declared: Parameter | Derived) -> str:
     if isinstance(declared, Derived):
         return _formula(declared.formula)
-    only_if = declared.only_if
-    return _settings(declared) + (f"; used only with {combination_in_words(only_if)}" if only_if else "")
+    parts = [_settings(declared)]
+    if isinstance(declared, Across):
+        parts.append(f"a recipe is judged by its {declared.by} over all of them")
+    if isinstance(declared, Numeric) and (tolerance := declared.tolerance):
+        band = (
+            f"{tolerance} of its value" if isinstance(tolerance, str) else with_unit(number(tolerance), declared.unit)
+        )
+        parts.append(f"held to ±{band}")
+    if declared.only_if:
+        parts.append(f"used only with {combination_in_words(declared.only_if)}")
+    return "; ".join(parts)
 
 
 def _formula(formula: str | Mapping[str, Mapping[Any, float]]) -> str:
@@ -93,16 +111,31 @@ def _several(texts: Sequence[str]) -> str:
 
 
 def _aim(measure: Measure) -> str:
-    if isinstance(measure, Limit):
+    if isinstance(measure, Measured):
+        parts = ["recorded, with no goal"]
+    elif isinstance(measure, Limit):
         parts = [f"must be {between(measure.lower, measure.upper)}"]
     else:
-        aims = {"max": "as high as possible", "min": "as low as possible"}
-        parts = [aims.get(str(measure.goal), f"as close as possible to {cell(measure.goal)}")]
-        parts += [] if measure.reference is None else [f"of no use beyond {number(measure.reference)}"]
+        parts = _grades(measure) if isinstance(measure, Grade) else _goal(measure)
+        parts += [] if measure.weight is None else [f"weight {number(measure.weight)}"]
+    parts += [f"worked out as {measure.formula}"] if measure.formula else []
     origin = "taken from the candidates" if measure.known == measure.name else f"calculated as {measure.known}"
     parts += [f"not measured, but {origin}"] if measure.known else []
     parts += [] if measure.log is None else [f"modelled on a {'log' if measure.log else 'linear'} scale"]
     return "; ".join(parts)
+
+
+def _goal(objective: Objective) -> list[str]:
+    aims = {"max": "as high as possible", "min": "as low as possible"}
+    parts = [aims.get(str(objective.goal), f"as close as possible to {cell(objective.goal)}")]
+    parts += [] if objective.reference is None else [f"of no use beyond {number(objective.reference)}"]
+    return parts + ([] if objective.good is None else [f"good enough at {number(objective.good)}"])
+
+
+def _grades(grade: Grade) -> list[str]:
+    wanted = cell(grade.levels[grade.wanted])
+    aim = f"{wanted} is sought" if grade.at_least is None else f"must be at least {wanted}"
+    return [f"graded {', '.join(map(cell, grade.levels))} (worst first)", aim]
 
 
 def _role(source: Source) -> str:

@@ -12,15 +12,15 @@ import numpy as np
 import pandas as pd
 
 from hitlbo.arrays import Floats
-from hitlbo.problem import Categorical, Context, Derived, Limit, Numeric, Objective, Parameter
-from hitlbo.problem.runs import Conditions, Reading, Run, latest_contexts
+from hitlbo.problem import Categorical, Context, Derived, Grade, Limit, Numeric, Objective, Parameter, Response
+from hitlbo.problem.runs import Conditions, Reading, Run, latest_contexts, worked_out_for
 from hitlbo.record.snapshot import RecordSnapshot
 from hitlbo.report.text import CALCULATED_DIGITS, cell, heading, short_names, shorten, unit_of, with_unit
 
 if TYPE_CHECKING:
     from hitlbo.optimizer import Optimizer
 
-Measure = Objective | Limit
+Measure = Response
 Setting = Numeric | Categorical
 
 # With its unit and a word or two, a name of this length fits along an axis.
@@ -86,17 +86,17 @@ class Snapshot:
 
     def unit(self, measure: Measure, source: str) -> str | None:
         """The unit in which a source reads. A cheap source has only the unit that it declares."""
-        return measure.unit if measure.known else self.definition.unit_of(measure.name, source)
+        return measure.unit if measure.known or measure.formula else self.definition.unit_of(measure.name, source)
 
     def calculated(self, run: Run) -> dict[str, float]:
-        """What follows from a run's conditions: derived values, known objectives and volumes."""
+        """What follows from a run's conditions and results: derived values, formulas and volumes."""
         if run.id not in self._calculated:
-            self._calculated[run.id] = self.definition.calculated(run.conditions)
+            self._calculated[run.id] = self.definition.calculated(run.conditions) | worked_out_for(run, self.definition)
         return self._calculated[run.id]
 
     def reading(self, run: Run, name: str) -> Reading | None:
-        """What was measured, or for a known objective what its formula gives."""
-        if name not in self.definition.known:
+        """What was measured, or else what its formula gives."""
+        if name not in self.definition.all_formulas:
             return run.readings.get(name)
         value = self.calculated(run)[name]
         return Reading(value) if math.isfinite(value) else None
@@ -126,7 +126,7 @@ class Snapshot:
 
     def broken_limits(self, run: Run) -> list[str]:
         """The limits that a run is known to break. A cheap source's readings prove nothing."""
-        limits = [limit for limit in self.limits if limit.known or run.source == self.primary.name]
+        limits = [limit for limit in self.definition.limits if limit.known or run.source == self.primary.name]
         return [limit.name for limit in limits if _breaks(self.reading(run, limit.name), limit)]
 
     def short(self, name: str) -> str:
@@ -143,7 +143,7 @@ class Snapshot:
         return short_names([declaration.name for declaration in declared], NAME_LENGTH)
 
 
-def _breaks(reading: Reading | None, limit: Limit) -> bool:
+def _breaks(reading: Reading | None, limit: Limit | Grade) -> bool:
     """'<50' may yet meet an upper limit of 40, and '>40' does not."""
     if reading is None:
         return False

@@ -161,7 +161,7 @@ def _status(run: Run) -> str:
 
 
 def _typed(snapshot: Snapshot, run: Run, measure: Measure, digits: int = ALL_DIGITS) -> str:
-    return typed(snapshot.reading(run, measure.name), CALCULATED_DIGITS if measure.known else digits)
+    return typed(snapshot.reading(run, measure.name), CALCULATED_DIGITS if measure.known or measure.formula else digits)
 
 
 def _calculated(snapshot: Snapshot, runs: Sequence[Run], name: str) -> list[str]:

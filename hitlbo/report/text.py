@@ -72,9 +72,11 @@ def cell(value: Any, digits: int = ALL_DIGITS) -> str:
 
 
 def typed(reading: Reading | None, digits: int = ALL_DIGITS) -> str:
-    """A measurement as it would be typed: '61.5', '<5' or '61.5 ± 1.2'."""
+    """A measurement as it would be typed: '61.5', '<5', '61.5 ± 1.2' or 'hazy'."""
     if reading is None:
         return ""
+    if reading.level is not None:
+        return cell(reading.level)
     error = "" if reading.error is None else f" ± {cell(reading.error, digits)}"
     return f"{reading.bound or ''}{cell(reading.value, digits)}{error}"
 

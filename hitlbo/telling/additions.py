@@ -68,7 +68,7 @@ def _is_as_planned(told: Any, planned: Any, name: str, definition: Definition) -
 def check_measured(row: Row, source: str, names: Iterable[str], definition: Definition) -> None:
     if extra := [name for name in names if name not in definition.measured_by(source)]:
         name, advice = extra[0], "Or add the objective to its measures= with revise."
-        statement = f"{source} does not report {name}, but the row gives {show(row.readings[name].value)}."
+        statement = f"{source} does not report {name}, but the row gives {readings_of(row)[name]}."
         raise refusal(row, Message(f"{statement} Check the source.", "not-reported", advice, source=source), name)
 
 

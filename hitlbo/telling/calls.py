@@ -109,22 +109,24 @@ def _decide(results: Any, state: State, reruns: Reruns, options: Options) -> tup
     telling = Telling(table.rows, state, options)
     lines, changes, matcher = telling.lines, telling.changes, telling.matcher
     if table.ignored and matcher.issued > state.issued and not any(line.run.has_result for line in lines):
-        raise _not_understood("No row has a result", state.definition.objectives[0].name, table, "remove them")
+        raise _not_understood("No row has a result", state.definition.measured[0], table, "remove them")
     # Values only ever fill blanks, so two windows may each give their own for one run.
     check_runs_seen(state, options.seen, [change["id"] for change in changes if change.keys() & _OVERWRITING])
     told = [(change["id"], name) for change in changes for name in change.get("readings", ())]
     if not options.insists:
         check_not_old_values(told, table.rows, matcher)
     moved = {change["id"] for change in changes if "conditions" in change}
-    surprises = find_surprises(told, matcher.runs, state.definition, matcher.values)
+    # A grade cannot be mistyped as a number can, and equal runs may well get different ones.
+    numbers = [(id, name) for id, name in told if name not in state.definition.grades]
+    surprises = find_surprises(numbers, matcher.runs, state.definition, matcher.values)
     warnings = [
         *table.warnings,
         *telling.warnings,
         *outside_the_space([(line.where, line.run) for line in lines if line.run.id in moved], state.definition),
         *(surprise.message for surprise in surprises),
         *repeated_values(told, matcher.runs, state),
-        *moved_controls(told, matcher),
-        *disagreements(told, telling.ignored_cells, matcher),
+        *moved_controls(numbers, matcher),
+        *disagreements(numbers, telling.ignored_cells, matcher),
         *(ahead_of_renaming(table.rows, state, reruns.revision) if told else ()),
     ]
     payload = {

@@ -114,6 +114,8 @@ class Matcher:
         """A run that agrees with the row as far as it goes, and lacks the rest. The more they share the better."""
         told, site = readings_of(row), self._site(row.conditions)
         partial = [id for id in site.unfinished if self.runs[id].status == "partial"]
+        if told.keys() <= self.definition.optional_results:
+            partial += [id for id in site.ids if self.runs[id].status == "done"]
         ids = [id for id in site.sharing_a_value(row) + partial if not told.keys() <= self.runs[id].readings.keys()]
         fitting = [
             run

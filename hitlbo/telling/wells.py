@@ -90,7 +90,9 @@ def _plate_of(rows: Sequence[Row], state: State) -> Plate | None:
     fits = [_Fit(rows, plate, state) for plate in plates]
     if echo := max((fit for fit in fits if fit.is_echo), key=lambda fit: len(fit.held), default=None):
         return echo.plate
-    waiting = [fit for fit in fits if fit.waits]
+    # No run waits for a result that is only recorded, but the plates that lack it may still get it.
+    is_optional = all(row.readings.keys() <= state.definition.optional_results for row in rows)
+    waiting = [fit for fit in fits if fit.waits or (is_optional and fit.has_room)]
     waiting = [fit for fit in waiting if not fit.contradicted] or waiting
     if len(waiting) == 1:
         return waiting[0].plate
@@ -108,6 +110,7 @@ class _Fit:
         self.plate = plate
         pairs = list(_pairs(rows, plate, state))
         self.waits = any(waits_for(row, run) for row, run in pairs)
+        self.has_room = any(row.readings.keys() - run.readings.keys() for row, run in pairs)
         self.held: set[float] = set()
         self.contradicted: set[float] = set()
         for row, run in pairs:

@@ -6,7 +6,7 @@ import pytest
 
 from hitlbo import labs
 from hitlbo.errors import HitlboError
-from hitlbo.problem import Categorical, Discrete, Limit, Objective, Source
+from hitlbo.problem import Categorical, Discrete, Grade, Limit, Measured, Objective, Source
 
 YIELD = Objective("yield", "max")
 SOURCES = [Source("flask", cost=2, primary=True), Source("plate", cost=0.5, measures=["yield"])]
@@ -131,3 +131,15 @@ def test_noise_belongs_to_the_run_and_the_seed():
     assert values.nunique() == 3
     assert labs.hartmann().measure(asked[::-1][:2])["value"].tolist() == values[[2, 1]].tolist()
     assert not np.isin(labs.hartmann(seed=1).measure(asked)["value"], values).any()
+
+
+def test_a_table_with_grades_and_formulas_is_replayed():
+    table = pd.DataFrame({"time": [1, 2, 2, 4], "mass": [9, 8, 12, 8], "look": ["hazy", "clear", "Clear", "clear"]})
+    look = Grade("look", ["hazy", "clear"], at_least="clear")
+    lab = labs.replay(table, [Objective("rate", "max", formula="mass / time"), Measured("mass"), look])
+    runs = lab.measure(pd.DataFrame({"time": [1, 4, 2]}))
+    assert (list(runs), runs["look"].tolist()) == (["time", "mass", "look"], ["hazy", "clear", "clear"])
+    opt = lab.optimizer()
+    opt.tell(runs)
+    assert lab.regret(opt)["regret"].tolist() == [3, 3, 0]
+    assert labs.replay(table, [look]).regret(table)["share"].tolist() == [1, 0, 0, 0]

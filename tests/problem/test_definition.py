@@ -21,7 +21,7 @@ TABLE = pd.DataFrame({"name": ["p", "q", "r"], "s": ["DMF", "THF", "DMF"], "t": 
     [
         ({"parameters": []}, "nothing to vary"),
         ({"parameters": [h.Context("lot")]}, "nothing to vary"),
-        ({"objectives": [h.Limit("v", upper=1)]}, "nothing to optimise"),
+        ({"objectives": [h.Measured("v")]}, "nothing to optimise"),
         ({"objectives": ["y"]}, "hitlbo.Objective"),
         ({"parameters": [T, T]}, "more than once"),
         ({"parameters": [h.Continuous("y", 0, 1)]}, "more than once"),

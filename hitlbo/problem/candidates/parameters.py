@@ -9,6 +9,7 @@ from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
 from hitlbo.problem.candidates.table import Columns, bound_cells, columns_of, setting_cells
 from hitlbo.problem.declarations.parameters import (
+    Across,
     Categorical,
     Context,
     Discrete,
@@ -23,13 +24,14 @@ Declared = tuple[Parameter | Derived, ...]
 
 
 def declared_with(table: Columns | None, declared: Declared, others: Collection[str]) -> Declared:
-    """The declarations, completed from the table. If no setting is declared in full, its columns are the settings.
+    """The declarations, completed from the table. If nothing to optimise is declared, its columns are the settings.
 
     Those are all but `others`, and the columns that describe a label. Numbers are Discrete, and text is Categorical.
     """
     groups = {item.name: item for item in declared if isinstance(item, Categorical) and awaits_table(item)}
     if table is None:
         return tuple(_with_described_levels(groups[item.name]) if item.name in groups else item for item in declared)
+    groups |= {item.name: item for item in declared if isinstance(item, Across)}
     read = {name: _described_label(item, table) for name, item in groups.items()}
     rest = tuple(item for item in declared if item.name not in groups)
     if not all(isinstance(item, Context | Derived) for item in rest):
@@ -55,6 +57,8 @@ def as_first_declared(declared: Declared, table: Columns, candidates: Any) -> De
             if all(find(name, columns) for name in properties):
                 smiles = _column_of_smiles(item, columns) or item.smiles
                 return replace(item, levels=(), descriptors=properties or None, smiles=smiles)
+        if isinstance(item, Across):
+            return replace(item, levels=() if set(item.levels) == set(table[item.name]) else item.levels)
         return None if item.only_if is None and item == _derive(item.name, table[item.name]) else item
 
     items = [unread(item) for item in declared]
@@ -76,7 +80,7 @@ def _with_described_levels(parameter: Categorical) -> Categorical:
     if columns_named(parameter):
         statement = f"{parameter.name!r} names columns of the candidates, and there are no candidates."
         raise HitlboError(Message(statement, "no-candidates", "Give descriptors= or smiles= as a dict by level."))
-    described = check.mapping(parameter.descriptors or parameter.smiles, f"The description of {parameter.name!r}")
+    described = check.mapping(parameter.descriptors or parameter.smiles or {}, f"The description of {parameter.name!r}")
     check.distinct(described.keys(), f"The levels of {parameter.name!r}")
     return replace(parameter, levels=tuple(described))
 

@@ -1,11 +1,16 @@
 """The settings of a run.
 
 With `only_if={"additive": ["LiCl"]}`, a parameter applies only in runs that match, and is blank in the others.
+A number's `tolerance` says how well it can be held: 2 in its own unit, or "5%" of its value.
 """
 
+import re
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from hitlbo import limits
 from hitlbo.errors import HitlboError, Message
@@ -17,9 +22,22 @@ from hitlbo.problem.molecules import Description
 from hitlbo.problem.names import resolve
 from hitlbo.problem.values import Level
 
+_SHARE = re.compile(r"±?\s*([0-9]*\.?[0-9]+)\s*%")
+
+
+class _Number(Declaration):
+    tolerance: float | str | None
+
+    def half_band(self, values: ArrayLike) -> NDArray[np.float64]:
+        """How far each setting may stray to either side, in the parameter's unit. Zeros without a `tolerance`."""
+        settings = np.asarray(values, dtype=float)
+        if isinstance(self.tolerance, str):
+            return np.abs(settings) * float(self.tolerance.removesuffix("%")) / 100
+        return np.full_like(settings, self.tolerance or 0.0)
+
 
 @dataclass(frozen=True, repr=False)
-class Continuous(Declaration):
+class Continuous(_Number):
     """A number from `low` to `high`.
 
     With `step`, suggestions are `low`, `low + step` and so on. `log=True` suits a range that spans orders of magnitude.
@@ -32,6 +50,7 @@ class Continuous(Declaration):
     step: float | None = None
     log: bool = False
     unit: str | None = None
+    tolerance: float | str | None = None
     only_if: Combination | None = None
 
     def __post_init__(self) -> None:
@@ -44,7 +63,7 @@ class Continuous(Declaration):
 
 
 @dataclass(frozen=True, repr=False)
-class Integer(Declaration):
+class Integer(_Number):
     """A whole number from `low` to `high`, both included."""
 
     name: str
@@ -54,6 +73,7 @@ class Integer(Declaration):
     step: int = 1
     log: bool = False
     unit: str | None = None
+    tolerance: float | str | None = None
     only_if: Combination | None = None
 
     def __post_init__(self) -> None:
@@ -66,7 +86,7 @@ class Integer(Declaration):
 
 
 @dataclass(frozen=True, repr=False)
-class Discrete(Declaration):
+class Discrete(_Number):
     """A number from a list, such as the concentrations of the stock solutions on the shelf."""
 
     name: str
@@ -74,6 +94,7 @@ class Discrete(Declaration):
     _: KW_ONLY
     log: bool = False
     unit: str | None = None
+    tolerance: float | str | None = None
     only_if: Combination | None = None
 
     def __post_init__(self) -> None:
@@ -141,6 +162,24 @@ class Categorical(Declaration):
 
 
 @dataclass(frozen=True, repr=False)
+class Across(Categorical):
+    """Levels that one recipe must serve, such as substrates. `ask` chooses one for each run, and never optimises it.
+
+    A recipe is judged over all the levels, tried or not: `by` their "mean" or their "worst".
+    """
+
+    _: KW_ONLY
+    by: str = "mean"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._set(by=resolve(self.by, ("mean", "worst"), f"a way to judge a recipe across {self.name!r}"))
+        if self.only_if is not None:
+            statement = f"Recipes are judged across {self.name!r}, so it applies in every run. Drop its condition."
+            raise HitlboError(Message(statement, "bad-condition", name=self.name))
+
+
+@dataclass(frozen=True, repr=False)
 class Context(Declaration):
     """Something recorded and modelled but never optimised: a reagent lot, a plate, the humidity.
 
@@ -171,9 +210,9 @@ def columns_named(parameter: Categorical) -> list[str]:
 
 
 def awaits_table(parameter: Categorical) -> bool:
-    """Whether it is described, but leaves its levels or their descriptions to the candidates."""
-    is_described = parameter.smiles is not None or parameter.descriptors is not None
-    return bool(columns_named(parameter)) or (is_described and not parameter.levels)
+    """Whether it says more than its name, but leaves its levels or their descriptions to the candidates."""
+    says_more = parameter.smiles is not None or parameter.descriptors is not None or isinstance(parameter, Across)
+    return bool(columns_named(parameter)) or (says_more and not parameter.levels)
 
 
 def covers(parameter: Parameter, value: Any) -> bool:
@@ -207,7 +246,24 @@ def _check_scale(parameter: Numeric) -> None:
     if parameter.log and parameter.low <= 0:
         statement = f"{name!r} is on a log scale, which has only values above zero, but starts at {parameter.low:g}."
         raise HitlboError(Message(statement, "log-needs-positive", "Start above zero, or drop log=True.", name=name))
+    parameter._set(tolerance=None if parameter.tolerance is None else _tolerance(parameter))
     _check_only_if(parameter)
+
+
+def _tolerance(parameter: Numeric) -> float | str | None:
+    """None for a tolerance of zero."""
+    given, what = parameter.tolerance, f"The tolerance of {parameter.name!r}"
+    if isinstance(given, str) and (share := _SHARE.fullmatch(given.strip())) and float(share[1]) < 100:
+        return f"{check.show(float(share[1]))}%" if float(share[1]) else None
+    if isinstance(given, str) or check.number(given, what) < 0:
+        raise HitlboError(f'{what} must be a number above zero, or a share under 100% such as "5%", not {given!r:.80}.')
+    half = check.number(given, what)
+    if 0 < parameter.high - parameter.low <= half:
+        raise HitlboError(
+            f"{what}, {half:g}, is as wide as its range, {parameter.low:g} to {parameter.high:g}. "
+            f'Check the unit. For a share of the value, write "{half:g}%".'
+        )
+    return half or None
 
 
 def _check_only_if(parameter: Parameter) -> None:

@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
 from hitlbo.problem.declarations.declaration import Declaration
-from hitlbo.problem.declarations.objectives import Interval, Limit, Objective
+from hitlbo.problem.declarations.objectives import Interval, Response
 from hitlbo.problem.names import resolve
 
 
@@ -51,7 +51,7 @@ class Source(Declaration):
             check.distinct(self.measures, what)
 
 
-def bind_sources(sources: tuple[Source, ...], objectives: Sequence[Objective | Limit]) -> tuple[Source, ...]:
+def bind_sources(sources: tuple[Source, ...], objectives: Sequence[Response]) -> tuple[Source, ...]:
     """The sources with exactly one primary, and the objectives that they mention spelt as declared."""
     if not sources:
         return (Source("primary", primary=True),)
@@ -62,10 +62,11 @@ def bind_sources(sources: tuple[Source, ...], objectives: Sequence[Objective | L
     if len(primaries) != 1:
         statement = f"Exactly one source must be the one whose results count, and {len(primaries)} are."
         raise HitlboError(Message(statement, "one-primary", "Give it primary=True."))
-    return tuple(_bind(source, [item.name for item in objectives if not item.known]) for source in sources)
+    measured = {item.name: item for item in objectives if not (item.known or item.formula)}
+    return tuple(_bind(source, measured) for source in sources)
 
 
-def _bind(source: Source, measured: list[str]) -> Source:
+def _bind(source: Source, measured: dict[str, Response]) -> Source:
     def declared(name: str) -> str:
         return resolve(name, measured, f"an objective that is measured, but source {source.name!r} names it")
 
@@ -75,6 +76,11 @@ def _bind(source: Source, measured: list[str]) -> Source:
         valid={declared(name): ends for name, ends in (source.valid or {}).items()},
         measures=None if source.measures is None else tuple(map(declared, source.measures)),
     )
+    if graded := [name for name in (*(bound.units or ()), *(bound.valid or ())) if measured[name].levels]:
+        raise HitlboError(
+            f"{graded[0]!r} is a grade, which {source.name!r} gives by the same levels, with no unit or range. "
+            "Record a number beside it as a measurement of its own."
+        )
     counts = f"{source.name!r} is the source whose results count, so it"
     if bound.primary and (bound.units or bound.valid):
         statement = f"{counts} has the units and possible values of the objectives themselves."

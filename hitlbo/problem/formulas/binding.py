@@ -1,11 +1,13 @@
 """The names in formulas, matched to what is declared."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NoReturn
 
 from hitlbo.errors import HitlboError, Message
+from hitlbo.problem.declarations.objectives import Response
 from hitlbo.problem.declarations.parameters import Categorical, Context, Discrete, Parameter
+from hitlbo.problem.formulas.calculator import reached_from
 from hitlbo.problem.formulas.derived import Calculation, LevelValues, names_in
 from hitlbo.problem.formulas.syntax import quoted, with_names
 from hitlbo.problem.names import find, listing, offer
@@ -16,9 +18,10 @@ def bind_formulas(
     formulas: Mapping[str, Calculation],
     parameters: Mapping[str, Parameter],
     columns: Mapping[str, tuple[Any, ...]],
-    measured: Collection[str],
+    responses: Mapping[str, Response],
 ) -> dict[str, Calculation]:
     """The formulas with their names spelt as declared. `columns` are those of the candidates that are no parameter."""
+    measured = {name: item for name, item in responses.items() if name not in formulas}
     binder = _Binder(formulas, parameters, columns, measured)
     bound = {name: binder.bind(name, formula) for name, formula in formulas.items()}
     needs = {name: [other for other in names_in(formula) if other != name] for name, formula in bound.items()}
@@ -27,6 +30,10 @@ def bind_formulas(
     except CycleError as error:
         circle = error.args[1][::-1]
         _refuse(circle[0], f"refers to itself, in a circle: {' needs '.join(map(repr, circle))}.")
+    for name in (name for name in bound if name not in responses or responses[name].known):
+        if used := [other for other in reached_from(name, bound) if other in measured]:
+            advice = "To work it out from results, make it an Objective or a Limit with formula=."
+            _refuse(name, f"uses {used[0]!r}, which is measured, and so is not known before the run.", advice)
     return bound
 
 
@@ -36,7 +43,7 @@ class _Binder:
         formulas: Mapping[str, Calculation],
         parameters: Mapping[str, Parameter],
         columns: Mapping[str, tuple[Any, ...]],
-        measured: Collection[str],
+        measured: Mapping[str, Response],
     ) -> None:
         self._formulas, self._parameters, self._columns, self._measured = formulas, parameters, columns, measured
         self._names = dict.fromkeys([*parameters, *formulas, *measured, *columns])
@@ -52,6 +59,8 @@ class _Binder:
                     f"uses {other!r}, which is a choice and not a number. Give each level a value, and use that.",
                     f"Write Derived('price', {{{other!r}: {{level: value}}}}).",
                 )
+            if other in self._measured and self._measured[other].levels:
+                _refuse(name, f"uses {other!r}, which is a grade and not a number.")
             if other in self._columns and (other == name or other not in self._formulas):
                 self._check_numbers(name, other)
         return with_names(formula, spelt)
@@ -61,9 +70,9 @@ class _Binder:
         if found is None:
             longer = [other for other in self._names if typed in other and quoted(other) != other]
             hint = f"Did you mean {quoted(longer[0])}, between back-ticks?" if longer else offer(typed, self._names)
-            _refuse(name, f"names {typed!r}, which is not a parameter, a calculated value or a column. {hint}")
-        if found in self._measured:
-            _refuse(name, f"uses {found!r}, which is measured, and so is not known before the run.")
+            _refuse(
+                name, f"names {typed!r}, which is not a parameter, a result, a calculated value or a column. {hint}"
+            )
         if found == name and name not in self._columns:
             _refuse(name, "refers to itself, and no table of candidates has a column of that name.")
         return found

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from hitlbo.errors import HitlboError, Message, warn
 from hitlbo.problem.quantities import convert, is_convertible
 from hitlbo.problem.units import is_unit, same_unit
-from hitlbo.problem.values import show
+from hitlbo.problem.values import Level, show
 from hitlbo.sheets.cells.text import Percent, check_calculated, plain_text, quoted
 from hitlbo.sheets.refusals import refusal
 
@@ -21,11 +21,12 @@ BOUNDS: dict[str, Bound] = {"<": "<", "<=": "<", "≤": "<", "⩽": "<", ">": ">
 
 
 class Cell(NamedTuple):
-    """A measurement as typed: 61.5, 61.5 ± 1.2 or <5."""
+    """A measurement as typed: 61.5, 61.5 ± 1.2 or <5. The value of a grade is the position of its `level`."""
 
     value: float
     error: float | None = None
     bound: Bound | None = None
+    level: Level | None = None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The look of the xlsx work sheet."""
 
 import io
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -24,7 +25,9 @@ _BOX = Border(*[Side("thin", color="B0B0B0")] * 4)
 _NARROWEST, _WIDEST, _NOTE_WIDTH = 6, 50, 30
 _WELL_HEIGHT = 32
 _LONGEST_TEXT = 32_767
-_OUTCOMES = '"done,failed,infeasible,cancelled"'
+_OUTCOMES = ("done", "failed", "infeasible", "cancelled")
+_LONGEST_LIST = 255
+_LISTS = "Lists"
 
 
 def workbook_bytes(names: list[str], rows: list[list[Any]], definition: Definition, tabs: Sequence[Tab]) -> bytes:
@@ -35,29 +38,46 @@ def workbook_bytes(names: list[str], rows: list[list[Any]], definition: Definiti
     runs = [dict(zip(names, row, strict=True)) for row in rows]
     sources = list(dict.fromkeys(run.get("source") or definition.primary.name for run in runs))
     inactive = [definition.inactive(run) for run in runs]
+    choices = {"status": _OUTCOMES} | {name: grade.levels for name, grade in definition.grades.items()}
     for position, name in enumerate(names, start=1):
         title = _title(name, sources or [definition.primary.name], definition)
         _style_header(_put(sheet, 1, position, title))
         for number, run in enumerate(runs, start=2):
             cell = _put(sheet, number, position, run[name])
+            if run[name] is None and (name == "note" or name in definition.grades):
+                cell.number_format = "@"  # So that "-ve control" or "++", typed here, is no formula.
             if _is_awaited(name, run, definition):
                 cell.fill, cell.border = _TO_FILL, _BOX
             elif name in inactive[number - 2]:
                 cell.fill = _INACTIVE
-            elif name == "note" and run[name] is None:
-                cell.number_format = "@"  # So that a note typed here, such as "-ve control", is no formula.
-        longest = max(len(as_text(cell)) for cell in (title, *(run[name] for run in runs)))
+        longest = max(len(as_text(cell)) for cell in (title, *choices.get(name, ()), *(run[name] for run in runs)))
         narrowest = _NOTE_WIDTH if name == "note" else _NARROWEST
         sheet.column_dimensions[get_column_letter(position)].width = min(max(longest + 3, narrowest), _WIDEST)
-    if "status" in names and runs:
-        letter = get_column_letter(names.index("status") + 1)
-        sheet.add_data_validation(DataValidation("list", _OUTCOMES, sqref=f"{letter}2:{letter}{len(runs) + 1}"))
     _set_up_page(sheet, is_list=True)
     for tab in tabs:
         _add_tab(book.create_sheet(tab.title), tab)
+    for name in (name for name in choices if name in names and runs):
+        letter = get_column_letter(names.index(name) + 1)
+        cells = f"{letter}2:{letter}{len(runs) + 1}"
+        sheet.add_data_validation(
+            DataValidation("list", _drop_down(book, choices[name]), allow_blank=True, sqref=cells)
+        )
     content = io.BytesIO()
     book.save(content)
     return content.getvalue()
+
+
+def _drop_down(book: Any, choices: Sequence[object]) -> str:
+    """Excel takes a short list of plain words in place. Any other must stand in cells, here on a hidden sheet."""
+    texts = [as_text(choice) for choice in choices]
+    if len(",".join(texts)) <= _LONGEST_LIST and all(re.fullmatch(r"\w[\w /-]*", text) for text in texts):
+        return f'"{",".join(texts)}"'
+    is_new = _LISTS not in book.sheetnames
+    sheet = book.create_sheet(_LISTS) if is_new else book[_LISTS]
+    sheet.sheet_state, row = "hidden", 1 if is_new else sheet.max_row + 1
+    for column, choice in enumerate(choices, start=1):
+        _put(sheet, row, column, choice)
+    return f"{_LISTS}!$A${row}:${get_column_letter(len(choices))}${row}"
 
 
 def _add_tab(sheet: Any, tab: Tab) -> None:
@@ -95,7 +115,9 @@ def _style_header(cell: Any) -> None:
 
 def _title(name: str, sources: list[str], definition: Definition) -> str:
     unit = getattr(definition.parameter.get(name), "unit", None) or definition.calculated_units.get(name)
-    if name in definition.objective and name not in definition.known:
+    if name in definition.worked_out:
+        unit = definition.objective[name].unit
+    elif name in definition.measured:
         units = {source: definition.unit_of(name, source) for source in sources}
         known = {source: unit for source, unit in units.items() if unit}
         unit = units[sources[0]]

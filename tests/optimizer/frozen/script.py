@@ -174,3 +174,23 @@ def run(folder):
     assert "more K" in mixed.believe({"Mg": (5, 15), "K": "more"}, name="my hunch", objective="signal", again=False)
     mixed.forget("my hunch", again=False)
     assert len(mixed.ask(2, aim="best")) == 2
+
+    judged = h.Optimizer(
+        [
+            h.Continuous("temperature", 40, 100, tolerance=2),
+            h.Integer("time", 1, 24, tolerance="5%"),
+            h.Discrete("oil", [5, 10, 20], tolerance=0.5),
+            h.Across("substrate", ["A", "B"], by="worst"),
+        ],
+        [
+            h.Objective("throughput", "max", formula="conversion / time", reference=1, good=20, weight=3),
+            h.Limit("left", upper=60, formula="100 - conversion"),
+            h.Measured("conversion", unit="%", valid=(0, 100), log=False),
+            h.Grade("crystals", ["no", "yes"], weight=1),
+            h.Grade("look", ["precipitate", "hazy", "clear"], at_least="clear"),
+        ],
+        seed=0,
+    )
+    recipe = {"temperature": 60, "time": 4, "oil": 10, "substrate": "A"}
+    judged.tell(recipe | {"conversion": 80, "crystals": True, "look": "hazy"})
+    assert judged.results.loc[0, ["throughput", "left", "crystals", "look"]].tolist() == [20, 20, "yes", "hazy"]

@@ -7,6 +7,8 @@ from typing import Any, get_args
 
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import Categorical, Context, Discrete, Integer, Numeric
+from hitlbo.problem.declarations.grades import spellings_of
+from hitlbo.problem.names import listing
 from hitlbo.problem.quantities import convert, is_convertible
 from hitlbo.problem.runs import Status
 from hitlbo.problem.units import is_unit
@@ -88,12 +90,14 @@ class CellReader:
             setattr(row, name, self._detail(name, raw))
         elif role == "carried":
             row.labels[name] = raw if isinstance(raw, int | float) else as_text(raw)
-        elif role == "reading" and says_not_yet(raw):
+        elif role == "reading" and says_not_yet(raw) and not self.is_level(column, raw):
             row.untried = True
         elif says_no_value(raw) and not self.is_level(column, raw):
             self._leave_blank(row, column, raw)
         elif role == "condition":
             row.conditions[name] = self._as_recorded(row, column, raw)
+        elif role == "reading" and name in self.definition.grades:
+            row.readings[name] = self._grade(name, raw)
         elif role == "reading":
             row.readings[name] = self._reading(row, column, raw)
         elif role == "error" and name not in row.readings:
@@ -106,14 +110,15 @@ class CellReader:
         """Whether the cell names one of the column's levels, however much it looks like something else."""
         role, name = column.field
         is_categorical = role == "condition" and isinstance(self.definition.parameter[name], Categorical)
-        return is_categorical and self._vocabulary(name).find(raw) is not None
+        return (is_categorical or name in self.definition.grades) and self._vocabulary(name).find(raw) is not None
 
     def _leave_blank(self, row: Row, column: Column, raw: object) -> None:
         if column.field.name in self.definition.requirements:
             return  # A dash is how people write that an optional parameter does not apply.
         row.unread |= column.field.role == "reading"
         advice = ""
-        if column.field.role == "reading" and re.fullmatch(r"n\W*d\W*", as_text(raw).strip().lower()):
+        is_number = column.field.role == "reading" and column.field.name not in self.definition.grades
+        if is_number and re.fullmatch(r"n\W*d\W*", as_text(raw).strip().lower()):
             advice = " If it means not detected, give the detection limit as a bound, such as <0.5."
         message = Message(f"{quoted(raw)} was read as blank.{advice}", "read-as-blank")
         self.warnings.append(located(message, row.where, column.title))
@@ -124,6 +129,10 @@ class CellReader:
                 retired = {level: level for level in self.campaign.retired.get(name, ())}
                 present = {level: level for level in parameter.levels}
                 self._meanings[name] = retired | dict(self.campaign.former_levels.get(name, {})) | present
+            elif grade := self.definition.grades.get(name):
+                former = self.campaign.former_levels.get(name, {})
+                renamed = {old: new for old, new in former.items() if new in grade.levels}
+                self._meanings[name] = spellings_of(grade) | renamed
             self._vocabularies[name] = Vocabulary(self._meanings[name])
         return self._vocabularies[name]
 
@@ -176,6 +185,17 @@ class CellReader:
         cell = self._number(column, raw, parameter.unit, parameter.high)
         value = plain_number(cell, raw)
         return value if self.campaign.earlier and not value.is_integer() else _as_declared(parameter, value)
+
+    def _grade(self, name: str, raw: object) -> Cell:
+        levels, word = self.definition.grades[name].levels, self._vocabulary(name).find(raw)
+        if word is None:
+            statement = (
+                f"{quoted(raw)} is not a grade of {name}. Choose from {listing(map(repr, levels), len(levels))}."
+            )
+            advice = f"If it is another word for one, pass levels={{{name!r}: {{{quoted(raw)}: ...}}}}."
+            raise refusal(statement, "unknown-grade", advice, typed=as_text(raw), parameter=name)
+        level = self._meanings[name][word]
+        return Cell(float(levels.index(level)), level=level)
 
     def _context(self, context: Context, column: Column, raw: object) -> float | str:
         """Without a unit, "007" and "12 A" are the names of lots."""

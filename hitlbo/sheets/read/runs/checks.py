@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from hitlbo.errors import Fault, HitlboError, Message
 from hitlbo.problem import Categorical, Context, Definition
+from hitlbo.problem.names import listing
 from hitlbo.problem.units import is_unit
 from hitlbo.problem.values import same
+from hitlbo.sheets.cells.numbers import looks_numeric
 from hitlbo.sheets.cells.text import as_text, is_blank, quoted
 from hitlbo.sheets.cells.titles import unit_meant
 from hitlbo.sheets.read.grids.grid import Line
@@ -101,6 +103,18 @@ def fractions(rows: Sequence[Row], definition: Definition) -> list[Message]:
                 statement = f"Every {name} is 1% or less. If the table holds fractions, multiply them by 100."
                 warnings.append(Message(statement, "fractions"))
     return warnings
+
+
+def unread_formulas(row: Row, line: Line, layout: Layout, campaign: Campaign) -> list[Message]:
+    """A value of a formula cannot stand in for the results that it rests on."""
+    held = campaign.readings_of(row.id) if isinstance(row.id, int) else {}
+    given = [name for position, name in layout.worked_out.items() if looks_numeric(line.at(position))]
+    lacking = {name: set(campaign.definition.needed_by(name)) - {*row.readings, *held} for name in given}
+    return [
+        Message(f"{name} is worked out, so its values were not read. Give {listing(sorted(needed))}.", "worked-out")
+        for name, needed in lacking.items()
+        if needed
+    ]
 
 
 def missing_contexts(rows: Sequence[Row], layout: Layout, campaign: Campaign) -> list[Message]:

@@ -33,6 +33,8 @@ class Layout:
 
     columns: list[Column] = field(default_factory=list)
     ignored: dict[int, str] = field(default_factory=dict)
+    worked_out: dict[int, str] = field(default_factory=dict)
+    """The objectives that follow from other results. Their columns are not read."""
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -60,6 +62,8 @@ def lay_out(titles: Sequence[object], lines: Sequence[Line], headings: Headings)
             rivals = {position: heading for position, heading in rivals.items() if heading.fit < Fit.SYNONYM}
         if claimed == NOTE and any(heading.fit == Fit.RENAMED for heading in rivals.values()):
             layout.columns += [Column(at, as_text(titles[at]), NOTE, ()) for at in rivals]
+        elif claimed.name in headings.definition.worked_out:
+            layout.worked_out |= dict.fromkeys(rivals, claimed.name)
         elif claimed.role != "derived" and rivals:
             _award(claimed, rivals, titles, lines, layout)
         elif claimed.role == "derived" and Field("derived", claimed.name.rpartition("_")[0] + "_mean") not in claims:

@@ -114,7 +114,7 @@ class Headings:
         """Whether a unit makes sense for the field."""
         if field.role == "condition":
             return not isinstance(self.definition.parameter[field.name], Categorical)
-        return field.role in ("reading", "error")
+        return field.role in ("reading", "error") and field.name not in self.definition.grades
 
     def _target(self, new: object) -> Heading | None:
         if new is None:
@@ -169,7 +169,8 @@ class Headings:
         if field.role == "derived":
             return Fit.NAMED if split.bracketed or (split.punctuated and split.has_unit) else None
         if not self.takes_numbers(field):
-            return Fit.REMARK if field.role == "condition" and split.bracketed and not split.has_unit else None
+            is_remark = split.bracketed and (field.role == "reading" or not split.has_unit)
+            return Fit.REMARK if is_remark and field.role in ("condition", "reading") else None
         if units := self.units(field):
             if any(states_unit(split.rest, unit) for unit in units):
                 return Fit.NAMED
@@ -189,22 +190,22 @@ def _fields(definition: Definition, wells: bool) -> dict[str, Field]:
     for name in definition.parameter:
         fields[name] = Field("condition", name)
         fields[name + PLANNED_SUFFIX] = Field("derived", name + PLANNED_SUFFIX)
-    fields |= {name: Field("derived", name) for name in definition.calculated_units}
-    for name in definition.objective:
-        if name in definition.known:
-            continue
+    fields |= {name: Field("derived", name) for name in (*definition.calculated_units, *definition.worked_out)}
+    for name in definition.measured:
         fields[name] = Field("reading", name)
-        fields[f"{name}_error"] = Field("error", name)
-        fields[f"{name}_bound"] = Field("bound", name)
+        if name not in definition.grades:
+            fields[f"{name}_error"] = Field("error", name)
+            fields[f"{name}_bound"] = Field("bound", name)
     return fields
 
 
 def _synonyms(fields: Mapping[str, Field], definition: Definition) -> dict[str, Field]:
     """Headings that mean something only where the campaign has not taken them for its own names."""
-    of_known = [name + suffix for name in definition.known for suffix in ("_sd", *_MODEL_SUFFIXES)]
-    synonyms = {name: Field("derived", name) for name in of_known}
+    without_errors = (*definition.known, *definition.worked_out, *definition.grades)
+    estimates = [name + suffix for name in without_errors for suffix in ("_sd", *_MODEL_SUFFIXES)]
+    synonyms = {name: Field("derived", name) for name in estimates}
     for name, field in fields.items():
-        if field.role == "reading":
+        if field.role == "reading" and field.name not in definition.grades:
             synonyms |= {name + suffix: Field("error", field.name) for suffix in _SPREAD_SUFFIXES}
             synonyms |= {name + suffix: Field("derived", field.name + suffix) for suffix in _MODEL_SUFFIXES}
     return synonyms

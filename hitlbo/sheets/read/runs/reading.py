@@ -216,6 +216,7 @@ class _Reading:
             self.rows.append(measured)
         if row.conditions and not self.campaign.earlier:
             self._check_lost_levels(row, line, layout)
+        self.reader.warnings += checks.unread_formulas(row, line, layout, self.campaign)
 
     def _enter(self, row: Row, cells: Sequence[tuple[Column, object]], grid: Grid) -> None:
         refused = set()
@@ -236,7 +237,7 @@ class _Reading:
     def _check_lost_levels(self, row: Row, line: Line, layout: Layout) -> None:
         """pandas reads levels such as None and NA as blanks. A run with an id has its plan to fall back on."""
         settled = row.conditions.keys() | self.campaign.definition.inactive(row.conditions)
-        for column in layout.columns:
+        for column in layout.conditions:
             raw = line.at(column.position)
             is_lost = isinstance(raw, float) and is_blank(raw) and column.field.name not in settled
             if lost := [word for word in (_BLANK_TO_PANDAS if is_lost else ()) if self.reader.is_level(column, word)]:

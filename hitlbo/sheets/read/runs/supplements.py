@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from hitlbo.errors import HitlboError
-from hitlbo.problem import Categorical
 from hitlbo.problem.names import offer
 from hitlbo.problem.values import scalar
 from hitlbo.sheets.cells.text import as_text, is_blank
@@ -32,7 +31,7 @@ class Spellings:
             before = self._meanings[column.field][0] if column.field in self._meanings else {}
             meanings = {**before, **_mapping(spellings, "levels=", _LEVELS_EXAMPLE)}
             self._meanings[column.field] = meanings, Vocabulary(meanings)
-            if isinstance(headings.definition.parameter.get(column.field.name), Categorical):
+            if column.field.role in ("condition", "reading") and not headings.takes_numbers(column.field):
                 for meaning in (meaning for meaning in meanings.values() if not is_left_out(meaning)):
                     _enter(Row("among the other spellings"), column, meaning, reader)
 
