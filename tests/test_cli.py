@@ -276,3 +276,16 @@ def test_finish_takes_some_runs_or_all_that_are_partly_measured(campaign, run):
     assert run("finish c 2 --reason lost").out == "Finished 1 run (id 2).\n"
     assert run("finish c").out == "Finished 2 runs (id 1, 3).\n"
     assert (set(campaign.results["status"]), campaign.history["reason"].iloc[-2]) == ({"done"}, "lost")
+
+
+def test_a_belief_is_stated_listed_and_forgotten(campaign, run):
+    assert "temperature 50 to 70 °C, and ligand -OMe" in run("believe c temperature=50-70 ligand=-OMe --name mine").out
+    assert run("believe c").out.startswith("mine: the best recipe is expected with temperature")
+    assert "Did you mean 'temperature'" in run("believe c temprature=more", 1).err
+    assert run("forget c mine").out == "Stopped using mine.\n"
+    assert (campaign.snapshot().earlier, run("believe c").out) == ((), "Nothing is believed.\n")
+
+
+def test_the_aim_belongs_to_the_batch(campaign, run):
+    run("ask c -n 2 --batch a --aim map")
+    assert "differs in the aim" in run("ask c -n 2 --batch a --aim screen").err

@@ -121,8 +121,7 @@ def correct(state: State, id: Any, values: Any, reason: str) -> Draft | None:
 
 def _named(values: Any, state: State) -> dict[str, Any]:
     definition = state.definition
-    numbers = [name for name in definition.measured if name not in definition.grades]
-    qualifiers = [name + suffix for name in numbers for suffix in ("_error", "_bound")]
+    qualifiers = [name + suffix for name in definition.numbers for suffix in ("_error", "_bound")]
     known = [*definition.parameter, *definition.measured, *qualifiers, *_TEXTS, "source", "status"]
     given = check.mapping(values, "The values to correct")
     if not given:

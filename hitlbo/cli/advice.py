@@ -55,6 +55,8 @@ ADVICE: Advice = {
     "column-ignored": _replicate_columns,
     "several-columns": _replicate_columns,
     "unknown-level": _level,
+    "unknown-grade": _level,
+    "no-goal": f"Leave out --aim, or add an objective {_SET_UP}.",
     "unknown-source": 'If the column means something else, ignore it with --column "HEADING=".',
     "unknown-status": 'If the column means something else, ignore it with --column "HEADING=".',
     "context-missing": lambda message: f'If it was the same throughout, add --fill "{message.facts["parameter"]}=...".',

@@ -15,6 +15,7 @@ from hitlbo.cli.printing import as_text, runs_by_id
 from hitlbo.cli.status import describe, trust
 from hitlbo.errors import HitlboError, Message, warn
 from hitlbo.optimizer import Optimizer
+from hitlbo.problem.beliefs import belief_in_words
 from hitlbo.problem.names import find, listing, resolve
 from hitlbo.sheets import check_sheet_path
 
@@ -45,6 +46,7 @@ def ask(options: argparse.Namespace) -> None:
         blanks=options.blanks,
         in_order=options.in_order,
         empty_edge=options.empty_edge,
+        aim=options.aim,
     )
     if options.shuffle:
         runs = runs.iloc[random.sample(range(len(runs)), len(runs))]
@@ -102,7 +104,7 @@ def tell(options: argparse.Namespace) -> None:
     if options.batch:
         reading["fill"]["batch"] = options.batch
     if options.reading:
-        name = resolve(options.reading, optimizer.snapshot().definition.objective, "an objective of this campaign")
+        name = resolve(options.reading, optimizer.snapshot().definition.measured, "an objective of this campaign")
         grid = int(options.grid) if options.grid and options.grid.isdecimal() else options.grid
         blanks = _blank_wells(optimizer, reading["fill"]) if options.less_blanks else ()
         how = {"sheet": reading.pop("sheet"), "decimal": reading.pop("decimal"), "between": options.between}
@@ -148,6 +150,26 @@ def learn(options: argparse.Namespace) -> None:
     for file in files:
         print(optimizer.learn_from(file, name=options.name, again=options.again, **_reading(options)))
     print(f"\n{trust(optimizer)}")
+
+
+def believe(options: argparse.Namespace) -> None:
+    from hitlbo.panels.setup.conditions import outlines_of, read_belief
+
+    optimizer = open_campaign(options.file)
+    record = optimizer.snapshot()
+    if options.expected:
+        expected = read_belief("\n".join(options.expected), outlines_of(record.definition))
+        print(optimizer.believe(expected, name=options.name, objective=options.objective, again=True))
+        return
+    beliefs = [one for one in record.earlier if one.expects]
+    lines = [f"{one.name}: {belief_in_words(one.expects, one.objective, record.definition)}." for one in beliefs]
+    print("\n".join(lines) or "Nothing is believed.")
+
+
+def forget(options: argparse.Namespace) -> None:
+    optimizer = open_campaign(options.file)
+    optimizer.forget(options.name, again=True)
+    print(optimizer.history["details"].iloc[-1])
 
 
 def _reading(options: argparse.Namespace) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from hitlbo import __version__
+from hitlbo.asking.order import AIMS
 from hitlbo.cli import commands
 from hitlbo.errors import HitlboError
 from hitlbo.plates import HANDLERS, USUAL_EXCESS
@@ -46,6 +47,9 @@ def build_parser() -> argparse.ArgumentParser:
     _add_ask_options(command("ask", commands.ask, "suggest the next runs, and record them as pending"))
     _add_tell_options(command("tell", commands.tell, "record the results in a sheet: all of its rows, or none"))
     _add_learn_options(command("learn", commands.learn, "learn from earlier campaigns, as far as they carry over"))
+    _add_believe_options(command("believe", commands.believe, "say where you expect the best, to guide the first runs"))
+    forget = command("forget", commands.forget, "stop using a belief or an earlier campaign")
+    forget.add_argument("name", metavar="NAME", help='its name, as "hitlbo believe" or "hitlbo learn" gave it')
     finish = command("finish", commands.finish, "stop waiting for the missing values of partly measured runs")
     finish.add_argument("ids", metavar="ID", nargs="*", help="the runs (default: all that are partly measured)")
     finish.add_argument("--reason", default="", help="why, for the history")
@@ -79,6 +83,7 @@ def _add_ask_options(command: argparse.ArgumentParser) -> None:
     add("-n", type=int, help="how many recipes (default: 1)")
     add("--out", metavar="SHEET", type=Path, help="also write them to an .xlsx or .csv sheet to fill in")
     add("--batch", metavar="NAME", help="name the batch: asking for that name again gives the same runs")
+    add("--aim", type=str.lower, choices=AIMS, help="what the runs are for (default: best, or with only limits window)")
     add("--source", metavar="NAME", help='measure with this source, or "any" to mix them (default: hitlbo picks one)')
     _add_repeatable(add, "--fixed", "NAME=VALUE", _pair, 'pin a setting, or allow only some values: "base=DBU;K3PO4"')
     _add_repeatable(add, "--shared", "NAME[=N]", _cap, "use one value of this setting for all, or at most N")
@@ -125,6 +130,14 @@ def _add_learn_options(command: argparse.ArgumentParser) -> None:
     add("--name", help="what to call it (default: the file's name)")
     add("--again", action="store_true", help="learn from one that was undone")
     _add_reading_options(command)
+
+
+def _add_believe_options(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    about = 'as in "temperature=50 to 70" "ligand=XPhos or SPhos" time=more (with none, list what is believed)'
+    add("expected", metavar="NAME=VALUES", nargs="*", help=about)
+    add("--name", help="what to call it: the same name replaces it (default: after its parameters)")
+    add("--objective", metavar="NAME", help="the one objective that it is about (default: all)")
 
 
 def _add_reading_options(command: argparse.ArgumentParser) -> None:

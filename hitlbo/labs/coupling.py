@@ -7,6 +7,7 @@ Each step is first order and needs live catalyst, which dies faster when hot. Th
 something that the work-up removes. Rate constants are per minute, at 80 °C.
 """
 
+from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -42,6 +43,8 @@ OBJECTIVES = (
     Objective("yield", "max", unit="%", valid=(0, 100), reference=REFERENCES[0]),
     Objective("impurity", "min", unit="%", valid=(0, 100), reference=REFERENCES[1]),
 )
+# What the demo's chemist wants: a yield of 90% and 1% of impurity would do, and the yield counts twice.
+WITH_PRIORITIES = (replace(OBJECTIVES[0], good=90, weight=2), replace(OBJECTIVES[1], good=1, weight=1))
 GAS_CONSTANT = 8.314e-3  # kJ / (mol K)
 
 

@@ -7,16 +7,10 @@ from hitlbo.problem import Categorical, Context, Parameter
 from hitlbo.problem.names import listing
 from hitlbo.problem.runs import Conditions, Run
 from hitlbo.report.snapshot import Snapshot
+from hitlbo.report.tables import VOLUME_DIGITS
 from hitlbo.report.text import CALCULATED_DIGITS, cell, listed, with_unit
 
 NOT_USED = "not used"
-# Volumes are pipetted as shown, so they keep the digits of the smallest drop.
-VOLUME_DIGITS = 7
-
-
-def measured(state: Snapshot) -> list[str]:
-    """The objectives and limits that need a field, which the known ones do not."""
-    return list(state.definition.measured)
 
 
 def example(parameter: Parameter) -> str:

@@ -24,6 +24,7 @@ ADVICE: Advice = {
     "grid-used-up": "Widen the ranges under Set-up. Or, for a repeat, press Edit under Results and then Run it again.",
     "fixed-outside": "Or widen the range under Set-up.",
     "source-dropped": "Add that source again under Set-up.",
+    "no-goal": "Choose another “Aim” under Options, or add an objective under Set-up.",
     "no-results": "Save one on the Bench first.",
     # Recording
     "already-has": "To replace it, press Edit beside its run under Results. To keep both, enter it as a repeat.",
@@ -34,6 +35,7 @@ ADVICE: Advice = {
     "outside-valid": "Correct it, or widen “Possible values” under Set-up.",
     "not-whole": "Correct it, or change its Kind under Set-up.",
     "unknown-level": "If it is a new one, first add it under Set-up.",
+    "unknown-grade": "If it is a new one, first add it under Set-up.",
     "surprise": lambda message: f"To change it once saved, {_edit(message)}.",
     "mislabelled": "If they are wrong, press Edit beside the run under Results.",
     "echoed-batch": f"If they are old values, do not save them, or {_UNDO}.",

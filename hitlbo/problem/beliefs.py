@@ -14,7 +14,7 @@ Direction = Literal["more", "less"]
 Expectation = Choices | Direction
 Expectations = dict[str, Expectation]
 
-_DIRECTIONS: tuple[Direction, ...] = ("more", "less")
+DIRECTIONS: tuple[Direction, ...] = ("more", "less")
 
 
 def checked_belief(expected: Any) -> Combination:
@@ -63,7 +63,7 @@ def _bound(parameter: Parameter, choices: Choices) -> Expectation:
     if not isinstance(parameter, Numeric):
         return bind_choices(parameter, choices, "the belief")
     if word := next((choice for choice in choices if isinstance(choice, str)), None):
-        if len(choices) == 1 and (direction := find(word, _DIRECTIONS)):
+        if len(choices) == 1 and (direction := find(word, DIRECTIONS)):
             return direction
         statement = f'{name!r} is a number, so a belief gives it a value, a range, "more" or "less", not {word!r}.'
         raise HitlboError(Message(statement, "bad-belief", "Write a range as (50, 70).", name=name))

@@ -104,6 +104,11 @@ class Definition:
         """The names of the results that are told, and not calculated."""
         return tuple(name for name in self.objective if name not in self.known and name not in self.worked_out)
 
+    @cached_property
+    def numbers(self) -> tuple[str, ...]:
+        """Those of them that are not grades, and so may have an error bar or a bound."""
+        return tuple(name for name in self.measured if name not in self.grades)
+
     def needed_by(self, name: str) -> tuple[str, ...]:
         """The measured results that an objective rests on. One that is measured rests on itself."""
         reached = reached_from(name, self.all_formulas)

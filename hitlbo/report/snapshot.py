@@ -28,7 +28,7 @@ NAME_LENGTH, UNIT_LENGTH = 26, 12
 _LATEST: WeakKeyDictionary[Optimizer, Snapshot] = WeakKeyDictionary()
 
 
-def merit(objective: Objective, values: Floats) -> Floats:
+def merit(objective: Objective | Grade, values: Floats) -> Floats:
     """The values, turned so that higher is better."""
     if isinstance(objective.goal, str):
         return values if objective.goal == "max" else -values

@@ -135,3 +135,19 @@ def test_one_plate_without_code(open_app, tmp_path):
     results = h.Optimizer.open(tmp_path / "mixture.hitlbo").results.set_index("well")
     assert results["signal"].to_dict() == signal
     assert results["Mg"].to_dict() == pytest.approx(magnesium)
+
+
+def test_grades_by_keys_and_by_clicks(open_app, tmp_path):
+    objectives = [h.Grade("look", ["precipitate", "hazy", "clear"]), h.Objective("yield", "max")]
+    opt = h.Optimizer([h.Continuous("time", 1, 60)], objectives, path=tmp_path / "c.hitlbo")
+    opt.tell([{"time": time, "status": "pending"} for time in (1, 2, 3)])
+    page = open_app(opt.path)
+    page.get_by_label("Run 1: look").focus()
+    page.keyboard.type("h\n12\n", delay=10)
+    for key in ("Tab", "Space"):
+        page.keyboard.press(key)
+    for level in ("hazy", "precipitate", "clear"):
+        page.get_by_title(f"Run 3, look: {level}", exact=True).click()
+    button(page, "Save").click()
+    expect(page.get_by_text("Saved runs 1, 2 and 3.")).to_be_visible()
+    assert opt.results["look"].tolist() == ["hazy", "precipitate", "clear"]

@@ -153,7 +153,7 @@ def test_a_mixture_a_structure_and_a_measured_column_reach_the_campaign(path):
     opt = create(panel)
     assert [parameter.name for parameter in opt.parameters] == ["Solvent", "lipid", "water"]
     assert (opt.parameters[0].smiles, opt.constraints) == (solvents, (h.Mixture(["lipid", "water"]),))
-    assert opt.results["note"][0] == "Size (nm): 101.7"
+    assert (opt.objectives[1], opt.results["Size"][0]) == (h.Measured("Size", unit="nm"), 101.7)
 
 
 def test_a_role_that_only_the_person_can_tell_waits_for_them(path):

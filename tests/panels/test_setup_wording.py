@@ -82,7 +82,7 @@ def test_mistakes_in_every_field():
         ({"Parameter 1: From": "0", "Log scale": True}, "turn its log scale off"),
         ({"Parameter 1: Kind": "Recorded, never set"}, "Add a parameter that can be set"),
         ({"Objective 1: Kind": "Keep within limits"}, "“At least” or “At most”"),
-        ({"Objective 1: Kind": "Keep within limits", "Objective 1: At most": "5"}, "Add an objective to maximise"),
+        ({"Objective 1: Kind": "Record, with no goal"}, "Add an objective to maximise"),
         ({"Objective 1: Kind": "Hit a target", "Objective 1: Target": "200"}, "Change “Target”"),
         ({"Constraint 1: Never together": "time = 2 or 3"}, "write “to”"),
         ({"Constraint 1: Never together": "time > 0"}, "never time above 0"),

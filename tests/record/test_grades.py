@@ -1,6 +1,7 @@
 import json
+import random
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 
 import openpyxl
 import pandas as pd
@@ -147,3 +148,27 @@ def test_two_batches_of_yes_and_no_may_agree_by_chance(size, warns, recwarn):
     for runs in [opt.ask(size, batch=name) for name in ("Monday", "Tuesday")]:
         opt.tell(runs.assign(gel=[0, 1, 0, 0] * (size // 4)))
     assert any("identical" in str(warning.message) for warning in recwarn) == warns
+
+
+@pytest.mark.filterwarnings("ignore::hitlbo.HitlboWarning")
+@pytest.mark.parametrize("seed", range(12))
+def test_whatever_is_revised_or_undone_no_grade_is_lost_or_misplaced(seed):
+    rng, opt = random.Random(seed), told(*LOOKS)
+
+    def levels():
+        return list(opt.objectives[1].levels)
+
+    def regrade(new):
+        opt.revise(objectives=[SIZE, h.Grade("look", new)], again=True)
+
+    steps = [
+        lambda: opt.correct(rng.randint(1, 3), {"look": rng.choice(levels())}, again=True),
+        lambda: regrade(rng.sample(levels(), len(levels()) - 1)),
+        lambda: regrade(rng.sample([*levels(), f"new {rng.random()}"], len(levels()) + 1)),
+        lambda: opt.revise(rename={("look", rng.choice(levels())): rng.choice([*levels(), "other"])}, again=True),
+        lambda: opt.undo(rng.randint(3, len(opt.history) + 2), again=True),
+    ]
+    for _ in range(40):
+        with suppress(h.HitlboError):
+            rng.choice(steps)()
+        assert positions(opt.snapshot().runs) == [levels().index(name) for name in opt.results["look"]]

@@ -1,18 +1,26 @@
-"""The options under Suggest: the batch's name, its plate, and which values it may use."""
+"""The options under Suggest: the batch's aim and name, its plate, and which values it may use."""
 
 from html import escape
 from typing import Any
 
 import ipywidgets as w
 
+from hitlbo.asking.order import default_aim
 from hitlbo.errors import HitlboError
 from hitlbo.panels import controls, recipes
 from hitlbo.panels.drafts import Drafts
 from hitlbo.panels.session import Session
 from hitlbo.panels.typed import counting_number, split
 from hitlbo.plates import SIZES
-from hitlbo.problem import Categorical, Context, Parameter
+from hitlbo.problem import Categorical, Context, Definition, Parameter
 from hitlbo.report.text import counted, titled
+
+_AIMS = {
+    "best": "Find the best recipe",
+    "screen": "Screen for what matters",
+    "map": "Map the whole space",
+    "window": "Find the operating window",
+}
 
 
 class BatchOptions(w.VBox):
@@ -33,6 +41,7 @@ class BatchOptions(w.VBox):
         if self._is_made:
             return
         self._is_made = True
+        self._aim = self.drafts.bind("aim", controls.choice("Aim", _aims(self._session.state.definition)))
         self._batch = self._text("Batch name", "optional", "hl-medium")
         self._replicates = self._text("Replicates", "1", "hl-narrow")
         self._controls = self._text("Controls", "run numbers, as in 7; 12", "hl-medium")
@@ -44,9 +53,8 @@ class BatchOptions(w.VBox):
         fill = controls.button("Fill the plate", self._session.guard(self._fill), tooltip="Set the number of runs")
         self._plated = [self._blanks, self._in_order, self._empty_edge, fill]
         self._sum, self._values = controls.hint(""), controls.styled(w.Box(), "hl-values")
-        self._values.layout.grid_template_columns = "fit-content(30%) minmax(0, 360px) auto auto"
         reset = controls.button("Reset options", self._session.guard(self.drafts.clear))
-        first = controls.row([self._batch, self._replicates, self._controls, self._plate, *self._plated])
+        first = controls.row([self._aim, self._batch, self._replicates, self._controls, self._plate, *self._plated])
         self.children = [first, self._sum, self._values, reset]
         for field in (self._count, self._replicates, self._controls, self._plate, self._blanks, self._empty_edge):
             field.observe(lambda _: self._add_up(), "value")
@@ -61,6 +69,7 @@ class BatchOptions(w.VBox):
         caps = {name: field.value for name, field in self._caps.items() if field.value.strip()}
         request = {
             "batch": self._batch.value.strip() or None,
+            "aim": self._aim.value or None,
             "replicates": replicates,
             "controls": repeated,
             "fixed": {name: values[0] if len(values) == 1 else values for name, values in allowed.items()},
@@ -74,6 +83,7 @@ class BatchOptions(w.VBox):
         return self.drafts.bind(f"{labelling.get('context', '')} {label}", field)
 
     def _follow(self) -> None:
+        controls.set_options(self._aim, _aims(self._session.state.definition))
         parameters = self._session.state.definition.parameters
         if parameters == self._parameters:
             return
@@ -140,6 +150,12 @@ class BatchOptions(w.VBox):
             self._sum.value = f"{text}: {counted(total + blanks, 'well')}. A plate has room for {self._room()}."
         else:
             self._sum.value = f"{text}: {counted(total, 'run')}."
+
+
+def _aims(definition: Definition) -> list[tuple[str, str]]:
+    """The campaign's own aim comes first, and needs no saying."""
+    usual = default_aim(definition)
+    return [(_AIMS[usual], ""), *((text, aim) for aim, text in _AIMS.items() if aim not in (usual, "best"))]
 
 
 def _unrestricted(parameter: Parameter) -> str:

@@ -9,6 +9,7 @@ from hitlbo.errors import HitlboError
 from hitlbo.panels import controls, recipes
 from hitlbo.panels.bench.recording import Offers, record
 from hitlbo.panels.drafts import Drafts
+from hitlbo.panels.grade_buttons import with_buttons
 from hitlbo.panels.session import Session
 from hitlbo.panels.typed import counting_number
 from hitlbo.problem import Categorical, Numeric, Source
@@ -74,7 +75,7 @@ class ExtraRun(w.VBox):
         if (source := self._drafts["source"].typed.get("source")) not in (None, *definition.source):
             self._drafts["source"].clear()
             banner.add(f"There is no source {source} any more. Check Measured by before you save.", "warning")
-        fields = {"conditions": ["note", *definition.parameter], "values": [*definition.objective]}
+        fields = {"conditions": ["note", *definition.parameter], "values": [*definition.measured]}
         for part, names in fields.items():
             if gone := {name: text for name, text in self._drafts[part].typed.items() if name not in names}:
                 self._drafts[part].update(dict.fromkeys(gone))
@@ -88,7 +89,8 @@ class ExtraRun(w.VBox):
                 name: self._field("values", name, heading(name, definition.unit_of(name, source)), "")
                 for name in definition.measured_by(source)
             }
-            self._readings.children = [*self._values.values(), self._note]
+            shown = [with_buttons(field, definition.objective[name]) for name, field in self._values.items()]
+            self._readings.children = [*shown, self._note]
 
     def _field(self, part: str, name: str, label: str, placeholder: str) -> w.Text:
         field = controls.styled(controls.entry_field(label, placeholder=placeholder), "hl-medium")

@@ -5,7 +5,7 @@ from typing import Any
 
 import ipywidgets as w
 
-from hitlbo.panels import controls, page, recipes
+from hitlbo.panels import controls, page
 from hitlbo.panels.bench.export_reading import ExportReading
 from hitlbo.panels.bench.intake import Contents, Intake
 from hitlbo.panels.charts.recipe import RecipeCard
@@ -61,7 +61,7 @@ class PlateReadings(Intake):
         state, known = self._session.state, self._plates
         plates = plates_of(state)
         self._plates = {str(runs[0].plate_name): runs for runs in plates.values()}
-        controls.set_options(self._measure, [(name, name) for name in recipes.measured(state)])
+        controls.set_options(self._measure, [(name, name) for name in state.definition.measured])
         controls.set_options(self._plate, list(zip(plates, self._plates, strict=True)))
         waiting = [name for name, runs in self._plates.items() if any(run.awaited for run in runs)]
         added = [name for name in self._plates if name not in known]

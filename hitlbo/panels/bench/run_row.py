@@ -8,6 +8,8 @@ import ipywidgets as w
 from hitlbo.panels import controls, recipes
 from hitlbo.panels.bench.typed_runs import cheap_key, cheap_runs_beside
 from hitlbo.panels.drafts import Drafts
+from hitlbo.panels.grade_buttons import width_of, with_buttons
+from hitlbo.problem import Grade, Response
 from hitlbo.problem.runs import Run
 from hitlbo.report.markup import pairs_html
 from hitlbo.report.snapshot import Snapshot
@@ -26,15 +28,17 @@ class RunRow(w.VBox):
         self._recipe = controls.styled(w.HTML(), "hl-recipe")
         self._readings = {
             name: controls.styled(self._field(name, name, visible=False), "hl-reading", "hl-entry")
-            for name in recipes.measured(state)
+            for name in state.definition.measured
         }
+        shown = []
         for name, field in self._readings.items():
-            field.layout.width = _width(name)
+            shown.append(with_buttons(field, state.definition.objective[name], f"Run {run.id}"))
+            shown[-1].layout.width = _width(state.definition.objective[name])
         self._drawer = controls.column([], "hl-drawer")
         self._more = controls.disclosure("More", self._drawer)
         self._more.tooltip = f"Run {run.id}: failed, as run, note, other sources"
         self._more.observe(self._fill_drawer, "value")
-        line = controls.row([self._recipe, *self._readings.values(), self._more], "hl-line")
+        line = controls.row([self._recipe, *shown, self._more], "hl-line")
         super().__init__([line, self._drawer])
         self.add_class("hl-run")
 
@@ -68,21 +72,24 @@ class RunRow(w.VBox):
         self._fields[key] = self._drafts.bind(key, field)
         return field
 
+    def _detail(self, key: str, label: str) -> w.Text:
+        return controls.styled(self._field(key, label), "hl-medium")
+
     def _fill_drawer(self, _: object) -> None:
         if self._drawer.children:
             return
         state = self._state
         parameters = () if self.run.blank else state.parameters
-        as_run = [self._field(p.name, f"{titled(p)} as run") for p in parameters]
+        as_run = [self._detail(p.name, f"{titled(p)} as run") for p in parameters]
         cheap = [
-            self._field(key := cheap_key(source, m.name), heading(key, state.unit(m, source)))
+            with_buttons(self._detail(key := cheap_key(source, m.name), heading(key, state.unit(m, source))), m, source)
             for source, m in state.cheap_readings
             if source != self.run.source and not self.run.blank
         ]
         note = controls.styled(self._field("note", "Note"), "hl-wide")
         note.placeholder = "saved with the run, or as the reason"
         self._buttons = {text: controls.button(text, ending) for text, ending in self._endings.items()}
-        groups = [[controls.styled(field, "hl-medium") for field in fields] for fields in (as_run, cheap) if fields]
+        groups = [fields for fields in (as_run, cheap) if fields]
         self._show_recorded()
         self._drawer.children = [*map(controls.row, groups), controls.row([note, *self._buttons.values()])]
 
@@ -100,14 +107,19 @@ class RunRow(w.VBox):
 
 def heading_html(state: Snapshot) -> str:
     """The names above the fields. Each recipe names its own settings, so that it can wrap."""
-    measured = recipes.measured(state)
-    names = "".join(f'<b class="hl-reading" style="width: {_width(name)}">{escape(name)}</b>' for name in measured)
+    definition, names = state.definition, ""
+    for name in definition.measured:
+        optional = " <small>optional</small>" if name in definition.optional_results else ""
+        names += (
+            f'<b class="hl-reading" style="width: {_width(definition.objective[name])}">{escape(name)}{optional}</b>'
+        )
     return f'<div class="hl-columns"><b class="hl-grow">Run and conditions</b>{names}</div>'
 
 
-def _width(name: str) -> str:
-    """Room for the longest word of a heading, within reason."""
-    return f"{min(max(96, 8.5 * max(map(len, name.split()))), 200):.0f}px"
+def _width(response: Response) -> str:
+    """Room for its buttons, and for the longest word of its heading, within reason."""
+    least = width_of(response) if isinstance(response, Grade) else 96
+    return f"{max(least, min(8.5 * max(map(len, response.name.split())), 200)):.0f}px"
 
 
 def _blank_html(state: Snapshot) -> str:

@@ -18,7 +18,7 @@ def cheap_key(source: str, objective: str) -> str:
 def field_names(state: Snapshot) -> set[str]:
     """Everything that can be typed for a run."""
     cheap = (cheap_key(source, measure.name) for source, measure in state.cheap_readings)
-    return {"note", *state.definition.parameter, *state.definition.objective, *cheap}
+    return {"note", *state.definition.parameter, *state.definition.measured, *cheap}
 
 
 def details(state: Snapshot, typed: Mapping[str, str]) -> dict[str, str]:
@@ -67,12 +67,12 @@ class TypedRuns:
                 run_id, source = self._origins[fault.row - 1]
                 name = fault.column or ""
                 fields[run_id].add(
-                    cheap_key(source, name) if source and name in self._state.definition.objective else name
+                    cheap_key(source, name) if source and name in self._state.definition.measured else name
                 )
         return fields
 
     def _add(self, run: Run, typed: Mapping[str, str]) -> None:
-        values = {name: typed[name] for name in self._state.definition.objective if name in typed}
+        values = {name: typed[name] for name in self._state.definition.measured if name in typed}
         about = details(self._state, typed)
         if values or about:
             self.rows[f"run {run.id}"] = {"id": run.id, **about, **values}

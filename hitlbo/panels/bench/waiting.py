@@ -14,8 +14,9 @@ from hitlbo.panels.bench.run_list import RunList
 from hitlbo.panels.bench.run_row import FINISH
 from hitlbo.panels.bench.suggesting import Suggesting
 from hitlbo.panels.bench.typed_runs import TypedRuns, cheap_key, details
+from hitlbo.panels.grade_buttons import KEYS
 from hitlbo.panels.session import Action, Session
-from hitlbo.report.text import number
+from hitlbo.report.text import cell
 from hitlbo.sheets import NamedRows
 
 TYPING = "Enter moves to the next field. 12,5 and <5 and 61 ± 2 are all understood; a blank can be filled in later."
@@ -55,7 +56,8 @@ class Waiting(w.VBox):
         self._finish_all.description = f"Stop waiting for the rest of {runs_named(partly)}" if partly else ""
         controls.show(self._finish_all, bool(partly))
         spent = state.remaining < min(source.cost for source in state.sources) * (1 - 1e-9)
-        advice = TYPING if waiting else SPENT if spent else NEXT if state.finished else FIRST
+        typing = f"{TYPING} {KEYS}" if state.definition.grades else TYPING
+        advice = typing if waiting else SPENT if spent else NEXT if state.finished else FIRST
         self._advice.value = f'<div class="{"" if waiting else "hl-empty"}">{escape(advice)}</div>'
 
     def _save_typing(self) -> None:
@@ -83,8 +85,9 @@ class Waiting(w.VBox):
         for run_id in ids:
             drafts = self._list.drafts(run_id)
             drafts.update({name: None for name in drafts.typed if (run_id, name) not in due})
+        numbers = self._session.state.definition.numbers
         for run, cheap, values in typed.corrections:
-            whole = values | dict.fromkeys(f"{name}_error" for name in values)
+            whole = values | dict.fromkeys(f"{name}_error" for name in values if name in numbers)
             self._optimizer.correct(cheap.id, whole, "typed again", again=True, seen=self._session.state.version)
             self._list.drafts(run.id).update({cheap_key(cheap.source, name): None for name in values})
             self._session.banner.add(f"Corrected what {cheap.source} gave for run {run.id}.", "done")
@@ -138,5 +141,5 @@ class Waiting(w.VBox):
         measured: list[dict[str, Any]] = self._session.lab.measure(plan).to_dict("records")
         for run, values in zip(runs, measured, strict=True):
             missing = [name for name in definition.measured_by(run.source) if name not in run.readings]
-            self._list.fill(run.id, {name: number(values[name], 4) for name in missing})
+            self._list.fill(run.id, {name: cell(values.get(name), 4) for name in missing})
         self._session.banner.say("Simulated values are filled in. Press Save to record them.", "info")

@@ -10,7 +10,9 @@ import ipywidgets as w
 from hitlbo.panels import recipes
 from hitlbo.panels.controls import button, entry_field, form, hint, row, section_title, show, styled
 from hitlbo.panels.drafts import Drafts
+from hitlbo.panels.grade_buttons import with_buttons
 from hitlbo.panels.session import Session
+from hitlbo.problem import Grade
 from hitlbo.problem.runs import Run
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.text import cell, heading, listed, titled, typed
@@ -30,6 +32,7 @@ class RunEditor(w.VBox):
         self.run_id = NO_RUN
         self.fields: dict[str, w.Text] = {}
         self._recorded: dict[str, tuple[str, str]] = {}
+        self._grades: dict[str, Grade] = {}
         self._implied = hint("")
         self.reason = w.Text()
         self.save = button("Save correction", session.guard(self._correct), primary=True)
@@ -82,11 +85,16 @@ class RunEditor(w.VBox):
         """Show the recorded values. What is being typed stays, unless the record of that very field has changed."""
         before, self._recorded = self._recorded, recorded
         moved = {name: text for name, (_, text) in recorded.items() if name in before and text != before[name][1]}
-        if [label for label, _ in before.values()] != [label for label, _ in recorded.values()]:
+        grades = self._session.state.definition.grades
+        if [label for label, _ in before.values()] != [
+            label for label, _ in recorded.values()
+        ] or grades != self._grades:
+            self._grades = grades
             self.fields = {name: self._drafts.bind(name, entry_field(*recorded[name])) for name in recorded}
             self.reason = self._drafts.bind(_REASON, entry_field("Reason", placeholder="kept in the history"))
             title = section_title(f"Run {self.run_id}")
-            self.children = [title, row(self.fields.values()), self._implied, row([self.reason, *self._actions])]
+            shown = [with_buttons(field, grades[n]) if n in grades else field for n, field in self.fields.items()]
+            self.children = [title, row(shown), self._implied, row([self.reason, *self._actions])]
         for name, text in moved.items():
             if (lost := self._drafts.typed.get(name, text)) != text:
                 change = f"The {name} of run {self.run_id} has just been changed to {text or 'a blank'}."
@@ -105,7 +113,7 @@ class RunEditor(w.VBox):
     def _correct(self) -> None:
         changes, state = self._changes(), self._session.state
         # A field shows the error bar too, so one that is not typed again is meant to go.
-        errors = {f"{name}_error": None for name in state.definition.objective if name in changes}
+        errors = {f"{name}_error": None for name in state.definition.numbers if name in changes}
         if changes:
             self._amend(self._optimizer.correct, changes | errors)
         now = Snapshot.of(self._optimizer)
@@ -145,7 +153,7 @@ class RunEditor(w.VBox):
 def _labels_and_texts(state: Snapshot, run: Run) -> dict[str, tuple[str, str]]:
     """The label and recorded text of each field: the measurements, the conditions as run, and the note."""
     definition = state.definition
-    names = [name for name in recipes.measured(state) if name in (*definition.measured_by(run.source), *run.readings)]
+    names = [name for name in definition.measured if name in (*definition.measured_by(run.source), *run.readings)]
     measured = {n: (heading(n, definition.unit_of(n, run.source)), typed(run.readings.get(n))) for n in names}
     conditions = {p.name: (titled(p), cell(run.conditions.get(p.name))) for p in definition.parameters}
     return measured | conditions | {"note": ("Note", run.note)}

@@ -47,7 +47,7 @@ class ResultsTable(w.VBox):
 
     def _follow(self) -> None:
         state = self._session.state
-        orders = [(f"Best {objective.name} first", objective.name) for objective in state.objectives]
+        orders = [(f"Best {objective.name} first", objective.name) for objective in state.definition.goals]
         set_options(self.order, [("Newest first", NEWEST), ("Oldest first", OLDEST), *orders])
         show(self._tools, bool(state.finished))
         self._draw()
@@ -84,7 +84,7 @@ class ResultsTable(w.VBox):
     def _sorted(self) -> list[Run]:
         state = self._session.state
         runs = state.finished
-        for objective in state.objectives:
+        for objective in state.definition.goals:
             if objective.name == self.order.value:
                 # Cheap readings, excluded runs and those that break a limit or a rule cannot be the best.
                 eligible = {run.id for run in state.measured if not state.broken_limits(run)} - self._disallowed

@@ -1,4 +1,4 @@
-"""A parameter's choices as the form understood them: each on its own, with its structure, and respelt or dropped."""
+"""A parameter's choices, or a grade's, as the form understood them: with their structures, respelt or dropped."""
 
 import difflib
 from collections.abc import Collection, Mapping
@@ -14,7 +14,6 @@ from hitlbo.panels import controls
 from hitlbo.panels.setup import kinds
 from hitlbo.panels.setup.notation import Scope, write_list
 from hitlbo.panels.setup.rows import Row
-from hitlbo.problem import Categorical
 from hitlbo.problem.molecules import drawing
 from hitlbo.problem.names import listing, respelling
 from hitlbo.problem.values import Level, show
@@ -57,7 +56,8 @@ class Choices:
     def questions(self, used: Collection[Level]) -> list[w.Dropdown]:
         """One for each choice that has left the list. It waits for an answer if it may live on in another spelling."""
         row, levels = self._row, self._row.levels()
-        before = row.basis.arguments.get("levels", ()) if row.kind.declaration is Categorical and levels else ()
+        is_named = kinds.VALUES not in row.kind.fields
+        before = row.basis.arguments.get("levels", ()) if is_named and levels else ()
         gone, new = [level for level in before if level not in levels], [x for x in levels if x not in before]
         self._asked = {}
         for level in gone if len(gone) <= MOST_QUESTIONS else [level for level in gone if level in used]:

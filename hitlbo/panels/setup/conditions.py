@@ -2,13 +2,15 @@
 
 import math
 import re
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
 from hitlbo.errors import HitlboError
 from hitlbo.panels.setup.notation import Notation, Outline, Scope, read_number, read_range, write_list, write_range
 from hitlbo.panels.typed import split
-from hitlbo.problem import Categorical, Context
+from hitlbo.problem import Context, Definition
+from hitlbo.problem.beliefs import DIRECTIONS
 from hitlbo.problem.declarations.combinations import FAR, Choices, Combination
 from hitlbo.problem.names import find, resolve
 from hitlbo.problem.values import show
@@ -17,8 +19,29 @@ _SIGN = r"(?:[=<>≥≤≠]|!=|\sis\s)"
 _NOT = r"(?:≠|!=|<>|not\s)"
 
 
-def _read(text: str, scope: Scope) -> Combination:
-    names = "|".join(map(re.escape, sorted(scope.parameters, key=len, reverse=True))) or "(?!)"
+def read_belief(text: str, parameters: Mapping[str, Outline]) -> dict[str, Any]:
+    """As `believe` takes it. Beside the notation of a rule, it understands "temperature near 60, and more time"."""
+    names, start = _any_of(parameters), r"(?:^|[;,\n]|\sand\s|\swith\s)(?:\s*and\s)?\s*"
+    text = re.sub(rf"(?i){start}(more|less)\s+({names})(?!\w)", r";\2 = \1", text.strip())
+    text = re.sub(rf"(?i){start}({names})(?:\s*[=:]|\s+is\b|(?=\s))\s*(?:(?:near|about|around)\s|~)?", r";\1 = ", text)
+    believed = _read(text, Scope(parameters), words=DIRECTIONS)
+    return {name: one[0] if isinstance(one, list) and len(one) == 1 else one for name, one in believed.items()}
+
+
+def outlines_of(definition: Definition) -> dict[str, Outline]:
+    return {
+        name: Outline(type(parameter), getattr(parameter, "levels", ()), getattr(parameter, "unit", None))
+        for name, parameter in definition.parameter.items()
+    }
+
+
+def _any_of(names: Iterable[str]) -> str:
+    return "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+
+
+def _read(text: str, scope: Scope, words: Collection[str] = ()) -> Combination:
+    """`words` may stand in place of a number."""
+    names = _any_of(scope.parameters)
     between = rf"[;\n]\s*(?=[^;\n]*{_SIGN})|(?:,|\sand\s|\swith\s)\s*(?=(?:{names})\s*{_SIGN})"
     combination: Combination = {}
     for entry in filter(None, (part.strip("; \n") for part in re.split(between, text, flags=re.IGNORECASE))):
@@ -26,7 +49,7 @@ def _read(text: str, scope: Scope) -> Combination:
         if match is None:
             raise HitlboError(f"{entry!r} cannot be read. Write it as solvent = THF, or as pH > 8.")
         name = resolve(match[1], scope.parameters, "a parameter")
-        choices, before = _choices(match[2], name, scope.parameters[name]), combination.get(name)
+        choices, before = _choices(match[2], name, scope.parameters[name], words), combination.get(name)
         if isinstance(choices, tuple) and isinstance(before, tuple):
             choices = max(before[0], choices[0]), min(before[1], choices[1])
             if choices[0] > choices[1]:
@@ -37,9 +60,11 @@ def _read(text: str, scope: Scope) -> Combination:
     return combination
 
 
-def _choices(text: str, name: str, parameter: Outline) -> Choices:
-    if parameter.declaration is Categorical:
+def _choices(text: str, name: str, parameter: Outline, words: Collection[str]) -> Choices:
+    if parameter.is_choice:
         return _levels(text, name, parameter)
+    if word := find(text, words):
+        return [word]
     if parameter.declaration is not Context:
         return _numbers(text, parameter.unit)
     with suppress(HitlboError):

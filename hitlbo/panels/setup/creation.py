@@ -19,6 +19,7 @@ from hitlbo.panels.draft_store import DraftStore
 from hitlbo.panels.setup import kinds
 from hitlbo.panels.setup.code import Code
 from hitlbo.panels.setup.form import OWN, Bases, Draft, Form
+from hitlbo.panels.setup.hunches import HunchFields
 from hitlbo.panels.setup.rows import Basis, Row
 from hitlbo.panels.setup.uploads.candidates import Candidates
 from hitlbo.panels.setup.uploads.old_runs import OldRuns, Target
@@ -52,7 +53,9 @@ class Creation(Form):
         create = controls.button("Create campaign", self._create, primary=True)
         resumed = w.HTML('<div class="hl-message hl-info">This is the form as you left it.</div>')
         self._notice = controls.row([resumed, controls.button("Clear the form", self._clear)], "hl-centred")
+        self._hunch = HunchFields(self.inputs.add)
         self.lay_out([self._notice, *self._tables], [self._file, create, self._record], [])
+        self.sections["parameters"].children += (self._hunch.opener, self._hunch)
         self._resume(json.loads(home.kept_form(self._place) or "{}"))
 
     def keep(self, draft: Draft) -> None:
@@ -65,7 +68,9 @@ class Creation(Form):
         return table | ({"candidates": Code("your_table")} if table else {}) | {"path": path and str(path)}
 
     def follow_edits(self) -> None:
-        self._sheet.follow(self._rows())
+        self._sheet.follow(self.named_rows())
+        goals = (row for row in self.sections["objectives"].rows if row.name and row.is_goal)
+        self._hunch.offer(list(dict.fromkeys(row.name for row in goals if not row.text(kinds.KNOWN))))
         controls.show(self._record, self._sheet.block is not None)
         sources = self.sections["sources"]
         alone = sources.rows and all(row.kind is kinds.STAND_IN for row in sources.rows)
@@ -76,6 +81,14 @@ class Creation(Form):
         if (described := (self.python.value, self.renaming().levels)) != self._tried_for:
             self._tried_for = described
             self._sheet.try_again()
+        target = self._target() if self._hunch.is_filled else None
+        self._hunch.explain(target.optimizer.snapshot().definition if target else None)
+
+    def statements(self) -> list[str]:
+        if not self._hunch.is_filled:
+            return []
+        expected, objective = self._hunch.arguments(self.outlines()).values()
+        return [f"opt.believe({expected!r}{f', objective={objective!r}' if objective else ''})"]
 
     def levels_used(self, row: Row) -> list[Level]:
         return list(row.basis.arguments.get("levels", ()))
@@ -117,8 +130,8 @@ class Creation(Form):
                     for basis in proposed:
                         bases[name].setdefault(basis.key, basis)
         for name, kind in _FIRST.items():
-            is_known = [bool(basis.arguments.get("known")) for basis in bases[name].values()]
-            if all(is_known) or OWN in draft.get(name, {}):
+            is_aside = [basis.kind is kinds.MEASURED or basis.arguments.get("known") for basis in bases[name].values()]
+            if all(is_aside) or OWN in draft.get(name, {}):
                 bases[name] = {OWN: Basis(OWN, kind)} | bases[name]
         return {name: list(by_key.values()) for name, by_key in bases.items()}
 
@@ -129,13 +142,10 @@ class Creation(Form):
     def _target(self, optimizer: Optimizer | None = None) -> Target | None:
         """None while the form is not complete, or is being filled in."""
         with suppress(HitlboError):
-            if all(row in self._choices for row in self.sections["parameters"].rows):
-                names = {row.basis.key: row.name for row in self._rows()}
+            if all(row in self._choices for row in self.named_rows()):
+                names = {row.basis.key: row.name for row in self.named_rows()}
                 return Target(optimizer or Optimizer(**self._all_arguments()), names, self.renaming().levels)
         return None
-
-    def _rows(self) -> list[Row]:
-        return [*self.sections["parameters"].rows, *self.sections["objectives"].rows]
 
     def _all_arguments(self) -> dict[str, Any]:
         return self.arguments() | self._candidates.arguments(self.renaming())
@@ -178,12 +188,19 @@ class Creation(Form):
             raise HitlboError(f"There is a campaign {path.name} already. {way_out}")
         trial = self._target(Optimizer(**arguments))
         assert trial is not None
-        self._tell_sheet(trial, in_earnest=False)  # so that a refused sheet leaves no file behind
+        # On trial first, so that a refusal leaves no file behind.
+        self._tell_sheet(trial, in_earnest=False)
+        self._believe(trial.optimizer)
         started = Optimizer(**arguments, path=path)
         self._tell_sheet(trial._replace(optimizer=started), in_earnest=True)
+        self._believe(started)
         answers = self._candidates.lasting(trial.names) | self._sheet.lasting(trial.names)
         DraftStore(started).put(PAST, answers | self._sheet.spellings(trial))
         return started
+
+    def _believe(self, optimizer: Optimizer) -> None:
+        if self._hunch.is_filled:
+            optimizer.believe(**self._hunch.arguments(self.outlines()))
 
     def _tell_sheet(self, target: Target, *, in_earnest: bool) -> None:
         if self._sheet.block is not None and self._record.value:

@@ -16,7 +16,7 @@ from hitlbo.panels.setup.advice import ADVICE
 from hitlbo.panels.setup.choices import Choices
 from hitlbo.panels.setup.code import python
 from hitlbo.panels.setup.inputs import Edits, Inputs
-from hitlbo.panels.setup.notation import read_number
+from hitlbo.panels.setup.notation import Outline, read_number
 from hitlbo.panels.setup.rows import UNFILLED, Basis, Row
 from hitlbo.panels.setup.section import Section
 from hitlbo.problem import Definition
@@ -30,7 +30,7 @@ LISTS = {
         kinds.PARAMETERS,
     ),
     "objectives": (
-        "What you measure, and which way is better. Under More, one such as cost can be known beforehand.",
+        "What you measure, and which way is better. More has priorities, and formulas for such things as cost.",
         kinds.OBJECTIVES,
     ),
     "sources": (
@@ -94,6 +94,17 @@ class Form(w.VBox):
     def extra_fields(self, row: Row) -> list[w.Widget]:
         return []
 
+    def statements(self) -> list[str]:
+        """The lines of Python that follow the Optimizer."""
+        return []
+
+    def named_rows(self) -> list[Row]:
+        """Those that stand for a column of the results."""
+        return [*self.sections["parameters"].rows, *self.sections["objectives"].rows]
+
+    def outlines(self) -> dict[str, Outline]:
+        return {row.name: row.outline() for row in self.sections["parameters"].rows if row.name}
+
     def draft(self) -> Draft:
         edits = {name: section.edits() for name, section in self.sections.items()}
         return edits | {OWN: {OWN: self.inputs.edits()}}
@@ -140,7 +151,7 @@ class Form(w.VBox):
                 self.typed()
 
     def arguments(self) -> dict[str, Any]:
-        for row in self.sections["parameters"].rows:
+        for row in self.named_rows():
             self._choices[row].check_answered()
         declared = self._declared()
         for outcome in declared.values():
@@ -161,7 +172,7 @@ class Form(w.VBox):
             named = [(row.basis.arguments.get("name"), row.name) for name in lists for row in self.sections[name].rows]
             return {old: new for old, new in named if old and new and old != new}
 
-        respelt = {row.name: self._choices[row].respelt() for row in self.sections["parameters"].rows}
+        respelt = {row.name: self._choices[row].respelt() for row in self.named_rows()}
         levels = {name: levels for name, levels in respelt.items() if levels}
         return Renaming(new_names("parameters", "objectives"), new_names("sources"), levels)
 
@@ -172,7 +183,7 @@ class Form(w.VBox):
 
     def _declared(self) -> dict[Row, Any]:
         """Each row's declaration, or its refusal."""
-        parameters = {row.name: row.outline() for row in self.sections["parameters"].rows if row.name}
+        parameters = self.outlines()
         renamed, declared, self._conversions = self._renamed(), {}, {}
         for row in (row for section in self.sections.values() for row in section.rows):
             with collecting_warnings() as self._conversions[row]:
@@ -194,8 +205,8 @@ class Form(w.VBox):
 
     def _explain(self) -> None:
         """Under each row, show how it is understood and ask what is unclear."""
-        parameters = self.sections["parameters"].every_row
-        self._choices = {row: self._choices.get(row) or Choices(row) for row in parameters}
+        named = (*self.sections["parameters"].every_row, *self.sections["objectives"].every_row)
+        self._choices = {row: self._choices.get(row) or Choices(row) for row in named}
         for row, choices in self._choices.items():
             choices.take_pasted_names()
             asked = [] if row.is_removed else [*choices.questions(self.levels_used(row)), *self.extra_fields(row)]
@@ -204,7 +215,8 @@ class Form(w.VBox):
         for row in (row for section in self.sections.values() for row in section.every_row):
             row.remarks.value = self._remarks(row, declared.get(row))
         try:
-            self.python.value = f'<pre class="hl-code">{escape(python(self.arguments() | self.without_field()))}</pre>'
+            code = "\n".join([python(self.arguments() | self.without_field()), *self.statements()])
+            self.python.value = f'<pre class="hl-code">{escape(code)}</pre>'
         except HitlboError as refusal:
             self.python.value = f'<div class="hl-hint">Not complete yet. {escape(reworded(refusal, ADVICE))}</div>'
 
@@ -219,7 +231,7 @@ class Form(w.VBox):
             items += _note(reworded(outcome, ADVICE), "hl-caution")
         elif hasattr(outcome, "in_words"):
             items += _note(f"Read as: {outcome.in_words()}.", "hl-hint")
-        is_explained = row.kind in kinds.CONSTRAINTS or {kinds.LEVELS, kinds.VALUES}.intersection(row.kind.fields)
+        is_explained = row.kind in kinds.CONSTRAINTS or kinds.LISTED.intersection(row.kind.fields)
         return f'<div class="hl-understood">{items}</div>' if is_explained else items
 
 

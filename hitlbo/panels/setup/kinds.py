@@ -30,7 +30,7 @@ class Field:
 
     def written(self, value: Any) -> str | bool:
         if self.options:
-            return next(label for label, option in self.options.items() if option is value)
+            return next(label for label, option in self.options.items() if option == value)
         if self.notation is None:
             return bool(value)
         return "" if value is None else self.notation.write(value)
@@ -83,11 +83,14 @@ FORMULA = Field(
     required=True,
     width="wide",
 )
+TOLERANCE = Field("tolerance", "Can be held to ±", notation.TOLERANCE, "e.g. 2, or 5% of the value", width="medium")
+BY = Field("by", "Judge a recipe by", options={"Its average": None, "Its worst case": "worst"})
 PARAMETERS = (
-    Kind("Number in a range", problem.Continuous, SPAN, (ONLY_IF,)),
-    Kind("Whole number", problem.Integer, SPAN, (ONLY_IF,)),
-    Kind("Number from a list", problem.Discrete, (NAME, VALUES, UNIT, LOG), (ONLY_IF,)),
+    Kind("Number in a range", problem.Continuous, SPAN, (ONLY_IF, TOLERANCE)),
+    Kind("Whole number", problem.Integer, SPAN, (ONLY_IF, TOLERANCE)),
+    Kind("Number from a list", problem.Discrete, (NAME, VALUES, UNIT, LOG), (ONLY_IF, TOLERANCE)),
     Kind("Choice from a list", problem.Categorical, (NAME, LEVELS), (STRUCTURES, PROPERTIES, ONLY_IF)),
+    Kind("One recipe for all of", problem.Across, (NAME, LEVELS, BY), (STRUCTURES, PROPERTIES)),
     Kind("Recorded, never set", problem.Context, (NAME, UNIT), (ONLY_IF,)),
     Kind("Calculated", problem.Derived, (NAME, FORMULA, UNIT)),
 )
@@ -99,14 +102,24 @@ _AIM = Notation(NUMBER.read, lambda goal: "" if isinstance(goal, str) else show(
 BOUNDS = (Field("lower", "At least", notation.LOWER), Field("upper", "At most", notation.UPPER))
 KNOWN = Field("known", "Known from the formula", pasted.CALCULATION, "measured, or e.g. price * loading", width="wide")
 SCALE = Field("log", "Scale", options={"Let the data decide": None, "Logarithmic": True, "Linear": False})
+FROM_RESULTS = Field("formula", "Worked out from results", pasted.CALCULATION, "e.g. conversion / time", width="wide")
+TARGET = Field("goal", "Target", _AIM, required=True)
+WEIGHT = Field("weight", "Weight", notation.PLAIN_NUMBER, "optional")
+PRIORITIES = (Field("good", "Good enough at", NUMBER, "optional", width="short"), WEIGHT)
+ORIGIN = (KNOWN, FROM_RESULTS, SCALE)
+GRADES = Field("levels", "Grades, worst first", notation.LEVELS, "e.g. precipitate; hazy; clear", True, "wide")
+AT_LEAST = Field("at_least", "Must be at least", notation.LEVEL, "or just seek the best", width="medium")
+GRADE = Kind("Grade by eye", problem.Grade, (NAME, GRADES, AT_LEAST), (WEIGHT,))
+MEASURED = Kind("Record, with no goal", problem.Measured, (NAME, UNIT, VALID), (SCALE,))
 OBJECTIVES = (
-    Kind("Maximise", problem.Objective, (NAME, *GOAL), (KNOWN, SCALE), {"goal": "max"}),
-    Kind("Minimise", problem.Objective, (NAME, *GOAL), (KNOWN, SCALE), {"goal": "min"}),
-    Kind(
-        "Hit a target", problem.Objective, (NAME, Field("goal", "Target", _AIM, required=True), *GOAL), (KNOWN, SCALE)
-    ),
-    Kind("Keep within limits", problem.Limit, (NAME, *BOUNDS, UNIT, VALID), (KNOWN, SCALE)),
+    Kind("Maximise", problem.Objective, (NAME, *GOAL), (*PRIORITIES, *ORIGIN), {"goal": "max"}),
+    Kind("Minimise", problem.Objective, (NAME, *GOAL), (*PRIORITIES, *ORIGIN), {"goal": "min"}),
+    Kind("Hit a target", problem.Objective, (NAME, TARGET, *GOAL), (*PRIORITIES, *ORIGIN)),
+    Kind("Keep within limits", problem.Limit, (NAME, *BOUNDS, UNIT, VALID), ORIGIN),
+    GRADE,
+    MEASURED,
 )
+LISTED = {VALUES, LEVELS, GRADES}
 
 COST = Field("cost", "Cost of a run", NUMBER, "1")
 CHEAP = (

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from hitlbo.errors import HitlboError, warn
 from hitlbo.panels.typed import split
+from hitlbo.problem import Categorical
 from hitlbo.problem.names import find
 from hitlbo.problem.quantities import convert, is_convertible
 from hitlbo.problem.values import Level, show
@@ -19,6 +20,10 @@ class Outline(NamedTuple):
     declaration: type
     levels: tuple[Level, ...] = ()
     unit: str | None = None
+
+    @property
+    def is_choice(self) -> bool:
+        return issubclass(self.declaration, Categorical)
 
 
 @dataclass(frozen=True)
@@ -113,6 +118,13 @@ def _range(text: str, scope: Scope) -> Ends:
     return ends
 
 
+def _tolerance(text: str, scope: Scope) -> float | str:
+    text = re.sub(r"^\s*(?:±|\+/?-)", "", text).strip()
+    if text.endswith("%"):
+        return f"{show(read_number(text.removesuffix('%')))}%"
+    return read_number(text, scope.unit, is_difference=True)
+
+
 def _bound(sign: str) -> Notation:
     return Notation(lambda text, scope: read_number(re.sub(rf"^\s*{sign}", "", text), scope.unit), show)
 
@@ -136,10 +148,13 @@ def _pairs_of(value: Notation) -> Notation:
 
 TEXT = Notation(lambda text, _: text.strip(), show)
 NUMBER = Notation(lambda text, scope: read_number(text, scope.unit, is_difference=scope.is_difference), show)
+PLAIN_NUMBER = Notation(lambda text, _: read_number(text), show)
+TOLERANCE = Notation(_tolerance, show)
 LOWER, UPPER = _bound(ABOVE), _bound(BELOW)
 RANGE = Notation(_range, write_range)
 TEXTS = _list_of(TEXT)
-LEVELS = _list_of(Notation(lambda text, scope: as_level(text, scope.levels), show))
+LEVEL = Notation(lambda text, scope: as_level(text.strip(), scope.levels), show)
+LEVELS = _list_of(LEVEL)
 NUMBERS = _list_of(NUMBER)
 NAMED_TEXTS = _pairs_of(TEXT)
 NAMED_NUMBERS = _pairs_of(NUMBER)

@@ -13,10 +13,11 @@ from hitlbo.panels.session import Session
 from hitlbo.panels.setup import kinds
 from hitlbo.panels.setup.code import Code
 from hitlbo.panels.setup.form import BUDGET, OWN, Bases, Draft, Form
+from hitlbo.panels.setup.hunches import Hunches
 from hitlbo.panels.setup.rows import Basis, Row
 from hitlbo.panels.setup.uploads.earlier import EarlierCampaigns
 from hitlbo.panels.setup.uploads.new_candidates import NewCandidates
-from hitlbo.problem import Definition, Derived, Limit, Method, Objective, Source
+from hitlbo.problem import Definition, Method, Parameter, Response, Source
 from hitlbo.problem.differences import differences
 from hitlbo.problem.values import Level, show
 from hitlbo.report.text import counted
@@ -36,7 +37,8 @@ class Revision(Form):
             controls.button("Discard changes", self._guard(self._discard)),
             controls.hint("Every result is kept."),
         ]
-        self.lay_out([], actions, [NewCandidates(session.branch()), EarlierCampaigns(session.branch())])
+        below = [card(session.branch()) for card in (NewCandidates, Hunches, EarlierCampaigns)]
+        self.lay_out([], actions, below)
         if self._kept:
             self.banner.say("The form has changes from earlier that are not applied yet.", "info")
         self._resume(_unpacked(self._kept))
@@ -59,7 +61,12 @@ class Revision(Form):
         }
 
     def levels_used(self, row: Row) -> list[Level]:
-        return [run.conditions[row.basis.key] for run in self._record.runs if row.basis.key in run.conditions]
+        name, runs = row.basis.key, self._record.runs
+        grades = [run.readings[name].level for run in runs if name in run.readings]
+        return [
+            *(run.conditions[name] for run in runs if name in run.conditions),
+            *(x for x in grades if x is not None),
+        ]
 
     def loss_if_removed(self, row: Row) -> str:
         name, runs = row.basis.key, [run for run in self._record.runs if run.has_result]
@@ -67,13 +74,13 @@ class Revision(Form):
         if isinstance(row.basis.declared, Source):
             count = sum(run.source == name for run in runs)
             return f"The model will ignore {counted(count, 'result')} from {name}. {back}" if count else ""
-        measured = isinstance(row.basis.declared, Objective | Limit)
+        measured = isinstance(row.basis.declared, Response)
         count = sum(name in (run.readings if measured else run.conditions) for run in runs)
         values = f"{counted(count, 'value')} of {name}"
         return f"{values} will be hidden from the tables, the charts and the model. {back}" if count else ""
 
     def extra_fields(self, row: Row) -> list[w.Widget]:
-        if row.basis.declared or row.kind.declaration is Derived or not self._record.runs:
+        if row.basis.declared or not issubclass(row.kind.declaration, Parameter) or not self._record.runs:
             return []
         if FILL not in row.inputs:
             row.inputs.add(FILL, controls.styled(controls.text_field(FILL, context=row.title), "hl-medium"))

@@ -16,14 +16,14 @@ from hitlbo.panels.setup.inputs import Inputs
 from hitlbo.panels.setup.kinds import Field, Kind
 from hitlbo.panels.setup.notation import Outline, Scope, write_list
 from hitlbo.panels.typed import split
-from hitlbo.problem import Mixture
+from hitlbo.problem import Grade, Mixture, Objective
 from hitlbo.problem.values import Level
 from hitlbo.sheets import unit_typed
 
 KIND, REMOVED = "Kind", "Remove"
 UNFILLED = "unfilled"
 # The arguments that are in their row's unit.
-_QUANTITIES = ("low", "high", "step", "values", "goal", "lower", "upper", "valid", "reference")
+_QUANTITIES = ("low", "high", "step", "values", "goal", "lower", "upper", "valid", "reference", "good")
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,10 @@ class Row(w.VBox):
     def is_blank(self) -> bool:
         return not self.basis.arguments and not any(self.text(field) for field in self._shown() if field.notation)
 
+    @property
+    def is_goal(self) -> bool:
+        return self.kind.declaration in (Objective, Grade) and not self.text(kinds.AT_LEAST)
+
     def text(self, field: Field) -> str:
         return str(self.inputs[field.label].value).strip() if field in self._shown() else ""
 
@@ -103,7 +107,7 @@ class Row(w.VBox):
     def levels(self) -> tuple[Level, ...]:
         """The choices or the listed values, as far as they can be read."""
         scope = Scope(levels=tuple(self.basis.arguments.get("levels", ())), unit=self.unit())
-        for listed in {kinds.LEVELS, kinds.VALUES}.intersection(self._shown()):
+        for listed in kinds.LISTED.intersection(self._shown()):
             with suppress(HitlboError), collecting_warnings():
                 return tuple(self._value(listed, self.basis.arguments, scope) or ())
         return ()
@@ -193,7 +197,7 @@ class Row(w.VBox):
             return chosen
         if isinstance(written, bool):
             return controls.tick_box(field.label, written)
-        if field.width in ("narrow", "medium"):
+        if field.width in ("narrow", "short", "medium"):
             line = controls.text_field(field.label, written, placeholder=field.example, context=self.title)
             return controls.styled(line, f"hl-{field.width}")
         # A field of one line would run the cells of a pasted column together.

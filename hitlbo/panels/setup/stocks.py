@@ -6,7 +6,6 @@ from typing import Any
 
 from hitlbo.errors import HitlboError
 from hitlbo.panels.setup.notation import NUMBER, Notation, Scope, read_pairs, write_list
-from hitlbo.problem import Categorical
 from hitlbo.problem.names import find, listing
 from hitlbo.problem.values import Level, show
 
@@ -40,7 +39,7 @@ def _of_one_choice(amount: str, stocks: dict[str, Any], scope: Scope) -> dict[st
     spelt = {
         name: [_level(typed, name, outline.levels) for typed in stocks]
         for name, outline in scope.parameters.items()
-        if outline.declaration is Categorical
+        if outline.is_choice
     }
     known = {name: sum(level is not None for level in levels) for name, levels in spelt.items()}
     likeliest = [name for name, count in known.items() if count and count == max(known.values())]

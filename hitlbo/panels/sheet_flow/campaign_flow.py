@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets as w
 
 from hitlbo.errors import HitlboError, Message
-from hitlbo.panels import controls, recipes
+from hitlbo.panels import controls
 from hitlbo.panels.drafts import Drafts
 from hitlbo.panels.session import Session
 from hitlbo.panels.sheet_flow.flow import SheetFlow, T
@@ -54,9 +54,10 @@ class CampaignFlow(SheetFlow[T]):
 
     def _meanings(self) -> list[tuple[str, str]]:
         """What a column can be said to hold."""
-        measured = recipes.measured(self._session.state)
-        names = [(name, name) for name in (*measured, *self._definition.parameter)]
-        return [*names, *((f"the error bar of {name}", f"{name}_error") for name in measured), *_DETAILS.items()]
+        definition = self._definition
+        names = [(name, name) for name in (*definition.measured, *definition.parameter)]
+        errors = [(f"the error bar of {name}", f"{name}_error") for name in definition.numbers]
+        return [*names, *errors, *_DETAILS.items()]
 
     @property
     def _definition(self) -> Definition:

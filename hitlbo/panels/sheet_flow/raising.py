@@ -7,7 +7,7 @@ from typing import Any
 
 from hitlbo.errors import Message
 from hitlbo.panels.sheet_flow.questions import Question
-from hitlbo.problem import Categorical, Definition
+from hitlbo.problem import Categorical, Definition, Grade
 from hitlbo.problem.names import respelling
 from hitlbo.problem.units import same_unit
 from hitlbo.report.text import cell, shorten
@@ -18,7 +18,7 @@ TAB, DECIMAL, OWN_NAME, NOT_READ = "Workbook tab", "Decimal mark", "my own name 
 MARKS = [("Comma: 1.200 is 1200", ","), ("Point: 1,200 is 1200", ".")]
 MOST_CELLS = 24
 # A word means the same in the next sheet. A blank, or a number that was mistyped, does not.
-_SPELLINGS = ("unknown-level", "other-level", "unknown-status", "unknown-source", "not-a-number")
+_SPELLINGS = ("unknown-level", "unknown-grade", "other-level", "unknown-status", "unknown-source", "not-a-number")
 _SLIPS = (
     "blank-setting",
     "outside-valid",
@@ -42,19 +42,18 @@ def raised(messages: Iterable[Message], definition: Definition | None) -> Iterat
             yield Question(("sheet",), TAB, [(name, name) for name in facts["sheets"]])
         elif cause == "ambiguous-decimal":
             yield Question(("decimal",), DECIMAL, MARKS, lasts=True, reason=message.statement)
-        elif cause == "several-grids":
-            yield Question(("grid",), "Grid to read", [(str(title), title) for title in facts["grids"]])
         elif "cell" in facts and cause in _SPELLINGS + _SLIPS:
             cells.setdefault((facts["heading"].strip(), facts["cell"].strip()), message)
     for (heading, text), message in cells.items():
-        parameter = definition.parameter.get(message.facts.get("parameter", "")) if definition else None
+        name = message.facts.get("parameter", "")
+        parameter = definition and (definition.parameter.get(name) or definition.grades.get(name))
         yield about_cell(heading, text, parameter, lasts=message.cause in _SPELLINGS)
 
 
 def about_cell(heading: str, text: str, parameter: Any = None, *, lasts: bool = False) -> Question:
     """One for each text that is refused in a column, however many rows hold it."""
     label = f"{f'“{shorten(text, 40)}”' if text else 'A blank'} under {heading} means"
-    if isinstance(parameter, Categorical):
+    if isinstance(parameter, Categorical | Grade):
         choices, guess = [(cell(level), level) for level in parameter.levels], respelling(text, parameter.levels)
         return Question(("levels", heading, text), label, choices, "" if guess is None else guess, lasts=lasts)
     return Question(("levels", heading, text), label, guess=_number_meant(text, parameter), lasts=lasts)

@@ -90,9 +90,10 @@ def spellings_of(grade: Grade) -> dict[Any, Level]:
     is_reversed = _AFFIRMS.match(worse) or worse == grade.name.casefold() or _DENIES.match(better) or better == "0"
     no, yes = reversed(grade.levels) if is_reversed and not _DENIES.match(worse) else grade.levels
     words = dict.fromkeys(NO, no) | dict.fromkeys(YES, yes)
-    # Beside the levels 1 and 2, a 0 is a slip.
-    is_numbered = any(text.isdigit() for text in texts)
-    return {w: level for w, level in words.items() if w not in texts and not (is_numbered and w.isdigit())} | own
+    # Beside the levels 1 and 2 a 0 is a slip, and beside yellow a y need not be yes.
+    unclear = {"0", "1"} if any(text.isdigit() for text in texts) else set()
+    unclear |= {text[0] for text, level in zip(texts, grade.levels, strict=True) if words.get(text[0], level) != level}
+    return {word: level for word, level in words.items() if word not in (*texts, *unclear)} | own
 
 
 def level_meant(grade: Grade, told: Any) -> Level | None:

@@ -41,6 +41,8 @@ class Guess:
     describes: str | None = None
     mixture: list[str] | None = None
     total: float | None = None
+    grades: list[str] | None = None
+    """Its levels, worst first, if they are words with an order or 0 and 1."""
     raw: Sequence[object] = field(default=(), repr=False)
     """For each row, its cell."""
     values: Sequence[Any] = field(default=(), repr=False)

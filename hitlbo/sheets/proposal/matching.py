@@ -1,12 +1,14 @@
 """Which of a campaign's names a column with an unknown heading most likely holds."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from hitlbo.problem import Categorical, Definition, Numeric
+from hitlbo.problem import Categorical, Definition, Grade, Numeric
+from hitlbo.problem.declarations.grades import spellings_of
 from hitlbo.problem.names import respelling
 from hitlbo.problem.quantities import convert, is_convertible
 from hitlbo.problem.units import same_unit
+from hitlbo.problem.values import Level
 from hitlbo.sheets.cells.vocabulary import Vocabulary
 from hitlbo.sheets.proposal import words
 from hitlbo.sheets.proposal.guess import Guess
@@ -33,7 +35,9 @@ def _fit(column: Guess, name: str, definition: Definition) -> int:
     """Points from the heading, the unit and the values."""
     parameter, objective = definition.parameter.get(name), definition.objective.get(name)
     if isinstance(parameter, Categorical):
-        return _likeness(column, name) + 4 * _has_levels(column, parameter)
+        return _likeness(column, name) + 4 * _has_levels(column, parameter, parameter.levels)
+    if isinstance(objective, Grade):
+        return _likeness(column, name) + 4 * _has_levels(column, objective, spellings_of(objective))
     if not isinstance(parameter, Numeric) and objective is None:
         return _likeness(column, name) if parameter or name in (definition.table or ()) else _IMPOSSIBLE
     unit = getattr(parameter or objective, "unit", None)
@@ -63,8 +67,8 @@ def _likeness(column: Guess, name: str) -> int:
     return int(bool(theirs) and theirs in (ours[:1], "".join(word[0] for word in ours.split())))
 
 
-def _has_levels(column: Guess, parameter: Categorical) -> bool:
-    known, levels = Vocabulary(parameter.levels), list(dict.fromkeys(column.filled))[:_LEVELS_SAMPLED]
+def _has_levels(column: Guess, parameter: Categorical | Grade, spellings: Iterable[Level]) -> bool:
+    known, levels = Vocabulary(spellings), list(dict.fromkeys(column.filled))[:_LEVELS_SAMPLED]
     texts = [str(level) for level in parameter.levels]
     found = [level for level in levels if known.find(level) is not None or respelling(level, texts) is not None]
     return bool(found) and 2 * len(found) >= min(len(levels), len(parameter.levels))

@@ -1,6 +1,7 @@
 """A first guess at a campaign's parameters and objectives, from a table of old runs."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -24,11 +25,11 @@ def propose(table: Any, *, sheet: str | int | None = None, decimal: str | None =
     """Suggest how to declare each column of a DataFrame, or of a CSV, TSV or xlsx file.
 
     Gives one row per column: `column` as headed, `name`, `unit`, `kind` ("continuous", "integer", "discrete",
-    "categorical" or "ignore"), `low`, `high` and `levels`. Its `role` is guessed from its heading, its values and its
-    place: "setting", "result" with a `goal`, "measured" with none, "describes" the setting named under `describes`,
-    "context", "note", "label", hitlbo's "own", or "ignore". `reason` says why, and `sure` is False where only you can
-    tell. Settings that always add up to one `total` list each other under `mixture`. `sheet` and `decimal` are as in
-    `tell`.
+    "categorical", "grade" or "ignore"), `low`, `high` and `levels`, which for a grade are worst first. Its `role` is
+    guessed from its heading, its values and its place: "setting", "result" with a `goal`, "measured" with none,
+    "describes" the setting named under `describes`, "context", "note", "label", hitlbo's "own", or "ignore". `reason`
+    says why, and `sure` is False where only you can tell. Settings that always add up to one `total` list each other
+    under `mixture`. `sheet` and `decimal` are as in `tell`.
     """
     block = table if isinstance(table, Block) else find_table(table, sheet)
     guesses = guess_columns(block, decimal)
@@ -37,7 +38,8 @@ def propose(table: Any, *, sheet: str | int | None = None, decimal: str | None =
     for guess in (guess for guess in guesses if guess.role in ("setting", "result")):
         if words := [quoted(text) for text in guess.unread if not says_no_value(text)]:
             warn(f"The range of {guess.name} leaves out what is not a number: {listing(words, 5)}.")
-    rows = [[getattr(guess, name) for name in _COLUMNS] for guess in guesses]
+    shown = (replace(guess, levels=guess.grades) if guess.kind == "grade" else guess for guess in guesses)
+    rows = [[getattr(guess, name) for name in _COLUMNS] for guess in shown]
     return pd.DataFrame(rows, columns=_COLUMNS, dtype=object).astype({"low": float, "high": float, "sure": bool})
 
 

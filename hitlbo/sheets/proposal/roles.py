@@ -8,7 +8,7 @@ from itertools import combinations, pairwise
 from hitlbo.limits import MAX_OBJECTIVES, MAX_PARAMETERS
 from hitlbo.problem.names import OBJECTIVE_SUFFIXES, PLANNED_SUFFIX, RESERVED
 from hitlbo.sheets.cells.text import says_no_value
-from hitlbo.sheets.proposal import evidence, relations, words
+from hitlbo.sheets.proposal import evidence, grades, relations, words
 from hitlbo.sheets.proposal.evidence import SURELY_MEASURED, SURELY_SET, Sign
 from hitlbo.sheets.proposal.guess import Guess, Role
 
@@ -30,8 +30,11 @@ def assign_roles(guesses: Sequence[Guess]) -> None:
 
     added = {(guess.name + suffix).casefold() for guess in guesses for suffix in _SPREAD}
     for guess in guesses:
+        guess.grades = grades.grades_in(guess)
         if guess.name.casefold() in RESERVED or {guess.words.replace(" ", "_"), guess.name.casefold()} & added:
             guess.take("own", "hitlbo has a column of this name")
+        elif guess.grades and grades.is_judged(guess):
+            guess.take("measured", "it looks judged by eye: is it a goal?", sure=False)
         elif bookkeeping := _bookkeeping(guess):
             guess.take(*bookkeeping)
     relations.attach_identifiers(left())
@@ -173,7 +176,7 @@ def _doubt_later_settings(later: Sequence[Guess], *, has_enough_before: bool) ->
 
 
 def _choose_results(guesses: Sequence[Guess]) -> None:
-    """Those named as results, or else the last that was measured."""
+    """Those named as results, or else what was graded, or else the last that was measured."""
     measured = [guess for guess in guesses if guess.role == "measured" and guess.is_numeric]
     for guess in measured:
         if words.names_a_result(guess.words):
@@ -184,15 +187,26 @@ def _choose_results(guesses: Sequence[Guess]) -> None:
             other.take("measured", f"says the same as {one.name}")
     results = [guess for guess in guesses if guess.role == "result"]
     if not results:
+        results = _graded(guesses, has_numbers=any(not guess.grades for guess in measured))
+        for guess in results:
+            guess.take("result", f"is {guess.grades and guess.grades[-1]} the best?", sure=False)
+    if not results:
         numbers = [guess for guess in guesses if guess.role == "setting" and _is_amount(guess) and not guess.mixture]
         unnamed = [guess for guess in numbers if not words.names_a_setting(guess.words)]
         results = (measured or unnamed or numbers)[-1:]
         for guess in results:
             guess.take("result", "no column is named as a result: is it this, and is more better?", sure=False)
     for guess in results[:MAX_OBJECTIVES]:
-        guess.goal = "min" if words.UNWANTED.search(guess.words) else "max"
+        guess.goal = "min" if words.UNWANTED.search(guess.words) and guess.is_numeric else "max"
     for guess in results[MAX_OBJECTIVES:]:
         guess.take("measured", f"a campaign has at most {MAX_OBJECTIVES} objectives")
+
+
+def _graded(guesses: Sequence[Guess], *, has_numbers: bool) -> list[Guess]:
+    """With nothing else measured, a last column of ordered words is the outcome, whatever its heading."""
+    seen = [guess for guess in guesses if guess.role == "measured" and guess.grades]
+    last = [guess for guess in guesses if guess.role == "setting"][1:][-1:]
+    return seen or [guess for guess in last if guess.grades and not (has_numbers or words.names_a_setting(guess.words))]
 
 
 def _settle_mixtures(guesses: Sequence[Guess]) -> None:
@@ -208,7 +222,7 @@ def _settle_mixtures(guesses: Sequence[Guess]) -> None:
 
 
 def _tidy(guesses: Sequence[Guess]) -> None:
-    """A run has one name, which no other has. Only settings and results keep their `kind`."""
+    """A run has one name, which no other has. Only settings, results and grades keep their `kind`."""
     labels = [guess for guess in guesses if guess.role == "label"]
     label = next((guess for guess in labels if len(set(guess.filled)) == len(guess.filled)), None)
     for guess in guesses:
@@ -216,5 +230,7 @@ def _tidy(guesses: Sequence[Guess]) -> None:
             guess.take("setting", "blank in most rows: is it a setting?", sure=False)
         if guess.role == "label" and guess is not label:
             guess.role = "note"
-        if guess.role not in ("setting", "result"):
+        if guess.grades and guess.role in ("result", "measured"):
+            guess.kind = "grade"
+        elif guess.role not in ("setting", "result"):
             guess.kind = "ignore"

@@ -54,6 +54,7 @@ OBSERVED = _any_of(
     "|mean|average|avg|sd|std|stdev|error|count"
 )
 SEEN = re.compile(r"\b(?:precipitat|crystal|dissol|colou?r|clarity|cloud|success|outcome|pass|morpholog|observed)")
+JUDGED = _any_of("appearance|look|aspect|observation|grade|rating|quality|verdict|hit|clear|soluble|stable|gel(?:led)?")
 # The levels of a column that says which part of a study a run belongs to.
 STAGE = _any_of(
     "factorial|axial|star|cent(?:er|re)|train(?:ing)?|validation|optimi[sz]ation|initial|random|lhs|screening"

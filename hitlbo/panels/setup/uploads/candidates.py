@@ -51,7 +51,7 @@ class Candidates(FormSheet[pd.DataFrame]):
                 prefix = STRUCTURE if name in texts else DESCRIBES
                 roles = [SETTING, LABEL, *(() if name in texts else KNOWN), *(prefix + of for of in owners[name])]
                 guess = _guess(column, self._cells[name], roles, is_needed=len(self._cells) == 1 or name in owning)
-                is_sure = guess != SETTING or column.role != "measured"
+                is_sure = guess != SETTING or (column.role != "measured" and column.kind != "grade")
                 reason = "" if is_sure else "is it known beforehand, or measured?"
                 guess = LEFT_OUT if has_results and not is_sure else guess
                 yield self._about_role(line, column, [*roles, LEFT_OUT], guess, is_sure=is_sure, reason=reason)

@@ -1,10 +1,8 @@
 """Choosing the earlier campaigns that this one learns from."""
 
-from html import escape
 from pathlib import Path
 from typing import Any
 
-import ipywidgets as w
 import pandas as pd
 
 from hitlbo import home
@@ -13,9 +11,9 @@ from hitlbo.learning.origins import origin_of
 from hitlbo.panels import controls, files
 from hitlbo.panels.session import Session
 from hitlbo.panels.setup.advice import LEARNING_ADVICE
+from hitlbo.panels.setup.held import held_line
 from hitlbo.panels.sheet_flow.campaign_flow import CampaignFlow
 from hitlbo.panels.sheet_flow.flow import Trial
-from hitlbo.problem.earlier import Earlier
 from hitlbo.report.text import counted, listed
 from hitlbo.sheets import Block, find_table
 
@@ -53,23 +51,13 @@ class EarlierCampaigns(CampaignFlow[Copy]):
 
     def _follow(self) -> None:
         record = self._optimizer.snapshot()
-        self._held.children = [self._line(earlier) for earlier in record.earlier]
+        self._held.children = [held_line(self._session, one) for one in record.earlier if not one.expects]
         beside = sorted(record.path.parent.glob(f"*{home.ENDING}")) if record.path else []
         others = [path for path in dict.fromkeys([*beside, *home.recent_campaigns()]) if path != record.path]
         options = [(path.stem if path in beside else f"{path.stem}, in {path.parent}", path) for path in others]
         controls.set_options(self._nearby, [self._nearby.options[0], *options])
         controls.show(self._nearby, bool(others))
         self._preview()
-
-    def _line(self, earlier: Earlier) -> w.HBox:
-        def forget() -> None:
-            if any(held.name == earlier.name for held in self._optimizer.snapshot().earlier):
-                self._optimizer.forget(earlier.name, again=True)
-                self.banner.say(f"{earlier.name} is no longer used. The History, under Results, can bring it back.")
-
-        about = w.HTML(f"<b>{escape(earlier.name)}</b>: {counted(len(earlier.runs), 'result')}")
-        button = controls.styled(controls.button("Stop using it", self._session.guard(forget)), "hl-quiet")
-        return controls.row([about, button], "hl-centred")
 
     def _pick(self, change: dict[str, Any]) -> None:
         if change["new"]:

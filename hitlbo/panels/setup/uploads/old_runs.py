@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hitlbo import limits
 from hitlbo.errors import HitlboError
 from hitlbo.optimizer import Optimizer
 from hitlbo.panels.setup import kinds
@@ -16,16 +17,18 @@ from hitlbo.problem import Categorical, Definition, Mixture
 from hitlbo.problem.names import listing
 from hitlbo.problem.values import Level
 from hitlbo.report.text import counted
+from hitlbo.sheets.cells.text import says_not_yet
 from hitlbo.sheets.proposal.guess import Guess
 from hitlbo.sheets.proposal.relations import holds_structures
 from hitlbo.telling.receipt import Receipt
 
-NOTE, MEASURED, LABEL, OWN = "Keep in the run's note", "Measured: keep in the note", "The run's name", "Read as headed"
+NOTE, LABEL, OWN = "Keep in the run's note", "The run's name", "Read as headed"
+GRADED, MEASURED = "Result, graded by eye", "Measured, with no goal"
 CONTEXT = kinds.ALL["Recorded, never set"]
 RESULTS = {"Result, to maximise": kinds.ALL["Maximise"], "Result, to minimise": kinds.ALL["Minimise"]}
-ROLES = (SETTING, *RESULTS, MEASURED, CONTEXT.label, NOTE, LABEL)
-_GUESSES = {"setting": SETTING, "context": CONTEXT.label, "measured": MEASURED, "note": NOTE, "label": LABEL}
-_READ_AS = {NOTE: "note", MEASURED: "note", LABEL: "label"}
+_RESPONSES = RESULTS | {GRADED: kinds.GRADE, MEASURED: kinds.MEASURED}
+_GUESSES = {"setting": SETTING, "context": CONTEXT.label, "measured": NOTE, "note": NOTE, "label": LABEL}
+_READ_AS = {NOTE: "note", LABEL: "label"}
 _SETTINGS = {kind.declaration.__name__.lower(): kind for kind in kinds.PARAMETERS}
 
 
@@ -55,8 +58,9 @@ class OldRuns(FormSheet[Receipt]):
                 bases["parameters"].append(_setting(column, self.columns, roles))
             elif role == CONTEXT.label:
                 bases["parameters"].append(Basis(column.name, CONTEXT, named))
-            elif role in RESULTS:
-                bases["objectives"].append(Basis(column.name, RESULTS[role], named))
+            elif role in _RESPONSES:
+                graded = {"levels": _grades(column)} if role == GRADED else {}
+                bases["objectives"].append(Basis(column.name, _RESPONSES[role], named | graded))
         sums = {tuple(column.mixture): column.total or 1 for column in self.columns if column.mixture}
         whole = [Mixture(names, total=sums[names]) for names in sums if {roles[name] for name in names} == {SETTING}]
         return bases | {"constraints": [*map(Basis.of, whole)]}
@@ -71,12 +75,12 @@ class OldRuns(FormSheet[Receipt]):
         return meaning
 
     def follow(self, rows: Sequence[Row]) -> None:
-        """Show a direction that was changed in the form."""
+        """Show a kind of result that was changed in the form."""
         kind_of = {row.basis.key: row.kind for row in rows}
         for column in self.columns:
             role = self.role(column.column)
-            chosen = next((each for each, kind in RESULTS.items() if kind is kind_of.get(column.name)), role)
-            if role in RESULTS and chosen != role:
+            chosen = next((each for each in _results_for(column) if _RESPONSES[each] is kind_of.get(column.name)), role)
+            if role in _RESPONSES and chosen != role:
                 self._questions.put({("roles", column.column): chosen})
                 self._pass_on_roles()
 
@@ -106,10 +110,12 @@ class OldRuns(FormSheet[Receipt]):
 
     def _roles(self) -> Iterator[Question]:
         by_name = {column.name: column for column in self.columns}
+        kept = _kept(self.columns)
         for column in self.columns:
             describing = _describing(column, by_name.get(column.describes or ""))
-            roles = [*ROLES, *describing, LEFT_OUT, *([OWN] if column.role == "own" else [])]
-            guess = next(iter(describing), None) or _guess(column)
+            roles = [SETTING, *_results_for(column), CONTEXT.label, NOTE, LABEL, *describing, LEFT_OUT]
+            roles += [OWN] if column.role == "own" else []
+            guess = next(iter(describing), None) or _guess(column, is_kept=column in kept)
             yield self._about_role(column.column, column, roles, guess, is_sure=column.sure, reason=column.reason or "")
 
     def _try_in_form(self, answers: dict[str, Any]) -> Trial:
@@ -126,7 +132,29 @@ class OldRuns(FormSheet[Receipt]):
             self._list(table, f"Left out: {listing(left_out, 30)}." if left_out else "")
 
 
-def _guess(column: Guess) -> str:
+def _results_for(column: Guess) -> list[str]:
+    graded = [GRADED] if 2 <= len(_grades(column)) <= limits.MAX_GRADES else []
+    return [*RESULTS, *graded, MEASURED]
+
+
+def _grades(column: Guess) -> tuple[Level, ...]:
+    """Words whose order is not known stand as they came, to be put in order in the form."""
+    if column.is_numeric and not column.grades:
+        scores = sorted(set(column.filled))
+        return tuple(map(int, scores)) if all(score.is_integer() for score in scores) else ()
+    return tuple(column.grades or (level for level in column.levels or () if not says_not_yet(level)))
+
+
+def _kept(columns: Sequence[Guess]) -> list[Guess]:
+    """The grades and other measurements that a campaign has room for. The rest stay in the notes."""
+    room = limits.MAX_OBJECTIVES - sum(column.role == "result" and column.kind != "grade" for column in columns)
+    numbers = [column for column in columns if column.role == "measured" and column.is_numeric and not column.grades]
+    return [column for column in columns if column.kind == "grade"][:room] + numbers[: limits.MAX_LIMITS]
+
+
+def _guess(column: Guess, *, is_kept: bool) -> str:
+    if is_kept:
+        return GRADED if column.kind == "grade" else MEASURED
     if column.role == "result":
         return next(role for role, kind in RESULTS.items() if kind.implied["goal"] == column.goal)
     if column.role == "own":
