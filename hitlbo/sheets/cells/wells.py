@@ -1,6 +1,7 @@
 """The names of wells. Rows and columns count from 0, so B7 is (1, 6)."""
 
 import re
+from functools import lru_cache
 from string import ascii_uppercase
 
 from hitlbo.sheets.cells.text import plain_text, quoted
@@ -21,7 +22,12 @@ def row_name(row: int) -> str:
 
 
 def parse_row(raw: object) -> int | None:
-    return _ROWS.get(plain_text(raw[:20]).upper()) if isinstance(raw, str) else None
+    return _row_called(raw[:20]) if isinstance(raw, str) else None
+
+
+@lru_cache(maxsize=4096)  # a long export has the same few cells again and again
+def _row_called(text: str) -> int | None:
+    return _ROWS.get(plain_text(text).upper())
 
 
 def well_name(row: int, column: int) -> str:

@@ -93,6 +93,8 @@ def entries_of(rows: Sequence[tuple[int, Line]], columns: dict[int, int]) -> lis
 
 def with_last_rows_renamed(grid: Grid) -> Grid:
     """MARS calls rows 27 to 32 of a 1536-well plate a to f. They become AA to AF, as everywhere else."""
+    if not any(type(cell) is str and "a" <= cell < "g" for line in grid.lines for cell in line.cells):
+        return grid
     down: dict[int, list[tuple[int, int, str]]] = defaultdict(list)
     along: dict[int, list[tuple[int, int, str]]] = defaultdict(list)
     for index, line in enumerate(grid.lines):

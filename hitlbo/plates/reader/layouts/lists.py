@@ -44,18 +44,17 @@ def listed(grid: Grid, taken: Collection[int] = (), *, by_any_header: bool = Fal
         headers = [each.cells for each in reversed(above if by_any_header else above[-1:])] or [[]]
         located = ((header, _well_columns(line, wells, header)) for header in headers)
         header, places = next((pair for pair in located if pair[1]), ([], ()))
-        end = start + 1
-        while places and end < len(grid.lines) and _goes_on(grid.lines[end - 1], grid.lines[end], places):
-            end += 1
+        names = _wells_down(grid.lines, start, places) if places else []
+        end = start + max(len(names), 1)
         lines = grid.lines[start:end]
         is_headed = bool(places) and places[0] < len(header) and "well" in text_of(header[places[0]]).casefold()
-        if places and (is_headed or 2 * sum(_is_well(_well(line, places)) for line in lines) > len(lines) > 1):
-            found = _List(grid, lines, places, header, above)
+        if places and (is_headed or 2 * sum(map(_is_well, names)) > len(lines) > 1):
+            found = _List(grid, lines, names, places, header, above)
             banner, further = banner_of(grid.lines[: max(start - 1, 0)], previous_end), max(found.header_lines - 1, 0)
             yield from (replace(readout, banner=banner, header_lines=further) for readout in found.readouts())
             start, previous_end = end, lines[-1].number
         else:
-            start = end if places else start + 1
+            start = end
 
 
 def across(grid: Grid, taken: Collection[int]) -> Iterator[Readout]:
@@ -93,9 +92,16 @@ def wells_along(line: Line) -> dict[int, str]:
 
 class _List:
     def __init__(
-        self, grid: Grid, lines: list[Line], places: tuple[int, ...], header: Sequence[object], above: list[Line]
+        self,
+        grid: Grid,
+        lines: list[Line],
+        wells: list[str],
+        places: tuple[int, ...],
+        header: Sequence[object],
+        above: list[Line],
     ) -> None:
-        self._grid, self._lines, self._places = grid, lines, places
+        self._grid, self._lines = grid, lines
+        self._well_at = {line.number: well for line, well in zip(lines, wells, strict=True)}
         self._titles = [text_of(cell) for cell in header]
         headings = [title.casefold() for title in self._titles]
         self._plates, self._channels = _headed(headings, _PLATE_HEADING)[:1], _headed(headings, _CHANNEL_HEADING)
@@ -111,7 +117,7 @@ class _List:
     def readouts(self) -> Iterator[Readout]:
         by_plate = self._split(self._lines, self._plates)
         for plate, lines in by_plate.items():
-            wells = [_well(line, self._places) for line in lines]
+            wells = [self._well_at[line.number] for line in lines]
             labels = [plate] if len(by_plate) > 1 else []
             if (self._clocks or self._channels) and 2 * len(set(wells)) <= len(wells):
                 yield from self._stacked(lines, labels)
@@ -139,14 +145,14 @@ class _List:
             rounds: dict[int, list[Line]] = defaultdict(list)
             seen: Counter[str] = Counter()
             for line in own:
-                seen[well := _well(line, self._places)] += 1
+                seen[well := self._well_at[line.number]] += 1
                 rounds[seen[well] if self._clocks else 0].append(line)
             clock = self._clocks[0] if self._clocks else None
             by_time = rounds if clock is None else self._by_time(own, rounds, clock)
             for position in [at for at in self._headings if at not in (*self._clocks, *self._channels)]:
                 for members in by_time.values():
                     readout = self._column(
-                        members, position, [*labels, channel], [_well(m, self._places) for m in members]
+                        members, position, [*labels, channel], [self._well_at[m.number] for m in members]
                     )
                     time = None if clock is None else time_in(members[0].at(clock), self._titles[clock], self._notation)
                     yield replace(readout, name=" ".join(readout.labels), time=time)
@@ -190,12 +196,21 @@ def _well_columns(line: Line, wells: list[int], header: Sequence[object]) -> tup
     return tuple(wells) if len(wells) == 1 else ()
 
 
-def _goes_on(above: Line, line: Line, places: tuple[int, ...]) -> bool:
+def _wells_down(lines: Sequence[Line], start: int, places: tuple[int, ...]) -> list[str]:
+    """The well of each line of the list that starts here."""
+    wells = [_well(lines[start], places)]
+    for index in range(start + 1, len(lines)):
+        well = _well(lines[index], places)
+        if not _is_well(well) and not _is_mistyped(well, lines[index], lines[index - 1]):
+            break
+        wells.append(well)
+    return wells
+
+
+def _is_mistyped(well: str, line: Line, above: Line) -> bool:
     """A mistyped well stays in the list, to be refused. A footer or the next list's header ends it."""
-    if _is_well(_well(line, places)):
-        return True
     is_adjacent = line.number == above.number + 1 and any(map(looks_numeric, line.cells))
-    return is_adjacent and any(map(str.isdigit, _well(line, places))) and not starts_as_summary(line)
+    return is_adjacent and any(map(str.isdigit, well)) and not starts_as_summary(line)
 
 
 def _body(lines: Sequence[Line], positions: list[int], taken: Collection[int]) -> Iterator[Line]:

@@ -25,7 +25,10 @@ def read_delimited(text: str, rate: Callable[[Grid], int]) -> Grid:
         separator = declared[1]
     else:
         sample = text[:_SAMPLE_LETTERS]
-        separator = max(SEPARATORS, key=lambda mark: rate(Grid(list(_lines(sample, mark, strict=False)))))
+        # Those that are absent all split it alike, so one stands for them.
+        absent = [mark for mark in SEPARATORS if mark not in sample]
+        marks = [mark for mark in SEPARATORS if mark not in absent[1:]]
+        separator = max(marks, key=lambda mark: rate(Grid(list(_lines(sample, mark, strict=False)))))
     if text.count(separator) + max(text.count("\n"), text.count("\r")) > MAX_SHEET_CELLS:
         raise too_large("The table", MAX_SHEET_CELLS, "cells")
     lines = list(islice(_lines(text, separator, strict=True), 1 if declared else 0, None))

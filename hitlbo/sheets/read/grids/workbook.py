@@ -32,6 +32,7 @@ _USUAL_NAMES = {
     _STRICT + b"officeDocument/relationships": b"http://schemas.openxmlformats.org/officeDocument/2006/relationships",
 }
 _OTHER_FORMATS = {"content.xml": "an OpenDocument (.ods) file", "xl/workbook.bin": "a binary (.xlsb) workbook"}
+_FORMULA_OR_MERGE = re.compile(rb"<(?:f|mergeCell)[\s/>]")
 _LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
 
 
@@ -95,10 +96,19 @@ def _choose(worksheets: list[Any], sheet: str | int | None) -> list[Any]:
 
 
 def _grid(worksheet: Any, zeros_are_stale: bool) -> Grid:
-    formulas, merges = _survey(worksheet, ("", "0") if zeros_are_stale else ("",))
+    formulas, merges = ({}, []) if _is_plain(worksheet) else _survey(worksheet, ("", "0") if zeros_are_stale else ("",))
     grid = Grid(list(_lines(worksheet, formulas)), name=worksheet.title)
     _fill_merged(grid, merges)
     return grid
+
+
+def _is_plain(worksheet: Any) -> bool:
+    """Whether a survey would surely find nothing: no formula, no merged cell, and no row that is too wide."""
+    with worksheet._get_source() as source:
+        xml = source.read()
+    if b"<sheetData>" not in xml or _FORMULA_OR_MERGE.search(xml):
+        return False
+    return all(row.count(b"<c") <= _LAST_COLUMN for row in xml.split(b"</row>"))
 
 
 def _survey(worksheet: Any, no_results: tuple[str, ...]) -> tuple[dict[int, dict[int, Formula]], list[str]]:
