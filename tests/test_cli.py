@@ -289,3 +289,11 @@ def test_a_belief_is_stated_listed_and_forgotten(campaign, run):
 def test_the_aim_belongs_to_the_batch(campaign, run):
     run("ask c -n 2 --batch a --aim map")
     assert "differs in the aim" in run("ask c -n 2 --batch a --aim screen").err
+
+
+def test_a_map_of_grades_is_told_by_well(campaign, run, tmp_path):
+    campaign.ask(2, plate=6, in_order=True)
+    campaign.revise(objectives=[h.Grade("crystals", ["no", "yes"])])
+    (tmp_path / "map.csv").write_text(";1;2;3\nA;yes;0;\nB;;;\n", encoding="utf-8")
+    run("tell c map.csv --reading crystals")
+    assert campaign.results["crystals"].tolist() == ["yes", "no"]

@@ -15,6 +15,7 @@ from hitlbo.cli.printing import as_text, runs_by_id
 from hitlbo.cli.status import describe, trust
 from hitlbo.errors import HitlboError, Message, warn
 from hitlbo.optimizer import Optimizer
+from hitlbo.plates.reader.grades import read_grades
 from hitlbo.problem.beliefs import belief_in_words
 from hitlbo.problem.names import find, listing, resolve
 from hitlbo.sheets import check_sheet_path
@@ -104,11 +105,8 @@ def tell(options: argparse.Namespace) -> None:
     if options.batch:
         reading["fill"]["batch"] = options.batch
     if options.reading:
-        name = resolve(options.reading, optimizer.snapshot().definition.measured, "an objective of this campaign")
-        grid = int(options.grid) if options.grid and options.grid.isdecimal() else options.grid
-        blanks = _blank_wells(optimizer, reading["fill"]) if options.less_blanks else ()
-        how = {"sheet": reading.pop("sheet"), "decimal": reading.pop("decimal"), "between": options.between}
-        results = plates.read_plate(results, name, grid=grid, reduce=options.reduce, blanks=blanks, **how)
+        how = {"sheet": reading.pop("sheet"), "decimal": reading.pop("decimal")}
+        results = _plate(results, optimizer, options, reading["fill"], **how)
     elif given := [flag for flag in ("grid", "reduce", "between", "less_blanks") if getattr(options, flag)]:
         option = f"--{given[0].replace('_', '-')}"
         raise HitlboError(f"{option} is for a plate reader's export. Also say what it holds, as in --reading yield.")
@@ -124,6 +122,20 @@ def tell(options: argparse.Namespace) -> None:
         print(f"Skipped {runs_by_id(receipt.skipped)}, with nothing new.")
     if receipt.ignored:
         print(f"Ignored columns: {listing(receipt.ignored, most=30)}.")
+
+
+def _plate(
+    file: Path, optimizer: Optimizer, options: argparse.Namespace, fill: dict[str, Any], **how: Any
+) -> pd.DataFrame:
+    definition = optimizer.snapshot().definition
+    name = resolve(options.reading, definition.measured, "an objective of this campaign")
+    if name in definition.grades:
+        return read_grades(file, definition.grades[name], how["sheet"])
+    grid = int(options.grid) if options.grid and options.grid.isdecimal() else options.grid
+    blanks = _blank_wells(optimizer, fill) if options.less_blanks else ()
+    return plates.read_plate(
+        file, name, grid=grid, reduce=options.reduce, between=options.between, blanks=blanks, **how
+    )
 
 
 def _blank_wells(optimizer: Optimizer, fill: dict[str, Any]) -> list[str]:

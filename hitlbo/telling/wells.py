@@ -89,6 +89,12 @@ def _plate_of(rows: Sequence[Row], state: State) -> Plate | None:
         return plates[0]
     fits = [_Fit(rows, plate, state) for plate in plates]
     if echo := max((fit for fit in fits if fit.is_echo), key=lambda fit: len(fit.held), default=None):
+        # A few grades may well come out the same on the next plate.
+        others = [fit.plate for fit in fits if fit.waits and fit is not echo and not fit.contradicted]
+        if others and all(row.readings.keys() <= state.definition.grades.keys() for row in rows):
+            refused = _which_plate(first, others, plates, state).message
+            statement = f"{_name(echo.plate, state)} has these grades already, and another plate waits for its own."
+            raise HitlboError(Message(statement, refused.cause, refused.advice, **refused.facts))
         return echo.plate
     # No run waits for a result that is only recorded, but the plates that lack it may still get it.
     is_optional = all(row.readings.keys() <= state.definition.optional_results for row in rows)

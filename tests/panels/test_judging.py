@@ -169,3 +169,14 @@ def test_a_sheet_offers_grades_and_keeps_as_many_measurements_as_fit(tmp_path):
     assert opt.objectives[1] == h.Grade("Haze?", ["yes", "no"])
     assert opt.results["Haze?"].tolist() == ["yes", "no", "no", "yes"]
     assert (len(opt.objectives), opt.results["note"][1]) == (12, "Retention 11: 17.9; Retention 12: 17.9")
+
+
+@pytest.mark.parametrize("pasted", ["\t1\t2\t3\nA\tClear\thazy\t\nB\t\t\t\n", "Well,Look\nA01,clear\nA2,hazy\n"])
+def test_a_plate_s_grades_are_pasted_as_a_map_or_a_list(pasted):
+    opt = campaign(objectives=[LOOK, YIELD])
+    opt.ask(3, plate=6, in_order=True)
+    panel = opt.panel("bench")
+    open_tab(panel, "Plate readings")
+    fill(panel, {"Paste the reader's grid, or a list of wells and values": pasted})
+    click(panel, "Save readings")
+    assert opt.results[["well", "look"]].to_numpy().tolist() == [["A1", "clear"], ["A2", "hazy"]]

@@ -172,3 +172,15 @@ def test_whatever_is_revised_or_undone_no_grade_is_lost_or_misplaced(seed):
         with suppress(h.HitlboError):
             rng.choice(steps)()
         assert positions(opt.snapshot().runs) == [levels().index(name) for name in opt.results["look"]]
+
+
+def test_a_second_plate_with_the_same_grades_is_not_skipped_in_silence():
+    opt = campaign(h.Grade("gel", ["no", "yes"]))
+    for name in ("first", "second"):
+        opt.ask(2, batch=name, plate=6, in_order=True)
+    grades = {"well": ["A1", "A2"], "gel": ["yes", "no"]}
+    opt.tell([{"id": id, "size": 5} for id in (1, 2)])
+    opt.tell(grades, fill={"batch": "first"})
+    with pytest.raises(h.HitlboError, match=r"has these grades already.*'batch': 'second'"):
+        opt.tell(grades)
+    assert opt.tell(grades, fill={"batch": "second"}).recorded == [3, 4]

@@ -10,6 +10,7 @@ from hitlbo.panels.bench.export_reading import ExportReading
 from hitlbo.panels.bench.intake import Contents, Intake
 from hitlbo.panels.charts.recipe import RecipeCard
 from hitlbo.panels.session import Session
+from hitlbo.plates.reader.grades import read_grades
 from hitlbo.problem.runs import Run
 from hitlbo.report.estimates import Suspects, suspects_of
 from hitlbo.report.plates import heat_map_html, plates_of
@@ -74,7 +75,11 @@ class PlateReadings(Intake):
         self._drafts.update({name: dropdown.value for name, dropdown in self._chosen.items()})
         runs = self._plates[self._plate.value]
         blanks = [run.well for run in runs if run.well and run.blank and run.status in ("pending", "blank")]
-        wells = self._export.read(contents, self._measure.value, blanks, **answers)
+        if grade := self._session.state.definition.grades.get(self._measure.value):
+            self._export.hide()
+            wells = read_grades(contents, grade, answers.get("sheet"))
+        else:
+            wells = self._export.read(contents, self._measure.value, blanks, **answers)
         return wells, {"fill": {"batch": runs[0].batch, "plate": runs[0].plate}}
 
     def _clear(self) -> None:

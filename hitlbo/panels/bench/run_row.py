@@ -38,7 +38,7 @@ class RunRow(w.VBox):
         self._more = controls.disclosure("More", self._drawer)
         self._more.tooltip = f"Run {run.id}: failed, as run, note, other sources"
         self._more.observe(self._fill_drawer, "value")
-        line = controls.row([self._recipe, *shown, self._more], "hl-line")
+        line = controls.row([self._recipe, controls.row([*shown, self._more], "hl-readings")], "hl-line")
         super().__init__([line, self._drawer])
         self.add_class("hl-run")
 
@@ -113,7 +113,7 @@ def heading_html(state: Snapshot) -> str:
         names += (
             f'<b class="hl-reading" style="width: {_width(definition.objective[name])}">{escape(name)}{optional}</b>'
         )
-    return f'<div class="hl-columns"><b class="hl-grow">Run and conditions</b>{names}</div>'
+    return f'<div class="hl-columns"><b class="hl-grow">Run and conditions</b><div>{names}<i></i></div></div>'
 
 
 def _width(response: Response) -> str:

@@ -15,9 +15,10 @@ def is_anonymous(row: Row) -> bool:
 
 
 def waiting_twins(rows: Sequence[Row], matcher: Matcher) -> list[int]:
-    """The waiting runs that these rows would answer, if they were new. Of grids, only a flat one recurs by chance."""
+    """The waiting runs that these rows would answer, if they were new. Only a flat or graded grid recurs by chance."""
     state, values = matcher.state, {cell for row in rows for cell in row.readings.items()}
-    if all(is_by_well(row, state) for row in rows) and len(values) == len(dict(values)):
+    may_recur = len(values) == len(dict(values)) or dict(values).keys() <= matcher.definition.grades.keys()
+    if may_recur and all(is_by_well(row, state) for row in rows):
         return [run.id for row in rows if row.readings for run in runs_in_well(row, state) if waits_for(row, run)]
     return [run.id for row in rows if row.readings and is_anonymous(row) and (run := matcher.pending(row))]
 
