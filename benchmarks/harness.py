@@ -54,6 +54,11 @@ class Outcome:
         return np.array([1.0, *self.share])[np.searchsorted(self.cost, np.add(cost, 1e-6))]
 
     @property
+    def final(self) -> float:
+        """The regret once the budget is spent."""
+        return float(self.regret_at(self.budget))
+
+    @property
     def area(self) -> float:
         """The mean regret over the budget, read after each whole primary run's worth of cost."""
         return float(self.regret_at(np.arange(1, int(self.budget) + 1)).mean())

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from benchmarks import media
 from benchmarks.families import FAMILIES, KINDS
 from benchmarks.spoiling import WAYS
 from hitlbo import labs
@@ -52,6 +53,10 @@ def _table(
 
 def _simulated(make: Callable[..., labs.Lab], *arguments: str) -> Callable[[Path, int], labs.Lab]:
     return lambda _, seed: make(*arguments, seed=seed)
+
+
+def _with_budget(lab: Callable[[Path, int], labs.Lab], budget: int) -> Callable[[Path, int], labs.Lab]:
+    return lambda data, seed: replace(lab(data, seed), budget=budget)
 
 
 def _reaction(*cheap: str, seed: int) -> labs.Lab:
@@ -103,6 +108,16 @@ PROBLEMS |= {
     f"{name}+{way}": replace(PROBLEMS[name], group="spoilt", spoilt=way)
     for name in ("hartmann", "barrel", "arylation")
     for way in WAYS
+}
+_ON_PLATES = {
+    "noisy_hartmann": _simulated(media.noisy_hartmann),
+    "medium": _simulated(media.medium),
+    "barrel": PROBLEMS["barrel"].lab,
+}
+PROBLEMS |= {
+    f"{name}_in_{batch}s": Problem(f"in_{batch}s", _with_budget(lab, max(3 * batch, 96)), batch)
+    for batch in (4, 8, 32, 96)
+    for name, lab in _ON_PLATES.items()
 }
 for name, family in FAMILIES.items():
     PROBLEMS[name] = Problem("earlier", family.lab)

@@ -15,7 +15,7 @@ Outcomes = dict[str, dict[str, list[Outcome]]]
 
 
 class Ratio(NamedTuple):
-    """A ratio of mean areas, with its standard error by the delta method."""
+    """A ratio of means, with its standard error by the delta method."""
 
     value: float
     error: float
@@ -24,9 +24,10 @@ class Ratio(NamedTuple):
         return f"{self.value:.2f}" + ("" if np.isnan(self.error) else f" ± {self.error:.2f}")
 
     @classmethod
-    def of(cls, games: Sequence[Outcome], others: Sequence[Outcome]) -> "Ratio":
+    def of(cls, games: Sequence[Outcome], others: Sequence[Outcome], figure: str = "area") -> "Ratio":
         """Paired by seed where both played the same seeds."""
-        top, bottom = (np.array([g.area for g in sorted(own, key=lambda g: g.seed)]) for own in (games, others))
+        ordered = (sorted(own, key=lambda game: game.seed) for own in (games, others))
+        top, bottom = (np.array([getattr(game, figure) for game in own]) for own in ordered)
         value = top.mean() / bottom.mean()
         if {game.seed for game in games} == {game.seed for game in others}:
             return cls(value, standard_error(top - value * bottom) / bottom.mean())
@@ -55,6 +56,12 @@ def summarise(outcomes: Iterable[Outcome], before: Iterable[Outcome] = ()) -> st
         for problem, players in groups.items()
         if "hitlbo" in players and (peers := [games for player, games in players.items() if player in PEERS])
     }
+    finals = {
+        (problem, "hitlbo"): Ratio.of(players["hitlbo"], min(peers, key=_final), "final")
+        for problem, players in groups.items()
+        if PROBLEMS[problem].group.startswith("in_") and (problem, "hitlbo") in to_peers
+        for peers in [[games for player, games in players.items() if player in PEERS]]
+    }
     to_default = {
         (problem, player): Ratio.of(games, players["hitlbo"])
         for problem, players in groups.items()
@@ -74,6 +81,7 @@ def summarise(outcomes: Iterable[Outcome], before: Iterable[Outcome] = ()) -> st
             _areas(groups),
         ),
         ("Area over the best peer's", ratios, _with_group_means(to_peers)),
+        ("Final regret over the best peer's", ratios, _with_group_means(finals)),
         ("Area over that with the default method", ratios, _with_group_means(to_default)),
         ("Area over the other version's", ratios, _with_group_means(to_before)),
         ("Area over that of the plain problem", [*ratios, "Share of the budget on cheap sources"], _additions(groups)),
@@ -90,12 +98,16 @@ def _area(games: list[Outcome]) -> float:
     return fmean(game.area for game in games)
 
 
+def _final(games: list[Outcome]) -> float:
+    return fmean(game.final for game in games)
+
+
 def _areas(groups: Outcomes) -> list[list[object]]:
     rows = []
     for problem, players in groups.items():
         for player, games in players.items():
             area = mean_and_error([game.area for game in games])
-            final = mean_and_error([float(game.regret_at(game.budget)) for game in games])
+            final = mean_and_error([game.final for game in games])
             rows.append([problem, player, len(games), area, final, f"{fmean(g.cpu_seconds for g in games):.1f}"])
     return rows
 

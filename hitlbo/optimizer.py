@@ -10,11 +10,11 @@ import pandas as pd
 
 from hitlbo import insight, plates
 from hitlbo.amending import amendments, revising, undoing
+from hitlbo.answering import Answering, table
 from hitlbo.asking import exporting, issuing
 from hitlbo.asking.order import Order, batch_name, batch_size
 from hitlbo.errors import HitlboError
 from hitlbo.learning import believing, copying
-from hitlbo.modelling import Modelling
 from hitlbo.problem import Constraint, Definition, Derived, Method, Parameter, Response, Source, define
 from hitlbo.problem import values as check
 from hitlbo.record import opening
@@ -74,7 +74,7 @@ class Optimizer:
         self._attach(opening.start(journal, definition, seed is not None, check_feasible))
 
     def _attach(self, record: Record) -> None:
-        self._record, self._modelling = record, Modelling(record)
+        self._record, self._answering = record, Answering(record)
 
     @classmethod
     def open(cls, path: FilePath) -> "Optimizer":
@@ -118,7 +118,7 @@ class Optimizer:
         the "window" in which the limits are met. It is "best", unless the campaign has only limits.
         """
         order = Order(n, source, fixed, shared, plate, replicates, controls, blanks, in_order, empty_edge, aim)
-        return issuing.ask(self._record, order, batch_name(batch), self._modelling.model_of, progress)
+        return issuing.ask(self._record, order, batch_name(batch), self._answering.model_of, progress)
 
     def tell(
         self,
@@ -348,8 +348,8 @@ class Optimizer:
     @property
     def candidates(self) -> pd.DataFrame | None:
         """The table of the only runs that can be done, or None."""
-        table = self._definition.table
-        return None if table is None else pd.DataFrame(table)
+        columns = self._definition.table
+        return None if columns is None else pd.DataFrame(columns)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -408,71 +408,80 @@ class Optimizer:
     def __repr__(self) -> str:
         return f"<Optimizer {self.snapshot()!r}>"
 
+    @property
+    def _summary(self) -> insight.Summary:
+        """The answers below, typed, for the panels and the report."""
+        return self._answering.summary
+
     def best(self) -> pd.DataFrame:
         """The best recipe tried, or the Pareto front, by the model's mean, among those allowed and within the limits.
 
         A recipe appears once, as `results` has its first run. Beside each measured value are `<name>_mean`, `_sd`, the
         90% range from `_low` to `_high` and, where a recipe has replicates, `_average` and `_count`.
         """
-        return self._modelling.best()
+        return self._answering.best()
 
     def standings(self) -> pd.DataFrame:
         """Per primary result: the id of its `recipe`'s first run, and whether it is `allowed` and `within_limits`."""
-        return insight.standings(self._modelling.model)
+        return table(self._summary.standings(), insight.Standing)
 
     def suspects(self) -> pd.DataFrame:
         """Results that the model doubts and down-weights, with what it `expected`. A repeat that agrees clears one."""
-        return insight.suspects(self._modelling.model)
+        return table(self._summary.suspects(), insight.Suspect)
 
     def present_context(self) -> dict[str, Any]:
         """The value of each `Context` under which estimates are made: the latest that was recorded."""
-        return dict(self._modelling.model.evidence.contexts)
+        return dict(self._summary.model.evidence.contexts)
 
     def predict(self, rows: Any, *, noise: bool = False) -> pd.DataFrame:
         """`<name>_mean`, `_sd`, `_low` and `_high` on the primary source, for conditions in any form that `tell` takes.
 
         The spread is that of the true value, or with `noise=True` that of one new measurement.
         """
-        return self._modelling.predict(rows, noise)
+        return self._answering.predict(rows, noise)
 
     def predicted_best(self) -> pd.DataFrame:
         """The recipe that the model expects to be best, or its Pareto front, whether it has been run or not."""
-        return insight.predicted_best(self._modelling.model)
+        return self._summary.predicted_best()
 
     def progress(self) -> pd.DataFrame:
         """Per result: the cumulative `cost`, the best value or Pareto volume `achieved`, and what is still to gain.
 
         That is `regret`, in the units of `achieved`, with a 90% interval from `regret_low` to `regret_high`.
         """
-        return insight.progress(self._modelling.model)
+        return self._summary.progress()
 
     def outlook(self, n: int = 4) -> pd.DataFrame:
         """Go on or stop? The gain to expect in each objective from another `n` runs, and a verdict."""
-        return insight.outlook(self._modelling.model, batch_size(n))
+        return table(self._summary.outlook(batch_size(n)), insight.Outlook)
+
+    def shifts(self) -> pd.DataFrame:
+        """What each lot, day, plate or batch added to the results: `shift`, from `shift_low` to `shift_high`."""
+        return table(self._summary.shifts(), insight.Shift)
 
     def trust(self) -> pd.DataFrame:
         """Per cheap source or earlier campaign, and objective: its correlation with the primary, cost and verdict."""
-        return insight.trust(self._modelling.model)
+        return table(self._summary.trust(), insight.Trust)
 
     def compare_sources(self) -> pd.DataFrame:
         """Each cheap reading beside the primary value at the same conditions, measured or else predicted."""
-        return insight.compare_sources(self._modelling.model)
+        return self._summary.compare_sources()
 
     def importance(self) -> pd.DataFrame:
-        """What matters? Each parameter's share of the variation in each objective."""
-        return insight.importance(self._modelling.model)
+        """What matters? How far each parameter moves each result at the best recipe, and its share overall."""
+        return table(self._summary.effects(), insight.Effect)
 
     def effects(self, parameters: str | Sequence[str]) -> pd.DataFrame:
         """The predicted objectives along one parameter, or over a grid of two, with the rest as in the best run."""
-        return self._modelling.effects(parameters)
+        return self._answering.effects(parameters)
 
     def cross_validate(self) -> pd.DataFrame:
         """Each primary result beside what the model predicts for it from the others."""
-        return insight.cross_validate(self._modelling.model)
+        return self._summary.cross_validate()
 
     def reliability(self) -> pd.DataFrame:
         """Can the model be believed? Per objective: the share explained, how often its intervals hold, a verdict."""
-        return insight.reliability(self._modelling.model)
+        return table(self._summary.reliability(), insight.Reliability)
 
     def export(
         self,

@@ -1,30 +1,59 @@
-"""Every number that was chosen by experiment or by judgement, under a heading that says which.
+"""Every number that shapes an answer or a suggestion, under a heading that says how it was chosen.
 
-"Clean", "spoilt" and the like are groups in benchmarks/problems.py. Tuning uses seeds below 100, and the published
-figures use the others. Values are standardised, and features span about [0, 1]. A pair is the (mean, standard
-deviation) of a normal prior, on the natural logarithm where the name says so.
+"The audit" is benchmarks/audit, and "the area" that of benchmarks/regret. Tuning uses seeds below 100 and labs below
+1,000, and the published figures use the others. Values are standardised, and features span about [0, 1]. A pair is the
+(mean, standard deviation) of a normal prior, on the natural logarithm where the name says so.
 """
 
 from math import log
 
-# --- The kernel. Tuned on the area of the tables and the functions. ---
+# --- The kernel. Tuned on the audit, and on the area of the tables and the functions. ---
 
 # Each of these three gives the prior's centre when all parameters are numbers, and when all are categories.
-LOG_NUMBER_WEIGHT = (log(13), log(3))
-LOG_TREND = (log(0.12), log(2))
-LOG_AMPLITUDE = (0.0, 0.6)
+LOG_NUMBER_WEIGHT = (log(14), log(3))
+LOG_TREND = (log(0.15), log(3))
+LOG_AMPLITUDE = (0.0, 0.4)
 # Weights are divided by the number of parameters, which keeps two typical runs equally correlated in any dimension.
-LOG_LEVEL_WEIGHT = log(0.45)
-# The log weights vary together, by parameter, and by level or descriptor within a parameter.
-LOG_WEIGHT_SD_SHARED = 0.5
-LOG_WEIGHT_SD_PARAMETER = 1.6
-LOG_WEIGHT_SD_COLUMN = 1.3
-LOG_TREND_SD = 1.4
-LOG_AMPLITUDE_SD = 0.35
+LOG_LEVEL_WEIGHT = log(0.6)
+# Deviations of the logarithms: of a setting's relevance; of all weights together, and of each level's or descriptor's;
+# of all the trend's variances together, and of each setting's.
+LOG_RELEVANCE_SD = 0.5
+LOG_WEIGHT_SD, LOG_WEIGHT_SD_COLUMN = 1.0, 1.3
+LOG_TREND_SD = (2.2, 0.6)
+LOG_AMPLITUDE_SD = 0.6
 MEAN_VARIANCE = 1.0
-LOG_NOISE = (log(0.005), 2.0)
-# How much of another objective's latent function an objective holds.
-MIXING_SD = 0.5
+# A setting is idle when its standard normal entry plus its activity, a + b log(settings), is well below zero.
+ACTIVITY, ACTIVITY_SD, SPIKE_STEEPNESS = (1.1, -0.45), 0.5, 2.5
+# How much of the correlation between objectives a member may take up, and the log odds that it takes none.
+CORRELATION_SHARES, LOG_ODDS_INDEPENDENT = (0.0, 0.5, 0.95), 1.0
+# What can be run at all mostly ends at a plane.
+LOG_EDGE_TREND, EDGE_CURVATURE, EDGE_MEAN_VARIANCE = (log(30), log(30)), 0.2, 10.0
+
+# --- The noise and the scale. Tuned on the audit. ---
+
+# The log odds of the noise's share of the variance, the entry from which it nears all, and that all.
+LOG_NOISE, ONLY_NOISE, LARGEST_NOISE = (log(0.015), 1.7), 0.55, 1.1
+# The log odds of the part of the noise that is the same in lab units, and not on the bent scale.
+ADDITIVE_NOISE = (0.5, 2.5)
+# Noise beyond this share of the value is unlikely, by a tail of this weight.
+POOR_ASSAY, RELATIVE_NOISE_WEIGHT = 0.3, 4.0
+# The deviation of a bend's cube root, the odds of a plain logarithm, and the log evidence that each reading must bring.
+BEND_SD, LOGARITHM_ODDS, BEND_PRICE = 1.0, 0.25, 0.03
+
+# --- The sampler. Checked on the audit against four times the members, and three times the steps. ---
+
+# The members, up to this many readings of an output. Beyond, they grow fewer, so that a fit takes about as long.
+MEMBERS, FULL_ENSEMBLE_UP_TO, FEWEST_MEMBERS, EDGE_MEMBERS = 24, 20, 4, 8
+LANGEVIN_STEPS, LANGEVIN_STEP, MOMENTUM_KEPT, GIBBS_EVERY = 40, 0.65, 0.75, 4
+# The share of the steps over which the likelihood's power grows, and the exponent by which it does.
+ANNEALING, ANNEALING_POWER = 0.6, 1.5
+# Steps over which the curvature is averaged, and the most that is believed of it on the way down from the prior.
+CURVATURE_MEMORY, CURVATURE_CEILING = 4, 16.0
+# A member this far under the better ones, in log likelihood, is trapped.
+STRAGGLING = 8
+# The members that score runs hold about this many measurements between them, and are at least this many.
+SEARCH_MEASUREMENTS, FEWEST_SEARCH_MEMBERS = 180, 3
+DRAWS = 192
 
 # --- Levels that resemble each other. Structures were tuned on benchmarks/chemistry.py; the rest is judgement. ---
 
@@ -37,60 +66,59 @@ IDENTITY_SHARE = 0.3
 
 # --- Contexts. Judgement, checked on the problems spoilt by days. ---
 
-LOG_SHIFT = {"label": (log(0.15), 2.0), "quantity": (log(0.01), 2.0), "block": (log(0.005), 2.2)}
-LOG_DRIFT = (log(0.05), 2.0)
-LOG_CONTEXT_WEIGHT = (log(0.02), 1.6)
+# The variance of a shift or drift, and the weight by which a context changes how the settings act.
+LOG_SHIFT = {"label": log(0.15), "quantity": log(0.05), "block": log(0.005)}
+LOG_CONTEXT_WEIGHT = {"label": log(0.01), "quantity": log(0.02), "block": log(1e-6)}
+LOG_CONTEXT_SD = 2.0
 
-# --- Suspect readings. Tuned on the problems spoilt by duds, against the harm on the clean ones. ---
+# --- Suspect readings. Tuned on the audit and on the problems spoilt by duds, against the harm on the real tables. ---
 
-# The share of duds is Beta(a, b).
-DUD_RATE = (0.5, 12.0)
-# Of duds, the share that read next to the worst value. The rest read anything.
-TOTAL_DUDS = 0.6
-# Degrees of freedom of the Student t by which a true reading may miss its prediction.
-MISS_FREEDOM = 5
-# A reading is put on trial from this many deviations, if it also misses by this share of the range.
-TRIAL_DEVIATIONS = 2.0
-LEAST_MISS = 0.15
-# A reading next to the worst is put on trial from this miss alone.
-DUD_MISS = 0.3
-# Judgement: the chance of a misplaced decimal point, and of a value that has nothing to do with its run.
-SLIP_RATE = 0.01
-STRAY_RATE = 0.001
+FEWEST_TO_DOUBT = 7
+# The share of duds is Beta(a, b). Of them, this share read within this share of the range from the worst value.
+DUD_RATE, TOTAL_DUDS, NEAR_WORST = (0.3, 25.0), 0.8, 0.05
+# The chance of a dud falls as this power of its likeness to the nearest other run.
+SUPPORT_POWER = 6
+# A true reading misses its prediction by a Student t, whose scale is at least this many deviations of the readings.
+MISS_FREEDOM, LEAST_MISS = 5, 0.15
+# The share of true readings that are far better than anything predicted.
+HIT_SHARE = 0.1
+# Judgement: the chances of typing 10, 0.1, 100, 0.01 and 1,000 times the value, and of a replicate that strays.
+SLIP_RATES, STRAY_RATE = (0.003, 0.003, 0.0003, 0.0003, 0.0003), 0.02
+# Replicates within this share of the range, or of their size, bear each other out.
+AGREEING = 0.15
+# A reading is listed as a suspect from this chance that it is an accident.
+SUSPECT = 0.8
 
-# --- The log scale. Tuned on the skewed problems, against the harm on the clean ones. ---
+# --- Values that are questioned as they are told. Judgement, checked by the audit. ---
 
-# It is considered from this ratio of the largest result to the smallest, and needs this much more log evidence.
-LOG_SPAN = 10.0
-# With zeros among the results, the others must span this much.
-LOG_SPAN_WITH_ZEROS = 1000.0
-LOG_EVIDENCE = {"min": 2.0, "max": 4.0}
-LOG_EVIDENCE_PER_READING = 0.1
-
-# --- Honest ranges. Tuned on benchmarks/calibration.py. ---
-
-# The fit takes its hyperparameters as certain, so deviations are widened by 1 + a / (results + b).
-WIDENING = (6.0, 4.0)
-# The weight of the misfit, with only numbers and with only categories. The second was set on the nickel plates.
-MISFIT = (0.5, 2.2)
-# Each draw of the truth has its own factor on the deviations: the widest, for numbers and for categories, times u^skew.
-WIDEST_DRAW, DRAW_SKEW = (2.8, 1.5), 2.0
-# One draw in this many may pass an end, such as zero, that was not declared.
-UNBOUNDED_ONE_IN = 5
+# The chances that the decimal point belongs so many places to the right, and of any other wild error.
+TYPING_SLIPS, WILD_TYPING = {-1: 0.01, 1: 0.01, -2: 0.002, 2: 0.001, -3: 0.002, 3: 0.001}, 0.0003
+# The chances that a true value is of another order of size, or beats all within a known range.
+OTHER_SIZE, DISCOVERY = 0.03, 0.2
+# The chance that a run fails: the least, and the share of the chance that it is the worst so far.
+FAILURE = (0.015, 0.3)
+# How far readings are taken to differ, as a share of their size, before any is seen.
+VAGUE_SPREAD = 0.35
+# The odds of a slip from which a value is questioned.
+QUESTIONED_FROM = 1.5
 
 # --- The score. Tuned on the area of the tables and the functions. ---
 
-# The factor on the calibrated deviation, with only numbers and with only categories.
-BOLDNESS = (0.87, 1.2)
+# The factor on the deviation, with only numbers and with only categories.
+BOLDNESS = (1.0, 1.0)
 # In deviations. An early front is narrow, and a reference close under it would keep the search there.
 LEAST_REFERENCE_MARGIN = 0.5
 OPENING_RUNS = 3
+# The runs of a batch that the score chooses. Draws choose the rest.
+SCORED_RUNS = 4
 
 # --- Staying inside. Judgement, checked on simulated campaigns whose best lies at an edge. ---
 
 # Powers of the chance that a run is within the limits, and that it can be run at all.
 LIMIT_CAUTION = 3
 FEASIBILITY_CAUTION = 6
+# A draw counts a run as possible from a chance in this range.
+FEASIBLE_FROM = (0.7, 0.9)
 # As shares of each range, the least distance from a result, from a pending run, and from a pending run for a target.
 SPACING = (0.005, 0.02, 0.05)
 
@@ -124,8 +152,17 @@ MOST_PAIRS = 8
 EARLIER_WEIGHT = (0.6, 0.7)
 EARLIER_WEIGHT_SD = 0.4
 
-# --- Verdicts. Judgement, checked by playing on in benchmarks/calibration.py. ---
+# --- Verdicts. Tuned on the audit. ---
 
-# A clear gain is this share of the range. Its chance is below the first figure to stop, and above the second to go on.
-CLEAR_GAIN = 0.05
+# Values of two recipes are tied within this share of the spread.
+TIE = 0.01
+# As shares of the spread: a gain that nobody would notice, a clear gain or effect, and the most that is still little.
+NEGLIGIBLE, CLEAR, LITTLE = 0.005, 0.05, 0.1
+# The share of the draws from which a statement is sure.
+SURE, SURE_LITTLE = 0.93, 0.85
+# The chance of a clear gain from another batch: under the first to stop, and over the second to go on.
 GAIN_CHANCES = (0.15, 0.3)
+# To stop, the chance that more than little is left anywhere must be under this.
+MUCH_LEFT = 0.4
+# Recipes that differ by less than this share of the noise differ only by noise. From this chance, they look so.
+SIGNAL_TO_NOISE, LOOKS_LIKE_NOISE = 0.7, 0.6

@@ -18,22 +18,22 @@ STANDS_ON = {
     "tuning": [],
     "home": [],
     "rewording": ["errors"],
-    "gp": ["arrays", "tuning"],
-    "acquisition": ["gp"],
+    "acquisition": ["arrays"],
+    "gp": ["acquisition", "tuning"],
     "problem": ["errors", "limits"],
     "space": ["problem", "arrays", "tuning"],
     "sheets": ["problem"],
     "plates": ["sheets"],
     "record": ["problem"],
-    "telling": ["record", "plates"],
+    "telling": ["record", "plates", "tuning"],
     "amending": ["telling"],
     "learning": ["telling"],
-    "model": ["space", "acquisition"],
+    "model": ["space", "gp"],
     "policy": ["model"],
     "insight": ["policy"],
     "asking": ["home", "telling", "policy"],
-    "modelling": ["telling", "insight"],
-    "optimizer": ["amending", "learning", "asking", "modelling"],
+    "answering": ["telling", "insight"],
+    "optimizer": ["amending", "learning", "asking", "answering"],
     "labs": ["optimizer"],
     "report": ["optimizer"],
     "panels": ["labs", "report", "home", "rewording"],
@@ -82,6 +82,11 @@ def test_the_maths_knows_arrays_and_no_pandas(part):
     libraries = {name.split(".")[0] for name in imports(part)}
     assert "numpy" in libraries
     assert "pandas" not in libraries
+
+
+@pytest.mark.parametrize("part", ["policy", "insight"])
+def test_only_the_model_knows_the_gaussian_process(part):
+    assert "gp" not in ours(imports(part))
 
 
 def test_importing_hitlbo_loads_no_widget_or_spreadsheet_library():

@@ -13,6 +13,7 @@ PEERS = {
     "optuna": ("optuna_gp", "OptunaPlayer"),
     "botorch": ("botorch_ei", "BotorchPlayer"),
     "botorch_mixed": ("botorch_mixed", "MixedPlayer"),
+    "thompson": ("botorch_thompson", "ThompsonPlayer"),
     "gibbon": ("botorch_gibbon", "GibbonPlayer"),
 }
 
@@ -62,6 +63,8 @@ def can_play(name: str, lab: Lab) -> bool:
     if name == "botorch_mixed":
         has_levels = any(isinstance(item, Categorical) for item in lab.parameters)
         return one_objective and not has_cheap and (lab.candidates is not None or not has_levels)
+    if name == "thompson":
+        return one_objective and not has_cheap
     if name in PEERS:
         return not has_cheap
     return one_objective or method_of(name).source_value != "entropy"

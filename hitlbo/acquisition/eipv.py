@@ -111,7 +111,7 @@ def _log_correlation_effect(
     mean: Floats, sd: Floats, correlation: Floats, cells: Cells, targets: Floats, samples: int
 ) -> Floats:
     """log(correlated / independent), both on the same quasi-random draws so that most sampling error cancels."""
-    normals = _normal_draws(len(targets), samples)
+    normals = normal_draws(len(targets), samples)
     eigenvalues, vectors = np.linalg.eigh(correlation)
     roots = (vectors * np.sqrt(np.maximum(eigenvalues, 0))[:, None]) @ vectors.transpose(0, 2, 1)
     effect = np.zeros(len(mean))
@@ -126,7 +126,7 @@ def _log_correlation_effect(
 
 
 @cache
-def _normal_draws(objectives: int, samples: int) -> Floats:
+def normal_draws(objectives: int, samples: int) -> Floats:
     """The R_d low-discrepancy sequence (Roberts 2018), whose steps are powers of the root of x^(d+1) = x + 1."""
     root = 2.0
     for _ in range(40):

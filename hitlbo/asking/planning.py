@@ -61,6 +61,7 @@ class Planner:
             among={name: values for name, values in self._allowed.items() if name not in pinned},
             shared={name: cap for name, cap in self._caps.items() if name not in pinned},
             remaining=(state.remaining - reserved) / order.replicates,
+            aim=self._aim,
             issued=state.issued,
         )
 

@@ -6,8 +6,8 @@ import pandas as pd
 
 from hitlbo.cli.printing import as_text
 from hitlbo.optimizer import Optimizer
-from hitlbo.report.best import best_table, context_note, disbelief, why_no_best
-from hitlbo.report.estimates import best_recipes, suspects_of, unbelievable
+from hitlbo.report.best import best_table, disbelief, limits_note, shifts_note, why_no_best
+from hitlbo.report.estimates import best_recipes, summary_of, suspects_of, unbelievable
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.text import number
 
@@ -21,8 +21,7 @@ def describe(optimizer: Optimizer) -> str:
 
 def trust(optimizer: Optimizer) -> str:
     """The verdict on each cheap source and each earlier campaign."""
-    rows = optimizer.trust().to_dict("records")
-    lines = [f"{row['source']}, {row['objective']}: {row['verdict']}" for row in rows]
+    lines = [f"{row.source}, {row.objective}: {row.verdict}" for row in summary_of(optimizer).trust()]
     return "\n".join(["Trust:", *lines]) if lines else ""
 
 
@@ -41,7 +40,8 @@ def _best(optimizer: Optimizer) -> str:
     if not best:
         return why_no_best(snapshot) if snapshot.measured else ""
     table = as_text(best_table(snapshot, best, suspects_of(optimizer)))
-    return "\n".join(filter(None, ["Best so far:", table, context_note(snapshot), disbelief(unbelievable(optimizer))]))
+    notes = shifts_note(snapshot, summary_of(optimizer).shifts()), limits_note(best), disbelief(unbelievable(optimizer))
+    return "\n".join(filter(None, ["Best so far:", table, *notes]))
 
 
 def _suspects(optimizer: Optimizer) -> str:

@@ -39,6 +39,10 @@ class Basis:
         """site x task."""
         return self.functions(sites) @ self.weight_mean[tasks].T
 
+    def mean_of(self, sites: Floats, task: Indices) -> Floats:
+        """Of `task[i]` at each `sites[i]`."""
+        return np.einsum("if,if->i", self.functions(sites), self.weight_mean[task])
+
     def variance(self, sites: Floats, tasks: Indices) -> Floats:
         """site x task."""
         functions = self.functions(sites)
@@ -47,3 +51,9 @@ class Basis:
     def loaded(self, sites: Floats, task: Indices) -> Floats:
         """For a value of `task[i]` at each `sites[i]`, its covariance with the weights of that task."""
         return np.einsum("if,ifg->ig", self.functions(sites), self.weight_covariance[task])
+
+    def sample(self, shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
+        """Weights from the prior: `shape` x task x function."""
+        variances, directions = np.linalg.eigh(self.weight_covariance)
+        standard = rng.standard_normal((*shape, *self.weight_mean.shape)) * np.sqrt(variances.clip(0))
+        return self.weight_mean + np.einsum("tfg,...tg->...tf", directions, standard)

@@ -17,29 +17,28 @@ ContextKind = Literal["label", "quantity", "block"]
 
 @dataclass(frozen=True)
 class Features:
-    """The three arrays have an entry for each column of the settings."""
+    """The three arrays have an entry for each column but those of the basis."""
 
-    parameter: Indices  # the setting that the column comes from
+    parameter: Indices  # the setting or context that the column comes from
     is_level: Mask  # one level of a category, as 0 or 1; otherwise a number
     share: Floats  # the column's part of its parameter's prior weight: 1, but less for each of several descriptors
-    contexts: tuple[ContextKind, ...] = ()
+    contexts: tuple[ContextKind, ...] = ()  # the kinds of the last parameters
 
     @classmethod
     def of(cls, columns: Sequence[tuple[int, bool, float]], contexts: tuple[ContextKind, ...] = ()) -> Features:
         parameter, is_level, share = map(np.array, zip(*columns, strict=True))
         return cls(parameter, is_level, share, contexts)
 
-    @cached_property
-    def parameters(self) -> int:
-        return int(self.parameter.max()) + 1
+    def __len__(self) -> int:
+        return len(self.parameter)
 
     @cached_property
-    def settings(self) -> slice:
-        return slice(len(self.parameter))
+    def settings(self) -> int:
+        return int(self.parameter.max()) + 1 - len(self.contexts)
 
     @cached_property
-    def context_columns(self) -> dict[int, ContextKind]:
-        return dict(enumerate(self.contexts, start=len(self.parameter)))
+    def is_setting(self) -> Mask:
+        return self.parameter < self.settings
 
     def between(self, centres: tuple[float, float]) -> float:
         """From the first to the second as the share of categories among the settings grows."""
@@ -47,4 +46,4 @@ class Features:
 
     @cached_property
     def _categorical_share(self) -> float:
-        return len(np.unique(self.parameter[self.is_level])) / self.parameters
+        return len(np.unique(self.parameter[self.is_level & self.is_setting])) / self.settings

@@ -1,198 +1,147 @@
-"""How tasks mix latent functions, and the map from a flat vector to the hyperparameters.
+"""How the sources of one output mix latent functions, and the map from a flat vector to the hyperparameters.
 
-The vector is whitened: under the prior each entry is standard normal, so zero is the prior's centre. It holds a block
-for each output and then the mixing between objectives. An output's block holds the entries of each term for each of its
-latent functions, their amplitudes, a noise for each source and a slope for each cheap source.
+The vector is whitened: under the prior each entry is standard normal. It holds the kernel's entries for each latent
+function, their amplitudes, a noise for each source and a slope for each cheap source.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from hitlbo import tuning
-from hitlbo.arrays import Floats, Indices, Mask
-from hitlbo.gp.basis import Basis
+from hitlbo.arrays import Floats, Indices
 from hitlbo.gp.features import Features
-from hitlbo.gp.terms import Term, terms_for
+from hitlbo.gp.prior import KernelPrior, spike
+from hitlbo.gp.terms import Local, Trend
 
 
-@dataclass(frozen=True)
-class Hyperparameters:
-    """Values of the hyperparameters, or a gradient by them (by the logarithm, for all but the loadings)."""
+class Hyperparameters(NamedTuple):
+    """Those of each member, or a gradient by them (by the logarithm, for all but the loadings)."""
 
-    kernel: dict[str, Floats]  # by the name of a term: latent x its hyperparameters
-    loadings: Floats  # task x latent
-    noise: Floats  # task; a variance
+    weights: Floats  # member x latent x column
+    variances: Floats  # member x latent x column
+    loadings: Floats  # member x task x latent
+    noise: Floats  # member x task x 2: a variance that is the same all along the scale, and one that is in lab units
 
-
-class _Entries(NamedTuple):
-    """Views of a vector."""
-
-    terms: Floats  # output x latent x entry
-    amplitudes: Floats  # output x latent
-    noise: Floats  # output x source
-    slopes: Floats  # output x cheap source
-    mixing: Floats
+    def take(self, members: Indices) -> Hyperparameters:
+        return Hyperparameters(*(part[members] for part in self))
 
 
 @dataclass(frozen=True)
 class Structure:
     features: Features
-    objectives: int = 1
-    limits: int = 0
     fidelities: tuple[float, ...] = (1.0,)  # one for each source, the primary first
-    objective_model: str = "latent-factor"
     source_kernel: str = "scaled"
-    given_basis: Basis | None = None  # by default, a constant for each task
-    known: tuple[int, ...] = ()  # outputs that are their basis alone
+    is_edge: bool = False  # a function whose sign says what can be run, which is mostly a plane
 
     @cached_property
-    def terms(self) -> tuple[Term, ...]:
-        return terms_for(self.features)
+    def local(self) -> Local:
+        return Local(self.features)
 
     @cached_property
-    def basis(self) -> Basis:
-        return self.given_basis or Basis.constant(self.sources * self.outputs)
+    def trend(self) -> Trend:
+        return Trend(self.features, tuning.EDGE_CURVATURE if self.is_edge else 1.0)
 
-    @cached_property
-    def outputs(self) -> int:
-        return self.objectives + self.limits
-
-    @cached_property
+    @property
     def sources(self) -> int:
         return len(self.fidelities)
 
     @cached_property
     def size(self) -> int:
-        return self.outputs * self._block_size + int(self._mixed.sum())
+        return self._places[-1].stop
 
-    @property
-    def couples_outputs(self) -> bool:
-        return bool(self._mixed.any())
+    def support(self, sites: Floats) -> Floats:
+        """For each site, how like the nearest other one it is, under the prior."""
+        weights = self.unpack(np.zeros((1, self.size))).weights[0, 0]
+        support = np.empty(len(sites))
+        for rows in np.array_split(np.arange(len(sites)), 1 + len(sites) // 500):
+            likeness = self.local.value(weights, sites[rows], sites)
+            likeness[np.arange(len(rows)), rows] = 0
+            support[rows] = likeness.max(axis=1)
+        return support
 
-    def one_output(self, output: int) -> Structure:
-        tasks = output + self.outputs * np.arange(self.sources)
-        return replace(self, objectives=1, limits=0, given_basis=self.basis.take(tasks), known=())
+    def unpack(self, vectors: Floats) -> Hyperparameters:
+        return self.differentiate(vectors)[0]
 
-    def primary_only(self) -> Structure:
-        return replace(self, fidelities=(1.0,), given_basis=self.basis.take(self._each_output))
+    def differentiate(self, vectors: Floats) -> tuple[Hyperparameters, Callable[[Hyperparameters], Floats]]:
+        """The hyperparameters, and the chain rule from a gradient by them to one by the vectors.
 
-    def join(self, blocks: list[Floats]) -> Floats:
-        """The vector of this structure from one of `one_output` for each output, with no mixing."""
-        return np.concatenate([*blocks, np.zeros(self._mixed.sum())])
+        Readings are standardised, so what is noise cannot also be signal. That lets the amplitude reach zero.
+        """
+        kernels, amplitudes, noise, additive, slope_entries = (vectors[:, place] for place in self._places)
+        kernels = kernels.reshape(len(vectors), -1, self._prior.size)
+        weights, variances, pull_back_kernels = self._prior.unpack(self._kernel_of_latent @ kernels)
+        share, slope_of_odds = _noise_share(noise)
+        sizes = np.exp(self._amplitude_prior[0] + self._amplitude_prior[1] * amplitudes)
+        sizes[:, 0] *= np.sqrt(1 - share[:, 0])
+        pattern = np.tile(self._pattern, (len(vectors), 1, 1))
+        is_scaled = self.source_kernel == "scaled"
+        if is_scaled and self.sources > 1:
+            pattern[:, 1:, 0] = _shifted(tuning.SLOPE, slope_entries)
+        in_lab_units = expit(_shifted(tuning.ADDITIVE_NOISE, additive))
+        parts_of_noise = tuning.LARGEST_NOISE * share[..., None] * np.stack([1 - in_lab_units, in_lab_units], axis=2)
+        loadings = pattern * sizes[:, None]
 
-    def unpack(self, vector: Floats) -> Hyperparameters:
-        entries = self._split(vector)
-        by_latent = entries.terms.reshape(len(self._kernel_of_latent), -1)[self._kernel_of_latent]
-        slopes, mixing, discrepancies = self._factors(entries)
-        loadings = np.zeros((self.sources, self.outputs, self.outputs, self._latents_per_output))
-        loadings[..., 0] = slopes[:, :, None] * mixing
-        loadings[:, self._each_output, self._each_output, 1:] = self._discrepancy_pattern[:, None] * discrepancies
-        return Hyperparameters(
-            kernel={term.name: np.exp(term.centre + by_latent[:, own] @ term.spread) for term, own in self._places},
-            loadings=loadings.reshape(self.sources * self.outputs, -1),
-            noise=np.exp(_shifted(tuning.LOG_NOISE, entries.noise.T.ravel())),
+        def pull_back(gradient: Hyperparameters) -> Floats:
+            by_kernels = self._kernel_of_latent.T @ pull_back_kernels(gradient.weights, gradient.variances)
+            by_log_size = (gradient.loadings * loadings).sum(axis=1)
+            by_log_noise = gradient.noise.sum(axis=2)
+            by_additive = (gradient.noise[..., 1] - by_log_noise * in_lab_units) * tuning.ADDITIVE_NOISE[1]
+            by_odds = by_log_noise * (1 - share)
+            by_odds[:, 0] -= by_log_size[:, 0] * share[:, 0] / 2
+            by_slopes = gradient.loadings[:, 1:, 0] * sizes[:, :1] * (tuning.SLOPE[1] * is_scaled)
+            parts = (
+                by_kernels.reshape(len(vectors), -1),
+                by_log_size * self._amplitude_prior[1],
+                by_odds * slope_of_odds,
+            )
+            return np.concatenate([*parts, by_additive, by_slopes], axis=1)
+
+        return Hyperparameters(weights, variances, loadings, parts_of_noise), pull_back
+
+    @cached_property
+    def _amplitude_prior(self) -> Floats:
+        """The mean and the deviation of each latent's log amplitude."""
+        primary = self.features.between(tuning.LOG_AMPLITUDE), tuning.LOG_AMPLITUDE_SD
+        return np.transpose([primary] + [tuning.LOG_DISCREPANCY] * (self._pattern.shape[1] - 1))
+
+    @cached_property
+    def _prior(self) -> KernelPrior:
+        return KernelPrior(self.features, tuning.LOG_EDGE_TREND if self.is_edge else tuning.LOG_TREND)
+
+    @cached_property
+    def _places(self) -> list[slice]:
+        latents = len(self._kernel_of_latent)
+        ends = accumulate(
+            [latents * self._prior.size, latents, self.sources, self.sources, self.sources - 1], initial=0
         )
-
-    def pull_back(self, vector: Floats, gradient: Hyperparameters) -> Floats:
-        """The chain rule through `unpack`."""
-        result = np.zeros(self.size)
-        by = self._split(result)
-        by_latent = np.hstack([gradient.kernel[term.name] @ term.spread.T for term in self.terms])
-        by.terms[:] = (self._latents_of_kernel @ by_latent).reshape(by.terms.shape)
-        by.noise[:] = gradient.noise.reshape(self.sources, -1).T * tuning.LOG_NOISE[1]
-
-        slopes, mixing, discrepancies = self._factors(self._split(vector))
-        by_loading = gradient.loadings.reshape(self.sources, self.outputs, self.outputs, -1)
-        by_mixing = (by_loading[..., 0] * slopes[:, :, None]).sum(axis=0)
-        by.amplitudes[:, 0] = by_mixing.diagonal() * mixing.diagonal() * tuning.LOG_AMPLITUDE_SD
-        by.mixing[:] = by_mixing[self._mixed] * tuning.MIXING_SD
-        if self.sources > 1:
-            by_own = by_loading[:, self._each_output, self._each_output, 1:] * self._discrepancy_pattern[:, None]
-            by.amplitudes[:, 1:] = by_own.sum(axis=0) * discrepancies * tuning.LOG_DISCREPANCY[1]
-        if self.source_kernel == "scaled":
-            by.slopes[:] = (by_loading[1:, :, :, 0] * mixing).sum(axis=2).T * tuning.SLOPE[1]
-        return result
-
-    def _factors(self, entries: _Entries) -> tuple[Floats, Floats, Floats]:
-        """Slopes (source x output), mixing (output x output), amplitudes of discrepancies (output x discrepancy)."""
-        slopes = np.ones((self.sources, self.outputs))
-        if self.source_kernel == "scaled":
-            slopes[1:] = _shifted(tuning.SLOPE, entries.slopes.T)
-        typical = self.features.between(tuning.LOG_AMPLITUDE)
-        mixing = np.diag(np.exp(typical + tuning.LOG_AMPLITUDE_SD * entries.amplitudes[:, 0]) * self._is_learned)
-        mixing[self._mixed] = tuning.MIXING_SD * entries.mixing
-        discrepancies = np.exp(_shifted(tuning.LOG_DISCREPANCY, entries.amplitudes[:, 1:]))
-        return slopes, mixing, discrepancies * self._is_learned[:, None]
-
-    def _split(self, vector: Floats) -> _Entries:
-        blocks = vector[: self.outputs * self._block_size].reshape(self.outputs, -1)
-        terms, amplitudes, noise = self._block_ends[:3]
-        return _Entries(
-            terms=blocks[:, :terms].reshape(self.outputs, self._latents_per_output, -1),
-            amplitudes=blocks[:, terms:amplitudes],
-            noise=blocks[:, amplitudes:noise],
-            slopes=blocks[:, noise:],
-            mixing=vector[blocks.size :],
-        )
+        return [slice(*pair) for pair in pairwise(ends)]
 
     @cached_property
-    def _places(self) -> list[tuple[Term, slice]]:
-        ends = accumulate(len(term.spread) for term in self.terms)
-        return [(term, slice(end - len(term.spread), end)) for term, end in zip(self.terms, ends, strict=True)]
-
-    @cached_property
-    def _block_ends(self) -> list[int]:
-        latents, entries = self._latents_per_output, self._places[-1][1].stop
-        return list(accumulate([latents * entries, latents, self.sources, self.sources - 1]))
-
-    @cached_property
-    def _block_size(self) -> int:
-        return self._block_ends[-1]
-
-    @cached_property
-    def _is_learned(self) -> Mask:
-        return ~np.isin(self._each_output, self.known)
-
-    @cached_property
-    def _discrepancy_pattern(self) -> Floats:
-        """source x discrepancy: a function for each cheap source, or one shared in proportion to 1 - fidelity."""
+    def _pattern(self) -> Floats:
+        """source x latent. All share the first. Each cheap source has its own, or one in proportion to 1 - fidelity."""
         if self.source_kernel in ("scaled", "miso") or self.sources == 1:
-            return np.eye(self.sources)[:, 1:]
-        return 1 - np.array(self.fidelities)[:, None]
+            return np.column_stack([np.ones(self.sources), np.eye(self.sources)[:, 1:]])
+        return np.column_stack([np.ones(self.sources), 1 - np.array(self.fidelities)])
 
     @cached_property
-    def _kernel_of_latent(self) -> Indices:
-        kernel = np.arange(self.outputs * self._latents_per_output).reshape(self.outputs, -1)
-        if self.objective_model == "multitask":
-            kernel[: self.objectives, 0] = kernel[self._is_learned.argmax(), 0]
-        if self.source_kernel == "downsampling":
-            kernel[:, 1:] = kernel[:, :1]
-        return kernel.ravel()
+    def _kernel_of_latent(self) -> Floats:
+        """latent x kernel, as 0 or 1."""
+        latents = np.arange(self._pattern.shape[1])
+        return np.eye(len(latents))[latents * (self.source_kernel != "downsampling")]
 
-    @cached_property
-    def _latents_of_kernel(self) -> Floats:
-        return np.eye(len(self._kernel_of_latent))[self._kernel_of_latent].T
 
-    @cached_property
-    def _mixed(self) -> Mask:
-        mixed = np.zeros((self.outputs, self.outputs), dtype=bool)
-        if self.objective_model != "independent":
-            mixed[: self.objectives, : self.objectives] = ~np.eye(self.objectives, dtype=bool)
-        return mixed & self._is_learned & self._is_learned[:, None]
-
-    @cached_property
-    def _each_output(self) -> Indices:
-        return np.arange(self.outputs)
-
-    @cached_property
-    def _latents_per_output(self) -> int:
-        return 1 + self._discrepancy_pattern.shape[1]
+def _noise_share(z: Floats) -> tuple[Floats, Floats]:
+    """The share of the readings' variance that is noise, and the derivative of its log odds. The spike is at all."""
+    depth, slope = spike(tuning.ONLY_NOISE - z)
+    return expit(_shifted(tuning.LOG_NOISE, z) + depth), tuning.LOG_NOISE[1] - slope
 
 
 def _shifted(prior: tuple[float, float], standard: Floats) -> Floats:

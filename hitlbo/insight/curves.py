@@ -15,15 +15,14 @@ FEWEST_RESULTS = 3
 _CURVE_POINTS = {1: 41, 2: 25}
 
 
-def effects(model: Model, names: Sequence[str]) -> pd.DataFrame:
-    """The named parameters vary while the others stay as in the incumbent (the middle one of a Pareto front)."""
-    space, recipes = model.space, model.recipes
+def curve(model: Model, names: Sequence[str]) -> pd.DataFrame:
+    """The named parameters vary while the others stay as in the best recipe."""
+    space = model.space
     columns = [space.column[name] for name in names]
     points = model.evidence.points[:0]
     if len(model.evidence.primary) >= FEWEST_RESULTS and model.goals.count:
-        leaders = recipes.incumbent if len(recipes.incumbent) else np.arange(len(recipes.points))
-        anchor = recipes.points[leaders[np.argsort(recipes.means[leaders, 0])[len(leaders) // 2]]]
-        grids = np.meshgrid(*(_ticks(model, column, _CURVE_POINTS[len(names)]) for column in columns), indexing="ij")
+        anchor = anchor_for(model, columns)
+        grids = np.meshgrid(*(ticks(model, column, _CURVE_POINTS[len(names)]) for column in columns), indexing="ij")
         settings = {column: grid.ravel() for column, grid in zip(columns, grids, strict=True)}
         points = with_settings(model, np.tile(anchor, (grids[0].size, 1)), settings)
         points = points[_can_be_made(model, points, anchor, blends_only=len(names) == 1)]
@@ -31,6 +30,16 @@ def effects(model: Model, names: Sequence[str]) -> pd.DataFrame:
         space.axes[column].name: [space.axes[column].value(code) for code in points[:, column]] for column in columns
     }
     return pd.concat([pd.DataFrame(varied), estimates(model, points)], axis=1)
+
+
+def anchor_for(model: Model, columns: Sequence[int]) -> Floats:
+    """The best recipe (the middle one of a Pareto front) of those that use these parameters."""
+    recipes, goals = model.recipes, model.goals
+    uses = ~np.logical_or.reduce(model.space.inactive(recipes.points)[:, columns], axis=1)
+    scores = goals.scores(recipes.means)
+    if len(leaders := recipes.incumbent[uses[recipes.incumbent]]):
+        return recipes.points[leaders[np.argsort(scores[leaders, 0])[len(leaders) // 2]]]
+    return recipes.points[np.lexsort((scores.sum(axis=1), recipes.eligible, uses))[-1]]
 
 
 def with_settings(model: Model, points: Floats, settings: dict[int, Floats]) -> Floats:
@@ -70,9 +79,9 @@ def _can_be_made(model: Model, points: Floats, anchor: Floats, blends_only: bool
     return made if made.any() else ~made
 
 
-def _ticks(model: Model, column: int, most: int) -> Floats:
+def ticks(model: Model, column: int, most: int) -> Floats:
     axis = model.space.axes[column]
-    if not model.space.is_setting[column] and not model.sites.is_quantity(column):
+    if not model.space.is_setting[column] and model.sites.kind_of(column) != "quantity":
         return np.unique(model.evidence.points[:, column])
     if isinstance(axis, LevelAxis) or axis.size <= most:
         return axis.settings()

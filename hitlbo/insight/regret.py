@@ -3,17 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from hitlbo.acquisition.cells import pareto_volume, pareto_volumes
-from hitlbo.arrays import Floats
-from hitlbo.insight.prospects import Prospects, prospects
+from hitlbo.acquisition.cells import is_nondominated, pareto_volume
+from hitlbo.arrays import Floats, Indices
+from hitlbo.insight.draws import likely_size
 from hitlbo.model import Model
+from hitlbo.policy.prospects import prospects_of
 
 _FEWEST_RESULTS = 2
-# A Pareto volume for every draw after every result is too slow, so only the largest steps are worked out.
-_MOST_STEPS = 24
-_THINNING = 3
-_QUANTILES = {"": 0.5, "_low": 0.05, "_high": 0.95}
-_VALUES = ["achieved", *(f"{name}{end}" for name in ("regret", "regret_share") for end in _QUANTILES)]
+_VALUES = ["achieved", *(f"{name}{end}" for name in ("regret", "regret_share") for end in ("", "_low", "_high"))]
 
 
 def progress(model: Model) -> pd.DataFrame:
@@ -28,79 +25,55 @@ def progress(model: Model) -> pd.DataFrame:
     )
     values = np.full((len(finished), len(_VALUES)), np.nan)
     evidence, recipes = model.evidence, model.recipes
-    if len(evidence.primary) and model.goals.count == len(evidence.objectives):
+    if len(evidence.primary) and model.goals.count == len(evidence.objectives) and recipes.eligible.any():
         row_of = {run.id: row for row, run in enumerate(finished)}
-        rows = np.array([row_of[evidence.results[first].id] for first in recipes.first])
-        values[rows, 0] = _achieved(model)
+        steps = _steps(model)
+        rows = np.array([row_of[evidence.results[first].id] for first in recipes.first[steps]])
+        values[rows, 0] = _achieved(model, steps)
         # With equal results, such as all zeros, there is no scale on which to guess.
-        if len(evidence.primary) >= _FEWEST_RESULTS and evidence.varies.any() and recipes.eligible.any():
-            draws = prospects(model)
-            values[rows[draws.tried], 1:] = _regret(draws, volume_reference(model), _worst(model))
+        if len(evidence.primary) >= _FEWEST_RESULTS and evidence.varies.any():
+            values[rows, 1:] = np.vstack([likely_size(draws) for draws in regrets(model)]).T
     return pd.concat([table, pd.DataFrame(values, columns=_VALUES).ffill()], axis=1)
 
 
-def lab_scores(model: Model) -> Floats:
-    """recipe x objective."""
-    return model.lab_goals.scores((model.recipes.values * model.evidence.direction)[:, model.goals.tasks])
+def regrets(model: Model) -> tuple[Floats, Floats]:
+    """draw x step: the regret, and its share of what is possible."""
+    if "regrets" not in model.remembered:
+        pool = prospects_of(model)
+        rays, tried = pool.rays, pool.scores_at(model.recipes.points[_steps(model)], is_proven=True)
+        reached = np.stack([rays.reach(tried, ray) for ray in range(len(rays))], axis=-1)
+        furthest = np.maximum(rays.furthest(pool.scores), reached.max(axis=1))[:, None]
+        best = rays.volume(furthest)
+        if model.goals.count == 1:
+            regret = rays.unit * (furthest - reached)[..., 0]
+        else:
+            regret = best - rays.volume(np.maximum.accumulate(reached, axis=1))
+        model.remembered["regrets"] = regret, np.minimum(regret / np.where(best > 0, best, np.inf), 1)
+    return model.remembered["regrets"]
 
 
-def volume_reference(model: Model) -> Floats:
-    """One reference for the whole curve."""
-    scores, eligible = lab_scores(model), model.recipes.eligible
-    spread = np.nanstd(scores, axis=0)
-    return model.lab_goals.reference(scores[eligible] if eligible.any() else scores, unit=np.where(spread, spread, 1))
+def _steps(model: Model) -> Indices:
+    """The recipes that no earlier one beats."""
+    rows = np.flatnonzero(model.recipes.eligible)
+    scores, front, steps = model.goals.scores(model.recipes.means), rows[:0], []
+    for row in rows:
+        if not (scores[front] >= scores[row]).all(axis=1).any():
+            front = np.append(front[(scores[front] > scores[row]).any(axis=1)], row)
+            steps.append(row)
+    return np.array(steps)
 
 
-def _worst(model: Model) -> Floats:
-    return np.nanmin(lab_scores(model), axis=0)
-
-
-def _achieved(model: Model) -> Floats:
-    """After each recipe. NaN until one is eligible."""
+def _achieved(model: Model, steps: Indices) -> Floats:
+    """After each step: the best value, or the Pareto volume."""
     recipes = model.recipes
-    scores = np.where(recipes.eligible[:, None], lab_scores(model), -np.inf)
-    if model.goals.count > 1:
-        achieved = _running_volume(scores, volume_reference(model))
-    else:
+    scores = recipes.scores[steps]
+    if model.goals.count == 1:
         # Values shown as measured may be a hair out of order, and the curve must end at the incumbent.
-        ahead = scores[:, 0] > scores[recipes.incumbent, 0].max(initial=-np.inf)
-        shown = np.where(ahead, recipes.incumbent.max(initial=0), np.arange(len(scores)))
-        record = np.maximum.accumulate(scores[shown, 0])
-        achieved = recipes.values[shown[np.searchsorted(record, record)], 0]
-    return np.where(np.logical_or.accumulate(recipes.eligible), achieved, np.nan)
-
-
-def _regret(draws: Prospects, reference: Floats, worst: Floats) -> Floats:
-    """recipe x the quantiles of the regret and of its share. NaN where it is all but the same as in the row before."""
-    everything = np.concatenate([draws.of_tried, draws.of_untried], axis=1)
-    quantiles = np.full((len(draws.tried), 2 * len(_QUANTILES)), np.nan)
-    if len(reference) == 1:
-        steps = np.arange(len(draws.tried))
-        reached = np.maximum.accumulate(draws.of_tried[..., 0], axis=1) - worst
-        best = everything.max(axis=1) - worst
-    else:
-        kept = slice(None, None, _THINNING)
-        everything, tried = everything[kept], draws.of_tried[kept]
-        gains = np.diff(_running_volume(np.median(tried, axis=0), reference), prepend=0)
-        gains[[0, -1]] = np.inf
-        steps = np.sort(np.argsort(-gains, kind="stable")[:_MOST_STEPS])
-        reached = np.column_stack([pareto_volumes(tried[:, : step + 1], reference) for step in steps])
-        # A finite sample leaves gaps in a front, which halve as it doubles: as much is missing as its other half added.
-        thinned = np.concatenate([tried, draws.of_untried[kept, ::2]], axis=1)
-        whole, half = (pareto_volumes(sample, reference)[:, None] for sample in (everything, thinned))
-        best = whole + (whole - half) * draws.is_sample
-    regret = np.maximum(best - reached, 0)
-    share = np.minimum(regret / np.where(best > 0, best, np.inf), 1)
-    quantiles[steps] = np.vstack([np.quantile(one, list(_QUANTILES.values()), axis=0) for one in (regret, share)]).T
-    return quantiles
-
-
-def _running_volume(scores: Floats, reference: Floats) -> Floats:
-    """The Pareto volume of the first row, the first two, and so on."""
-    volumes = np.zeros(len(scores))
-    front = reference[None]
-    for row in np.flatnonzero((scores > reference).all(axis=1)):
-        if not (front >= scores[row]).all(axis=1).any():
-            front = np.vstack([front[(front > scores[row]).any(axis=1)], scores[row]])
-            volumes[row:] = pareto_volume(front, reference)
-    return volumes
+        ahead = np.minimum.accumulate(scores[::-1, 0])[::-1]
+        return recipes.values[steps[[np.flatnonzero(scores[:, 0] == score)[0] for score in ahead]], 0]
+    front, volumes = scores[:0], []
+    for new in scores:
+        front = np.vstack([front, new])
+        front = front[is_nondominated(front)]
+        volumes.append(pareto_volume(front, recipes.reference))
+    return np.array(volumes)

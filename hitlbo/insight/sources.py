@@ -1,20 +1,34 @@
 """Is a cheap source worth it, and has an earlier campaign carried over? How closely each follows the primary."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from hitlbo.model import Model, agreement
 from hitlbo.model.agreement import FEWEST_READINGS, Agreement
-from hitlbo.model.outcomes import Z_90
 
-_COLUMNS = ["source", "objective", "correlation", "correlation_low", "correlation_high", "readings", "cost", "verdict"]
 _COMPARED = ["id", "source", "objective", "reading", "primary", "measured"]
 # Above this an earlier campaign ranks the recipes much as this one does.
 _CLOSE = 0.6
+Z_90 = 1.645
 
 
-def trust(model: Model) -> pd.DataFrame:
-    return pd.DataFrame([*_of_sources(model), *_of_earlier(model)], columns=_COLUMNS)
+class Trust(NamedTuple):
+    """A row of `Optimizer.trust`."""
+
+    source: str
+    objective: str
+    correlation: float
+    correlation_low: float
+    correlation_high: float
+    readings: int
+    cost: float
+    verdict: str
+
+
+def trust(model: Model) -> list[Trust]:
+    return [*_of_sources(model), *_of_earlier(model)]
 
 
 def compare_sources(model: Model) -> pd.DataFrame:
@@ -31,7 +45,7 @@ def compare_sources(model: Model) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=_COMPARED)
 
 
-def _of_sources(model: Model) -> list[tuple[object, ...]]:
+def _of_sources(model: Model) -> list[Trust]:
     evidence, rows = model.evidence, []
     for index, source in enumerate(evidence.sources[1:], start=1):
         spent = round(
@@ -46,7 +60,7 @@ def _of_sources(model: Model) -> list[tuple[object, ...]]:
     return rows
 
 
-def _of_earlier(model: Model) -> list[tuple[object, ...]]:
+def _of_earlier(model: Model) -> list[Trust]:
     rows, lessons = [], model.sites.lessons
     for campaign in model.earlier:
         names = lessons.summary.campaigns if lessons else []
@@ -71,8 +85,8 @@ def _of_earlier(model: Model) -> list[tuple[object, ...]]:
     return rows
 
 
-def _row(name: str, objective: str, found: Agreement, readings: int, cost: float, verdict: str) -> tuple[object, ...]:
-    return name, objective, found.correlation, *found.interval(Z_90), readings, cost, verdict
+def _row(name: str, objective: str, found: Agreement, readings: int, cost: float, verdict: str) -> Trust:
+    return Trust(name, objective, found.correlation, *found.interval(Z_90), readings, cost, verdict)
 
 
 def _source_verdict(found: Agreement, cost: float) -> str:

@@ -1,90 +1,97 @@
 """Go on or stop? The gain to expect from another batch."""
 
+from typing import NamedTuple
+
 import numpy as np
-import pandas as pd
 
 from hitlbo import tuning
-from hitlbo.acquisition.cells import pareto_volume, pareto_volumes
 from hitlbo.arrays import Floats
 from hitlbo.insight import verdicts
-from hitlbo.insight.prospects import Prospects, prospects
-from hitlbo.insight.regret import lab_scores, volume_reference
+from hitlbo.insight.effects import line_at_best, merits
+from hitlbo.insight.regret import regrets
 from hitlbo.model import Model
-from hitlbo.policy.score import Believer
+from hitlbo.policy import next_points
+from hitlbo.policy.prospects import gains_as_shares, prospects_of, runs_enough, share_of_spread
 
-_COLUMNS = ["objective", "best", "gain", "gain_high", "chance", "verdict"]
 _FEWEST_RESULTS = 3
-# `chance` is that of a gain of this share of the range.
+# `chance` is that of a gain of this share of the spread.
 _ANY_GAIN = 0.01
-_LARGEST_BATCH = 48
+_LARGEST_BATCH = 96
 
 
-def outlook(model: Model, n: int = 4) -> pd.DataFrame:
-    """With several objectives, `gain` is the average along the front in one of them, at no loss in the others."""
+class Outlook(NamedTuple):
+    """A row of `Optimizer.outlook`. With several objectives, the gain is in the best value of this one."""
+
+    objective: str
+    best: float
+    gain: float
+    gain_high: float
+    chance: float
+    verdict: str
+    at_edge: list[str]
+
+
+def outlook(model: Model, n: int = 4) -> list[Outlook]:
     if len(model.evidence.primary) < _FEWEST_RESULTS or not model.goals.count:
-        return pd.DataFrame(columns=_COLUMNS)
+        return []
     goals, recipes = model.goals, model.recipes
     outputs, incumbent = goals.tasks[: goals.count], recipes.incumbent
-    table = pd.DataFrame({"objective": [item.name for item in goals.objectives]}, columns=_COLUMNS[:1])
-    table[_COLUMNS[1:-1]] = np.nan
-    chance = np.nan
+    figures, chances, edges = np.full((4, goals.count), np.nan), None, [list[str]() for _ in outputs]
     if len(incumbent):
-        scores = lab_scores(model)
-        table["best"] = recipes.values[incumbent[scores[incumbent].argmax(axis=0)], outputs]
+        figures[0] = recipes.values[incumbent[recipes.scores[incumbent].argmax(axis=0)], outputs]
     if len(incumbent) and model.evidence.varies.any():
-        span = np.nanmax(scores, axis=0) - np.nanmin(scores, axis=0)
-        gains, shares, overall = _gains(model, prospects(model), min(n, _LARGEST_BATCH), np.where(span, span, np.inf))
-        gains = np.minimum(gains, _headroom(model, scores[incumbent]))
-        chance = float(np.mean(overall > tuning.CLEAR_GAIN))
-        table["gain"] = gains.mean(axis=0)
-        table["gain_high"] = np.maximum(np.quantile(gains, 0.95, axis=0), gains.mean(axis=0))
-        table["chance"] = ((shares > _ANY_GAIN) & (gains > 0)).mean(axis=0)
-    return table.assign(verdict=verdicts.go_on_or_stop(model, n, chance))
+        gains, chances = _gains(model, min(n, _LARGEST_BATCH))
+        figures[1] = gains.mean(axis=0)
+        figures[2] = np.maximum(np.quantile(gains, 0.95, axis=0), figures[1])
+        figures[3] = (gains > _ANY_GAIN * model.spreads[outputs]).mean(axis=0)
+        edges = [_at_edge(model, output) for output in outputs]
+    verdict = verdicts.go_on_or_stop(model, n, chances, list(dict.fromkeys(name for own in edges for name in own)))
+    rows = zip(goals.objectives, figures.T.tolist(), edges, strict=True)
+    return [Outlook(item.name, *own, verdict, at_edge) for item, own, at_edge in rows]  # type: ignore[call-arg]
 
 
-def _gains(model: Model, draws: Prospects, n: int, span: Floats) -> tuple[Floats, Floats, Floats]:
-    """draw x objective, in lab units and as a share of the range; and one share for each draw."""
-    before = draws.of_tried
-    after = np.concatenate([before, draws.of_untried[:, _batch(model, draws.untried, n)]], axis=1)
-    if model.goals.count > 1:
-        gains, share = _advance(before, after, volume_reference(model))
-        return gains, gains / span, share
-    now, then = before.max(axis=1), after.max(axis=1)
-    share = (then - now) / span
-    output = model.goals.tasks[0]
-    if model.outcomes.log[0, output] and np.isnan(model.goals.targets[0]):
-        # From 100 down to 1 is a clear gain, though the results may reach a million.
-        decades = model.spans[output] * abs(model.outcomes.scale[0, output])
-        share = np.maximum(share, np.abs(np.log(then / now)) / decades)
-    return then - now, share, share[:, 0]
+def _gains(model: Model, n: int) -> tuple[Floats, verdicts.Chances]:
+    """draw x objective, from the runs that `ask` would suggest."""
+    pool, points = prospects_of(model), next_points(model, n)
+    before = pool.of_incumbent
+    gains = _beyond(model, pool.scores_at(points)).max(axis=1, initial=0)
+    if model.goals.count > 1 and len(pool.points):
+        # A batch mostly fills in the front, so one run is taken to go for this objective alone.
+        beyond = _beyond(model, pool.scores)
+        gains = np.maximum(gains, beyond[:, beyond.mean(axis=0).argmax(axis=0), np.arange(model.goals.count)])
+    regret, left = (draws[:, -1] for draws in regrets(model))
+    left = left if model.goals.count > 1 else share_of_spread(model, before[:, 0, 0], regret)
+    clear_gain = np.mean(gains_as_shares(model, points)[:, -1] > tuning.CLEAR) if len(points) else 0
+    enough = runs_enough(model, points) if len(points) else None
+    chances = verdicts.Chances(float(clear_gain), float(np.mean(left > tuning.LITTLE)), enough)
+    return np.minimum(gains, _headroom(model)), chances
 
 
-def _headroom(model: Model, front: Floats) -> Floats:
-    """How far the best in each objective is from its target, or from the end of its valid range."""
-    goals, outcomes = model.lab_goals, model.outcomes
-    ends = np.where(model.evidence.direction > 0, outcomes.highest[0], -outcomes.lowest[0])[goals.tasks[: goals.count]]
-    return np.maximum(np.where(np.isnan(goals.targets), ends, 0) - front.max(axis=0), 0)
+def _beyond(model: Model, scores: Floats) -> Floats:
+    """draw x point x objective: how far each useful point passes the best so far."""
+    best = prospects_of(model).of_incumbent.max(axis=1, keepdims=True)
+    return np.maximum(scores - best, 0) * model.lab_goals.of_use(scores)[..., None]
 
 
-def _batch(model: Model, points: Floats, n: int) -> list[int]:
-    """Which of the points the policy would run."""
-    believer, chosen = Believer.of(model), list[int]()
-    for _ in range(min(n, len(points))):
-        value = believer.value(points)
-        value[chosen] = -np.inf
-        chosen.append(int(value.argmax()))
-        believer = believer.expecting(points[chosen[-1:]])
-    return chosen
+def _headroom(model: Model) -> Floats:
+    """How far the best in each objective is from its target, or from its end."""
+    goals, recipes, direction = model.lab_goals, model.recipes, model.evidence.direction
+    ends = np.where(direction > 0, model.ends[1], -model.ends[0])[goals.tasks[: goals.count]]
+    return np.maximum(np.where(np.isnan(goals.targets), ends, 0) - recipes.scores[recipes.incumbent].max(axis=0), 0)
 
 
-def _advance(before: Floats, after: Floats, reference: Floats) -> tuple[Floats, Floats]:
-    """In each draw: how far the front moves along each objective, on average; and the share of the volume that is new.
-
-    The distance is the new volume over the area of the front's shadow along that objective.
-    """
-    now, then = pareto_volumes(before, reference), pareto_volumes(after, reference)
-    others = ~np.eye(len(reference), dtype=bool)
-    useful = [draw[(draw > reference).all(axis=1)] for draw in after]
-    shadows = np.array([[pareto_volume(draw[:, kept], reference[kept]) for kept in others] for draw in useful])
-    gains = np.maximum(then - now, 0)[:, None] / np.where(shadows > 0, shadows, np.inf)
-    return gains, 1 - now / np.where(then > 0, then, np.inf)
+def _at_edge(model: Model, output: int) -> list[str]:
+    """The numbers whose last step to an end of the range, where the best recipes lie, surely still gains."""
+    space, names = model.space, []
+    best = space.unit(model.recipes.points[model.recipes.incumbent])
+    for name in model.definition.settings:
+        column = space.column[name]
+        if space.is_level[column] or len((line := line_at_best(model, column)).codes) < 2:
+            continue
+        merit, places = merits(model, line.values[..., output], output), space.axes[column].to_unit(line.codes)
+        for end, inside, place in ((0, 1, 0), (-1, -2, 1)):
+            is_there = np.isclose(places[end], place, atol=0.02) and np.median(np.abs(best[:, column] - place)) < 0.1
+            slope = (merit[:, end] - merit[:, inside]) / abs(places[end] - places[inside])
+            if is_there and np.mean(slope > tuning.CLEAR * model.spreads[output]) >= tuning.SURE:
+                names.append(name)
+    return names

@@ -1,19 +1,25 @@
-"""The outlook in words. What would make the model's gain misleading is looked for first."""
+"""The outlook in words. A verdict is the share of the draws in which it is true, put plainly."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from hitlbo import tuning
 from hitlbo.acquisition.cells import is_nondominated
-from hitlbo.insight.validation import check
+from hitlbo.insight import noise
+from hitlbo.insight.leaders import best
 from hitlbo.model import Model
-
-# Lots differ when they move the incumbent by this share of the range.
-_DIFFERENT = 0.05
-_LATEST = 4
+from hitlbo.problem.names import listing
 
 
-def go_on_or_stop(model: Model, n: int, chance: float) -> str:
-    """`chance` is that of a clear gain from another `n` runs."""
+class Chances(NamedTuple):
+    clear_gain: float  # from the next batch
+    much_left: float  # anywhere within the ranges
+    runs_enough: int | None  # of that batch, if that is far fewer than all
+
+
+def go_on_or_stop(model: Model, n: int, chances: Chances | None, at_edge: list[str]) -> str:
+    """There are no `chances` without an incumbent, or while the results are all alike."""
     evidence, goals = model.evidence, model.goals
     measured = [output for output in goals.tasks[: goals.count].tolist() if not evidence.is_known[output]]
     if unread := [item.name for output, item in enumerate(evidence.outputs) if output not in goals.tasks]:
@@ -21,49 +27,59 @@ def go_on_or_stop(model: Model, n: int, chance: float) -> str:
     if verdict := _without_incumbent(model) or _confirm_in_present(model):
         return verdict
     if _is_finished(model):
-        return _confirm_suspect(model) or "Finished: every allowed setting has been run."
-    if not evidence.varies[measured].any() and measured:
+        return _confirm(model) or "Finished: every allowed setting has been run."
+    if chances is None or (measured and not evidence.varies[measured].any()):
         return _all_alike(model, measured)
-    if all(check(model, output).looks_like_noise for output in measured) and measured:
-        return (
-            "Your call: nothing seems to matter so far, and the differences may be only noise. "
-            "Run the best and the worst recipe again to find out."
-        )
-    settings = len(evidence.definition.settings)
-    if evidence.counts[0, ~evidence.is_known].min(initial=len(evidence.primary)) < 2 * settings + 4 or (
-        len(model.recipes.points) < settings + 3
-    ):
-        return "Go on: there are too few results yet to judge what is left to gain."
-    return _by_chance(model, n, chance)
+    if measured and noise.looks_like_noise(model)[measured].all():
+        return _only_noise(model)
+    fewer = f" If you go on, {chances.runs_enough} recipes would bring about as much."
+    names = listing(at_edge, joint=" and ")
+    edges = f" The best lies at the end of the range of {names}, and is still improving there: widen that if you can."
+    return _by_chance(model, n, chances) + fewer * bool(chances.runs_enough) + edges * bool(at_edge)
 
 
-def _by_chance(model: Model, n: int, chance: float) -> str:
+def _by_chance(model: Model, n: int, chances: Chances) -> str:
     runs = "another run" if n == 1 else f"another {n} runs"
     where = " in the trade-off between the objectives" if model.goals.count > 1 else ""
     stop_below, go_on_above = tuning.GAIN_CHANCES
-    if chance > go_on_above:
-        measured = [own for own in model.goals.tasks[: model.goals.count].tolist() if not model.evidence.is_known[own]]
-        is_guess = measured and not any(check(model, output).is_believable for output in measured)
-        why = "the model cannot predict well yet, so much may be left to find" if is_guess else ""
-        return (
-            _confirm_suspect(model, as_read_only=True)
-            or f"Go on: {why or f'{runs} may well bring a clear gain{where}'}."
-        )
-    if verdict := _confirm_suspect(model):
+    if chances.clear_gain > go_on_above:
+        return _confirm_suspect(model, as_read_only=True) or f"Go on: {runs} may well bring a clear gain{where}."
+    if chances.much_left > 1 - tuning.MUCH_LEFT:
+        return f"Go on: much is probably left to gain{where}, though it may take more than {runs}."
+    if verdict := _confirm(model):
         return verdict
-    if chance >= stop_below or _is_still_climbing(model, n):
+    if chances.clear_gain >= stop_below or chances.much_left > tuning.MUCH_LEFT:
         return f"Your call: {runs} would probably bring a small gain at most{where}."
     return f"You could stop: {runs} would probably bring little, within the present ranges."
 
 
-def _is_still_climbing(model: Model, n: int) -> bool:
-    """Whether the latest recipes brought a clear gain. On a long slope the model underrates each next step."""
-    scores = model.goals.scores(model.recipes.means)
-    scores = np.where(model.recipes.eligible[:, None], scores, -np.inf)
-    before, latest = scores[: -max(n, _LATEST)], scores[-max(n, _LATEST) :]
-    if model.goals.count > 1 or not np.isfinite(before).any():
-        return False
-    return bool(latest.max() - before.max() > tuning.CLEAR_GAIN * model.spans[model.goals.tasks[0]])
+def _only_noise(model: Model) -> str:
+    """Without repeats, noise cannot be told from results that change at every step."""
+    evidence, recipes = model.evidence, model.recipes
+    output = model.goals.tasks[0]
+    if (np.maximum(recipes.counts[:, output] - 1, 0)).sum() >= 2:
+        return (
+            "Your call: nothing seems to matter, and repeats differ as much as recipes do, so it is only noise. "
+            "Improve the assay, or widen the ranges."
+        )
+    averages = recipes.averages[:, output]
+    low, high = sorted(
+        evidence.results[recipes.first[row]].id for row in (np.nanargmin(averages), np.nanargmax(averages))
+    )
+    return (
+        "Your call: nothing seems to matter so far, and the differences may be only noise. "
+        f"Repeat run {low} and run {high}, the best and the worst, to find out."
+    )
+
+
+def _confirm(model: Model) -> str | None:
+    """Before anyone relies on the best recipe."""
+    for recipe in best(model):
+        for name in recipe.unmeasured:
+            return f"Confirm run {recipe.run.id}: it is among the best, but its {name} has not been measured."
+        for name, ids in recipe.breaches.items() if model.goals.count == 1 else ():
+            return f"Confirm run {recipe.run.id}: it is the best recipe, but broke the limit on {name} in run {ids[0]}."
+    return _confirm_suspect(model)
 
 
 def _without_incumbent(model: Model) -> str | None:
@@ -88,8 +104,11 @@ def _is_finished(model: Model) -> bool:
 
 
 def _all_alike(model: Model, measured: list[int]) -> str:
-    values, outcomes, evidence = model.recipes.values[model.recipes.incumbent[0]], model.outcomes, model.evidence
-    ideal = np.where(evidence.direction > 0, outcomes.highest[0], outcomes.lowest[0])
+    values, evidence = model.recipes.values[model.recipes.incumbent[0]], model.evidence
+    lowest, highest = np.array([item.valid or (None, None) for item in evidence.outputs], dtype=float).T
+    ideal = np.array(
+        [high if sign > 0 else low for low, high, sign in zip(lowest, highest, evidence.direction, strict=True)]
+    )
     ideal[model.goals.tasks[: model.goals.count]] = np.where(
         np.isnan(model.lab_goals.targets), ideal[model.goals.tasks[: model.goals.count]], model.lab_goals.targets
     )
@@ -105,7 +124,7 @@ def _confirm_in_present(model: Model) -> str | None:
         return None
     as_run = evidence.points[evidence.primary]
     shifts = np.abs(model.means(as_run) - recipes.means[recipes.of_primary])[:, : len(objectives)]
-    like_today = (shifts < _DIFFERENT * model.spans[objectives]).all(axis=1)
+    like_today = (shifts < tuning.CLEAR * model.spans[objectives]).all(axis=1)
     unconfirmed = np.setdiff1d(recipes.incumbent, recipes.of_primary[like_today])
     if len(unconfirmed) < len(recipes.incumbent) / 2:
         return None
@@ -121,10 +140,10 @@ def _confirm_suspect(model: Model, as_read_only: bool = False) -> str | None:
     """If a recipe that is left out for a suspect reading would be best, as it read or as the model expects."""
     evidence, recipes, goals = model.evidence, model.recipes, model.goals
     front = goals.scores(recipes.means[recipes.incumbent])
-    for place in np.flatnonzero(model.fit.suspect[evidence.primary].any(axis=1)):
+    for place in np.flatnonzero(model.suspect[evidence.primary].any(axis=1)):
         result, recipe = evidence.primary[place], recipes.of_primary[place]
         expected = recipes.means[recipe]
-        as_read = model.outcomes.to_model(evidence.values[result])[goals.tasks]
+        as_read = model.to_model(evidence.values[result])[goals.tasks]
         for values in [np.where(np.isnan(as_read), expected, as_read), expected][: 1 if as_read_only else 2]:
             would_lead = is_nondominated(np.vstack([front, goals.scores(values)]))[-1]
             if would_lead and recipes.allowed[recipe] and not recipes.eligible[recipe]:

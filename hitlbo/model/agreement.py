@@ -56,8 +56,12 @@ def of_source(model: Model, source: int, output: int) -> Agreement:
     if fewest < FEWEST_READINGS:
         return Agreement(np.nan, 0)
     tasks = np.array([output, evidence.tasks(source)[output]])
-    mean, covariance = model.posterior.predict(model.sites(_spread(model)), tasks)
-    total = np.cov(mean.T) + covariance.mean(axis=0) + np.diag([0, model.noise(source)[output]])
+    (mean,), (covariance,) = model.surrogate.forecast(_spread(model), tasks).pooled()
+    total = (
+        np.cov(mean.T)
+        + covariance.mean(axis=0)
+        + np.diag([0, model.surrogate._noise_at(np.zeros(1), tasks[1:]).mean()])
+    )
     read = (evidence.source == source) & np.isfinite(evidence.values[:, output])
     pairs = min(np.isfinite(primary_at_same_settings(evidence, output)[read]).sum(), fewest)
     correlation = total[0, 1] / np.sqrt(total[0, 0] * total[1, 1])
@@ -78,7 +82,7 @@ def of_lesson(model: Model, lesson: int) -> Agreement:
     found = recipes.means[read][:, model.goals.tasks == output][:, 0]
     if read.sum() < FEWEST_READINGS or not (taught.std() and found.std()):
         return Agreement(np.nan, 0)
-    measured = model.outcomes.to_model(recipes.averages)[read, output]
+    measured = model.to_model(recipes.averages)[read, output]
     # Readings are the independent check, but only the model can take a lot's shift out of them.
     return Agreement(float(np.corrcoef(taught, found if model.sites.features.contexts else measured)[0, 1]), read.sum())
 

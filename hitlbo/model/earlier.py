@@ -14,7 +14,6 @@ import numpy as np
 
 from hitlbo import gp
 from hitlbo.arrays import Floats, Indices
-from hitlbo.gp.terms import Pairs, Term, terms_for
 from hitlbo.model.evidence import Evidence
 from hitlbo.problem.earlier import Earlier
 from hitlbo.problem.runs import Conditions, Run
@@ -64,12 +63,14 @@ class Lessons:
         return anchors, *self.summary.interpolations[key]
 
     def _kernel(self, left: Floats, right: Floats, weight: float) -> Floats:
-        (local, trend), pairs = self._terms, Pairs(left, right)
-        return local.value(weight * np.exp(local.centre), pairs) + trend.value(np.ones(1), pairs)
+        structure, trend = self._structure, self._structure.trend
+        weights, variances = (part[0, 0] for part in structure.unpack(np.zeros((1, structure.size)))[:2])
+        additive = trend.value(variances / variances.sum(), trend.effects(left), trend.effects(right))
+        return structure.local.value(weight * weights, left, right) + additive
 
     @cached_property
-    def _terms(self) -> tuple[Term, ...]:
-        return terms_for(gp.Features.of(self._space.feature_shares))
+    def _structure(self) -> gp.Structure:
+        return gp.Structure(gp.Features.of(self._space.feature_shares))
 
 
 def summarise(own: Evidence, earlier: Sequence[Earlier], mean_of: MeanOf) -> Summary:

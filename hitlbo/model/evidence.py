@@ -48,7 +48,7 @@ class Evidence:
         measured = set(definition.measured_by(definition.primary.name))
         live = [run for run in self.runs if run.status in ("pending", "partial", "done")]
         self.results = [run for run in live if not measured.isdisjoint(run.readings)]
-        self.awaited = [run for run in live if measured.isdisjoint(run.readings)]
+        self.awaited = [run for run in live if measured.isdisjoint(run.readings) and run.status != "done"]
         self.points = self.space.points([run.conditions for run in self.results])
         self.source = np.array([self.source_index[run.source] for run in self.results], dtype=np.intp)
         self.primary = np.flatnonzero(self.source == 0)
@@ -93,12 +93,11 @@ class Evidence:
         return np.unique(self.space.keys(self.points), return_inverse=True)[1]
 
     @cached_property
-    def cells(self) -> tuple[Indices, Indices]:
-        """The result and the output of each measurement."""
-        result, output = np.nonzero(np.isfinite(self.values) & self._modelled()[:, None])
-        return result, output
+    def modelled(self) -> Mask:
+        """result x output: the readings that the model holds."""
+        return np.isfinite(self.values) & self._results_modelled()[:, None]
 
-    def _modelled(self) -> Mask:
+    def _results_modelled(self) -> Mask:
         """Every result; or, past what the model can hold, the best in each objective and a random part of the rest."""
         readings = np.isfinite(self.values).sum(axis=1)
         if readings.sum() <= _MOST_MEASUREMENTS:

@@ -1,107 +1,96 @@
-"""From the evidence to a posterior: choose the scales, set the suspects aside, fit the rest."""
+"""From the evidence to an ensemble: each output's members are drawn alone, and then joined."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from hitlbo import gp
-from hitlbo.arrays import Floats, Mask
-from hitlbo.model.calibration import Misfit
+from hitlbo import gp, tuning
+from hitlbo.arrays import Floats, Indices, Mask
 from hitlbo.model.evidence import Evidence
-from hitlbo.model.outcomes import Outcomes
-from hitlbo.model.scales import log_scales
-from hitlbo.model.suspects.clues import Clues, clues_for, far_readings
-from hitlbo.model.suspects.trial import Hearing, screen
+from hitlbo.model.sites import Sites
+
+# The members' factors hold this many numbers at most, or there is only one member.
+_MOST_ENTRIES = 4e6
+# An assay may read a little over 100%.
+_IMPOSSIBLE_PERCENT = 120
 
 
 @dataclass(frozen=True)
 class Fit:
-    """The measurements are the evidence's cells, in order. The suspects are among them, but have no say."""
-
-    outcomes: Outcomes
-    data: gp.Measurements
     posterior: gp.Posterior
-    alone: list[Floats]  # each output's vector, when fitted alone
-    suspect: Mask  # result x output
-
-    @cached_property
-    def misfit(self) -> Misfit:
-        return Misfit(self.posterior)
-
-    @cached_property
-    def primary_posterior(self) -> gp.Posterior:
-        """As if there were no cheap source."""
-        structure = self.posterior.structure
-        if structure.sources == 1:
-            return self.posterior
-        return gp.fit(structure.primary_only(), self.data.take(self.data.task < structure.outputs))
+    scales: gp.Scale  # member x task
+    result: Indices  # of each measurement
+    doubt: Floats  # result x output: the chance that the reading is an accident
 
 
-def fit(evidence: Evidence, structure: gp.Structure, sites: Floats, tick: gp.Tick) -> Fit:
-    """`sites` has a row for each result."""
-    log, (result, output) = log_scales(evidence, structure, sites), evidence.cells
-    cleared = np.zeros(evidence.values.shape, dtype=bool)
-    far, tail = far_readings(evidence, Outcomes.of(evidence, log, cleared))
-    while True:
-        outcomes = Outcomes.of(evidence, log, far)
-        data = _measurements(evidence, outcomes, sites)
-        clues = [clues_for(evidence, outcomes, own, far, tail, cleared) for own in range(structure.outputs)]
-        alone, suspect = _screen_each(structure, data, clues, tick)
-        believed = far[result, output] & ~suspect
-        if not believed.any():
-            break
-        # A far reading that is believed belongs in the scale.
-        cleared[result, output] |= believed
-        far &= ~cleared
-    posterior = gp.fit(structure, data.ignoring(suspect), tick, alone)
-    if (more := _beyond_the_screen(posterior, clues) & ~suspect).any():
-        suspect |= more
-        posterior = gp.Posterior.given(structure, posterior.hyper, posterior.data.ignoring(suspect))
-    table = np.zeros_like(far)
-    table[result, output] = suspect
-    return Fit(outcomes, data.ignoring(suspect), posterior, alone, table)
+def fit(evidence: Evidence, sites: Sites, tick: gp.Tick = lambda: None, primary_only: bool = False) -> Fit:
+    """The readings are taken in an order of their own, so that the order of the results changes nothing."""
+    method, count = evidence.definition.method, len(evidence.outputs)
+    sources = evidence.sources[: 1 if primary_only else None]
+    fidelities = tuple(1.0 if source.fidelity is None else source.fidelity for source in sources)
+    structure = gp.Structure(sites.features, fidelities, method.source_kernel)
+    modelled = evidence.modelled & (evidence.source < len(sources))[:, None]
+    size, outputs, results = ensemble_size(modelled.sum(axis=0)), [], []
+    doubt = np.zeros(modelled.shape)
+    for output, name in enumerate(item.name for item in evidence.outputs):
+        rows = _in_order(evidence, sites, np.flatnonzero(modelled[:, output]), output)
+        basis = sites.basis.take(output + count * np.arange(len(sources)))
+        assays = [_assay(evidence, output, source) for source in range(len(sources))]
+        readings, rng = _readings(evidence, sites, rows, output), np.random.default_rng(evidence.definition.seed)
+        members = gp.sample_members(structure, basis, readings, assays, size, rng, tick)
+        if name in evidence.definition.known:
+            place = evidence.is_known[:output].sum()
+            members = members.exactly(sites.known_scale.each(lambda field, place=place: field[place]))  # type: ignore[misc]
+        outputs.append(members)
+        results.append(rows)
+        doubt[rows, output] = members.doubt
+    coupled = np.flatnonzero(~evidence.is_known[: len(evidence.objectives)] & (method.objective_model != "independent"))
+    basis = sites.basis.take(np.arange(count * len(sources)))
+    posterior = gp.joined(structure, basis, outputs, coupled, method.objective_model == "multitask", rng)
+    scales = gp.Scale.stacked([members.scale for members in outputs]).each(lambda field: field.reshape(size, -1))
+    return Fit(posterior, scales, np.concatenate(results), doubt)
 
 
-def _measurements(evidence: Evidence, outcomes: Outcomes, sites: Floats) -> gp.Measurements:
-    (result, output), source = evidence.cells, evidence.source
-    # A zero on a log scale is somewhere below what the instrument can see.
-    sides = np.where(outcomes.log[source] & (evidence.values <= 0) & (evidence.sides == 0), -1, evidence.sides)
-    _, first, site = np.unique(sites[result], axis=0, return_index=True, return_inverse=True)
-    return gp.Measurements(
-        sites=sites[result[first]],
-        site=site.ravel(),
-        task=source[result] * len(evidence.outputs) + output,
-        value=outcomes.to_model(evidence.values, source)[result, output],
-        known_variance=(evidence.errors * outcomes.slope(evidence.values, source))[result, output] ** 2,
-        side=(sides * evidence.direction)[result, output],
-    )
+def ensemble_size(readings: Indices) -> int:
+    """From the number of each output's readings. The more there are, the less the members differ."""
+    by_time = tuning.MEMBERS * tuning.FULL_ENSEMBLE_UP_TO / max(readings.max(), tuning.FULL_ENSEMBLE_UP_TO)
+    return max(int(min(max(by_time, tuning.FEWEST_MEMBERS), _MOST_ENTRIES / max(readings.sum(), 1) ** 2)), 1)
 
 
-def _screen_each(
-    structure: gp.Structure, data: gp.Measurements, clues: list[Clues], tick: gp.Tick
-) -> tuple[list[Floats], Mask]:
-    alone, suspect = [], np.zeros(len(data), dtype=bool)
-    for output, own_clues in enumerate(clues):
-        own = data.of_output(output, structure.outputs)
-        # A bound may be far from the truth, so it cannot speak against a reading.
-        rows = np.setdiff1d(np.union1d(gp.fitted_rows(own), np.flatnonzero(own_clues.far)), np.flatnonzero(own.side))
-        vector, found = screen(structure.one_output(output), own.take(rows), own_clues.take(rows), tick)
-        alone.append(vector)
-        suspect[np.flatnonzero(data.task % structure.outputs == output)[rows]] = found
-    return alone, suspect
+def _in_order(evidence: Evidence, sites: Sites, rows: Indices, output: int) -> Indices:
+    merits = evidence.values[rows, output] * evidence.direction[output]
+    return rows[np.lexsort((merits, *sites.of_results[rows].round(9).T, evidence.source[rows]))]
 
 
-def _beyond_the_screen(posterior: gp.Posterior, clues: list[Clues]) -> Mask:
-    """The screen sees a few hundred readings. Among more, a dud bends the fit so little that one look finds it."""
-    data, outputs = posterior.data, posterior.structure.outputs
-    found = np.zeros(len(data), dtype=bool)
-    for output, own_clues in enumerate(clues):
-        rows, own = data.task % outputs == output, data.of_output(output, outputs)
-        if len(gp.fitted_rows(own)) < len(own):
-            mean, variance = posterior.each_held_out()
-            hearing = Hearing(own, own_clues, mean[rows], variance[rows], posterior.hyper.noise[data.task[rows]])
-            found[rows] = hearing.convicted(int(hearing.convicted(1).sum())) & (own.side == 0)
-    return found
+def _readings(evidence: Evidence, sites: Sites, rows: Indices, output: int) -> gp.Readings:
+    values, errors, sides = (table[rows, output] for table in (evidence.values, evidence.errors, evidence.sides))
+    source = evidence.source[rows]
+    recipe = evidence.recipe[rows] * len(evidence.sources) + source
+    impossible = _beyond_full(evidence, output)[rows] & (sides == 0)
+    return gp.Readings(sites.of_results[rows], source, recipe, values, errors, sides, impossible)
+
+
+def _beyond_full(evidence: Evidence, output: int) -> Mask:
+    """The few readings far over 100%. A recovery may pass it: `valid` says so, or else many readings do."""
+    item, values = evidence.outputs[output], evidence.values[:, output]
+    beyond = (values > _IMPOSSIBLE_PERCENT) & (evidence.source == 0)
+    is_share = item.unit == "%" and (item.valid or (None, None))[1] is None
+    near = (values > (100 + _IMPOSSIBLE_PERCENT) / 2) & (evidence.source == 0) & ~beyond
+    return beyond & (is_share and not near.any() and 3 * beyond.sum() < evidence.counts[0, output])
+
+
+def _assay(evidence: Evidence, output: int, source: int) -> gp.Assay:
+    item, values = evidence.outputs[output], evidence.values[evidence.source == source, output]
+    values, goal = values[np.isfinite(values)], getattr(item, "goal", None)
+    low, high = evidence.definition.valid_of(item.name, evidence.sources[source].name) or (None, None)
+    if low is None or high is None or low == high:
+        deviation = max(np.abs(values).max(initial=0) / 2, 25 * (item.unit == "%")) or 1.0
+    else:
+        deviation = (high - low) / 4
+    # A miss of a target counts alike on both sides, which a bend would undo. A cheap source may read in any unit.
+    log = False if item.log is None and isinstance(goal, int | float) else item.log
+    log = None if source and log and (values <= 0).any() else log
+    # Only an objective to maximise or minimise has a worst value, and a cheap source may read backwards.
+    return gp.Assay(evidence.direction[output], log, deviation, has_duds=not source and isinstance(goal, str))

@@ -62,9 +62,9 @@ class Goals:
         margin = np.where(span > 1e-6 * unit, np.maximum(_REFERENCE_MARGIN * span, least_margin), unit)
         return np.where(np.isfinite(self._given_reference), self._given_reference, front.min(axis=0) - margin)
 
-    def of_use(self, values: Floats) -> Mask:
+    def of_use(self, scores: Floats) -> Mask:
         """Better than every declared reference."""
-        return ~np.logical_or.reduce(self.scores(values) <= self._given_reference, axis=1)
+        return ~np.logical_or.reduce(scores <= self._given_reference, axis=-1)
 
     def optimistic(self, values: Floats, reach: Floats) -> Floats:
         """Each value moved by up to `reach` towards what is wanted: upwards, to its target, or inside its limit."""

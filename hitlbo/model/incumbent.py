@@ -10,14 +10,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from hitlbo import tuning
 from hitlbo.acquisition.cells import is_nondominated
+from hitlbo.acquisition.eipv import deviations
 from hitlbo.arrays import Floats, Indices, Mask
 
 if TYPE_CHECKING:
     from hitlbo.model.model import Model
 
-# An estimate this close to what was measured, as a share of the range, is shown as measured.
-_SAME = 0.02
+# An estimate this close to what was measured, as a share of the range, is shown as measured: a + b / results.
+_SAME = (0.02, 0.15)
+# In deviations: nine chances in ten.
+_SURE = 1.3
 
 
 class Recipes:
@@ -53,11 +57,12 @@ class Recipes:
         model, evidence = self._model, self._model.evidence
         standard = np.full(self.averages.shape, np.nan)
         standard[:, model.goals.tasks] = self.means
-        measured = model.outcomes.to_model(self.averages)
+        measured = model.to_model(self.averages)
         sides = np.sign(self._total(evidence.sides[evidence.primary])) * evidence.direction
+        same = _SAME[0] + _SAME[1] / max(len(evidence.primary), 1)
         # Of "<5", no more is known than that it is at least as good as 5.
-        shown = (np.abs(measured - standard) <= _SAME * model.spans) | (sides * (standard - measured) > 0) & (sides > 0)
-        values = np.where(shown, self.averages, model.outcomes.to_lab(standard))
+        shown = (np.abs(measured - standard) <= same * model.spans) | (sides * (standard - measured) > 0) & (sides > 0)
+        values = np.where(shown, self.averages, model.to_lab(standard))
         values[:, evidence.is_known] = evidence.known_values(self.points)
         return values
 
@@ -67,10 +72,11 @@ class Recipes:
         model, goals = self._model, self._model.goals
         if goals.count == len(goals.tasks):
             return np.ones(len(self.points), dtype=bool)
-        measured = model.outcomes.to_model(self.averages)[:, goals.tasks]
+        measured = model.to_model(self.averages)[:, goals.tasks]
         # "<2" meets an upper limit of 2, and ">2" breaks it.
         measured += 1e-6 * self._total(model.evidence.sides[model.evidence.primary])[:, goals.tasks]
-        hopeful = goals.optimistic(self.means, 1.3 * model.moments(self.points)[1][:, goals.tasks])
+        covariance = model.surrogate.forecast(self.points, goals.tasks).pooled().covariance[0]
+        hopeful = goals.optimistic(self.means, _SURE * deviations(covariance))
         return goals.within_limits(np.where(np.isnan(measured), self.means, measured)) & goals.within_limits(hopeful)
 
     @cached_property
@@ -88,12 +94,43 @@ class Recipes:
         rows = np.flatnonzero(self.eligible)
         if not self._model.goals.count or not len(rows):
             return rows[:0]
-        return rows[is_nondominated(self._model.goals.scores(self.means[rows]))]
+        front = rows[is_nondominated(self._model.goals.scores(self.means[rows]))]
+        return front[~self._is_outclassed(front)] if len(front) > 1 else front
+
+    def _is_outclassed(self, front: Indices) -> Mask:
+        """A hair's breadth in one objective does not make up for a clear loss in others."""
+        model, scores = self._model, self.scores[front]
+        objectives = model.goals.tasks[: model.goals.count]
+        spreads = np.maximum(model.spreads[objectives], 1e-300)
+        # Over decades, a hair's breadth is a share of the value itself.
+        hair = tuning.TIE * np.minimum(spreads, np.abs(self.values[front][:, objectives]))
+        total = (scores / spreads).sum(axis=1)
+        as_good = (scores[:, None] >= scores - hair).all(axis=2)
+        return (as_good & (total[:, None] > total + tuning.LITTLE)).any(axis=0)
+
+    @cached_property
+    def scores(self) -> Floats:
+        """recipe x objective: the values, turned so that more is better."""
+        model = self._model
+        return model.lab_goals.scores((self.values * model.evidence.direction)[:, model.goals.tasks])
+
+    @cached_property
+    def reference(self) -> Floats:
+        """Where the scores' Pareto volume is measured from. For one objective, that is the worst of them."""
+        goals, scores = self._model.lab_goals, self.scores
+        if not len(scores):
+            return -3 * np.ones(goals.count)
+        spread = np.nanstd(scores, axis=0)
+        if goals.count == 1:
+            return np.nanmin(scores, axis=0) - 1e-9 * spread
+        return goals.reference(
+            scores[self.eligible] if self.eligible.any() else scores, unit=np.where(spread, spread, 1)
+        )
 
     @cached_property
     def _believed(self) -> Mask:
         evidence = self._model.evidence
-        return (np.isfinite(evidence.values) & ~self._model.fit.suspect)[evidence.primary]
+        return (np.isfinite(evidence.values) & ~self._model.suspect)[evidence.primary]
 
     def _total(self, by_result: Floats | Mask) -> Floats:
         total = np.zeros((len(self.first), by_result.shape[1]))

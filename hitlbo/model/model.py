@@ -10,18 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from hitlbo import gp
-from hitlbo.acquisition.eipv import deviations
-from hitlbo.arrays import Floats
+from hitlbo import gp, tuning
+from hitlbo.arrays import Floats, Mask
 from hitlbo.model import fitting
-from hitlbo.model.calibration import draw_widths, widening, within_natural_ends
 from hitlbo.model.earlier import Lessons, Summary, summarise
 from hitlbo.model.evidence import Evidence
 from hitlbo.model.feasibility import Feasibility
 from hitlbo.model.goals import Goals
 from hitlbo.model.incumbent import Recipes
-from hitlbo.model.outcomes import Estimate, Outcomes
-from hitlbo.model.sites import AVERAGE_BLOCK, NEW_BLOCK, Sites
+from hitlbo.model.sites import AVERAGE_BLOCK, Sites
+from hitlbo.model.surrogate import Estimate, Surrogate
 from hitlbo.problem import Definition
 from hitlbo.problem.earlier import Earlier
 from hitlbo.problem.runs import Run
@@ -37,7 +35,7 @@ class _Memory:
 
 
 class Model:
-    """Nothing is worked out until it is needed. Only this package knows hyperparameters, transforms and calibration."""
+    """Nothing is worked out until it is needed."""
 
     def __init__(
         self,
@@ -53,7 +51,7 @@ class Model:
         self._memory: _Memory = previous._memory if previous else _Memory()
         self._fit: fitting.Fit | None = None
         self._fitting = RLock()
-        self.remembered: dict[str, Any] = {}
+        self.remembered: dict[Any, Any] = {}
 
     def including(self, rows: Sequence[Mapping[str, Any]], present: Mapping[str, Any] | None = None) -> Model:
         """A model that has a place for these conditions, such as a new lot, and takes `present` as today's context."""
@@ -82,7 +80,7 @@ class Model:
             kept = self._memory.summary = key, summarise(self.evidence, self.earlier, _mean_of)
         return Sites(self.evidence, Lessons(kept[1], self.space, self.evidence.contexts) if kept[1].campaigns else None)
 
-    def fitted(self, tick: gp.Tick = lambda: None) -> fitting.Fit:
+    def fitted(self, tick: Callable[[], None] = lambda: None) -> fitting.Fit:
         """`tick` is called at every step of the fit, so that the caller can show progress or cancel."""
         with self._fitting:
             if self._fit is None:
@@ -90,21 +88,26 @@ class Model:
                 arrays = (sites.of_results, evidence.source, evidence.values, evidence.errors, evidence.sides)
                 key = (self.definition, sites.features.contexts, [array.tobytes() for array in arrays], self.earlier)
                 if kept is None or kept[0] != key:
-                    kept = self._memory.fit = key, fitting.fit(evidence, sites.structure, sites.of_results, tick)
+                    kept = self._memory.fit = key, fitting.fit(evidence, sites, tick)
                 self._fit = kept[1]
             return self._fit
 
-    @property
-    def fit(self) -> fitting.Fit:
-        return self._fit or self.fitted()
+    @cached_property
+    def surrogate(self) -> Surrogate:
+        return Surrogate.of(self.fitted().posterior, self.sites, self.fitted().scales)
 
-    @property
-    def posterior(self) -> gp.Posterior:
-        return self.fit.posterior
+    @cached_property
+    def primary_surrogate(self) -> Surrogate:
+        """As if there were no cheap source, but in the same units."""
+        if not self.evidence.source.any():
+            return self.surrogate
+        fit = fitting.fit(self.evidence, self.sites, primary_only=True)
+        return Surrogate(fit.posterior, self.sites, fit.scales, self.surrogate.units)
 
-    @property
-    def outcomes(self) -> Outcomes:
-        return self.fit.outcomes
+    @cached_property
+    def suspect(self) -> Mask:
+        """result x output: the readings that are very probably accidents."""
+        return self.fitted().doubt > tuning.SUSPECT
 
     @cached_property
     def goals(self) -> Goals:
@@ -130,17 +133,30 @@ class Model:
         return Feasibility(self.evidence)
 
     @cached_property
-    def spans(self) -> Floats:
-        """The range of each output's believed primary readings, in model units, and at least one deviation."""
+    def believed(self) -> Floats:
+        """primary result x output, in lab units: the readings but the suspects, and the values that are known."""
         evidence = self.evidence
-        values = np.where(evidence.is_known | self.fit.suspect, self._with_known(evidence.points), evidence.values)
-        values = self.outcomes.to_model(values[evidence.primary])
-        return np.fmax(np.fmax.reduce(values, initial=-np.inf) - np.fmin.reduce(values, initial=np.inf), 1)
+        values = np.where(evidence.is_known | self.suspect, self._with_known(evidence.points), evidence.values)
+        return values[evidence.primary]
 
     @cached_property
-    def widening(self) -> Floats:
-        """For each output, the factor on the posterior's deviations that makes its ranges honest."""
-        return widening(self.evidence.counts[0])
+    def spreads(self) -> Floats:
+        """For each output, the largest believed reading less the smallest, in lab units."""
+        return _ranges(self.believed)
+
+    @cached_property
+    def spans(self) -> Floats:
+        """The spreads in the model's units, and at least one deviation."""
+        return np.maximum(_ranges(self.to_model(self.believed)), 1)
+
+    @cached_property
+    def ends(self) -> Floats:
+        """2 x output: the lowest and highest true value. They are declared, or are a sign that the readings keep."""
+        least, most = np.fmin.reduce(self.believed, initial=np.inf), np.fmax.reduce(self.believed, initial=-np.inf)
+        is_percent = np.array([item.unit == "%" for item in self.evidence.outputs]) & (most <= 100)
+        highest = np.select([(most <= 0) & (least < 0), is_percent], [0, 100], np.inf)
+        declared = np.array([item.valid or (None, None) for item in self.evidence.outputs], dtype=float).T
+        return np.where(np.isnan(declared), [np.where(least >= 0, 0, -np.inf), highest], declared)
 
     def rng(self) -> np.random.Generator:
         """Always the same stream, so that no table depends on which were asked for before it."""
@@ -154,46 +170,56 @@ class Model:
             points[:, self.space.column[name]] = self.space.axes[self.space.column[name]].code([value])[0]
         return points
 
+    def to_model(self, values: Floats) -> Floats:
+        """Primary values, with a column for each output, from lab units."""
+        return self._units.to_model(values)
+
+    def to_lab(self, values: Floats) -> Floats:
+        return self._units.to_lab(values).clip(*self.ends)
+
     def means(self, points: Floats) -> Floats:
-        """In model units, for each of the goals' tasks."""
-        return self.posterior.mean(self.sites(points), self.goals.tasks)
-
-    def noise(self, source: int = 0) -> Floats:
-        """The variance of one reading of each output, in model units: as learned, or as the error bars have it."""
-        posterior, data = self.posterior, self.fit.data
-        ordinary = (data.side == 0) & (posterior.noise < gp.IGNORED_VARIANCE)
-        own = [(task, posterior.noise[ordinary & (data.task == task)]) for task in self.evidence.tasks(source)]
-        typical = [np.median(variances) if len(variances) else posterior.hyper.noise[task] for task, variances in own]
-        return np.array(typical) * ~self.evidence.is_known
-
-    def moments(self, points: Floats, source: int = 0, noise: bool = False) -> tuple[Floats, Floats]:
-        """The mean and calibrated deviation (point x output, model units) of the truth, or of one new reading."""
-        sites = self.sites(points, NEW_BLOCK if noise else AVERAGE_BLOCK)
-        mean, covariance = self.posterior.predict(sites, self.evidence.tasks(source))
-        variance = (deviations(covariance) ** 2 + (self.noise(source) if noise else 0)) * self.widening**2
-        return mean, np.sqrt(variance + self.fit.misfit.variance(sites, mean))
+        """In the model's units, for each of the goals' tasks."""
+        return self.surrogate.means(points, self.goals.tasks)
 
     def predict(self, points: Floats, source: int = 0, noise: bool = False) -> Estimate:
-        """point x output, in lab units. NaN for an output with no reading on this source."""
+        """point x output, in lab units: the truth, or one new reading. NaN for an output with no reading there."""
         evidence, known = self.evidence, self._with_known(points)
+        exact = Estimate(known, 0 * known, known, known)
         if not len(points) or not evidence.counts[source].any():
-            return Estimate(known, 0 * known, known, known)
-        estimate = self.outcomes.estimate(*self.moments(points, source, noise), source)
-        read, others = evidence.counts[source] > 0, (known, 0 * known, known, known)
-        return Estimate(*(np.where(read, part, other) for part, other in zip(estimate, others, strict=True)))
+            return exact
+        estimate = self.surrogate.predict(points, evidence.tasks(source), noise)
+        estimate = estimate if source else _clipped(estimate, self.ends)
+        read = evidence.counts[source] > 0
+        return Estimate(*(np.where(read, part, other) for part, other in zip(estimate, exact, strict=True)))
 
-    def sample(self, points: Floats, count: int) -> Floats:
-        """What the true values could be, jointly: draw x point x output, in lab units."""
-        tasks, means = self.goals.tasks, self.means(points)
-        draws = self.posterior.sample(sites := self.sites(points), tasks, count, self.rng())
-        calibration = self.moments(points)[1][:, tasks] / deviations(self.posterior.predict(sites, tasks)[1])
-        factors = draw_widths(self.sites.features, count)[:, None, None] * calibration
-        standard = np.zeros((count, len(points), len(self.evidence.outputs)))
-        standard[..., tasks] = means + (draws - means) * factors
-        readings = np.where(self.fit.suspect, np.nan, self.evidence.values)[self.evidence.primary]
-        is_percent = np.array([item.unit == "%" for item in self.evidence.outputs])
-        values = within_natural_ends(self.outcomes.to_lab(standard), readings, is_percent)
+    def sample(self, points: Floats, block: float | Floats = AVERAGE_BLOCK) -> Floats:
+        """What the true values could be: draw x point x output, in lab units. Each draw is one truth in every call."""
+        values = self._sampler(points, block).clip(*self.ends)
         return np.where(self.evidence.is_known, self._with_known(points), values)
+
+    @cached_property
+    def noise(self) -> Floats:
+        """draw x output: the standard deviation of a middling primary reading, in lab units."""
+        by_member = self.surrogate.noise(self.evidence.tasks(0))
+        return np.tile(by_member, (-(-tuning.DRAWS // len(by_member)), 1))
+
+    @cached_property
+    def left_out(self) -> Estimate:
+        """result x output: each primary reading as predicted without its recipe, replicates and all."""
+        evidence, fit = self.evidence, self.fitted()
+        estimate = self.surrogate.leave_out(evidence.recipe[fit.result], self.rng())
+        tables = np.full((len(estimate), *evidence.values.shape), np.nan)
+        primary = (task := fit.posterior.data.task) < len(evidence.outputs)
+        tables[:, fit.result[primary], task[primary]] = np.array(estimate)[:, primary]
+        return _clipped(Estimate(*tables), self.ends)
+
+    @cached_property
+    def _units(self) -> gp.Scale:
+        return self.surrogate.units.each(lambda field: field[: len(self.evidence.outputs)])
+
+    @cached_property
+    def _sampler(self) -> Callable[..., Floats]:
+        return self.surrogate.sampler(self.evidence.tasks(0), tuning.DRAWS, self.rng())
 
     def _with_known(self, points: Floats) -> Floats:
         """point x output, NaN for those that are measured."""
@@ -202,13 +228,18 @@ class Model:
         return values
 
     def _edge_in_model_units(self, values: Floats) -> Floats:
-        """A reference or a limit. Zero is infinitely far on a log scale, and with no reading there is no scale."""
-        standard = np.where(self.outcomes.log[0] & (values <= 0), -np.inf * self.evidence.direction, 0)
-        standard += self.outcomes.to_model(values)
-        return np.where((self.evidence.counts[0] > 0) | self.evidence.is_known, standard, np.nan)
+        """A reference or a limit. With no reading there is no scale."""
+        return np.where((self.evidence.counts[0] > 0) | self.evidence.is_known, self.to_model(values), np.nan)
+
+
+def _ranges(values: Floats) -> Floats:
+    return np.maximum(np.fmax.reduce(values, initial=-np.inf) - np.fmin.reduce(values, initial=np.inf), 0)
+
+
+def _clipped(estimate: Estimate, ends: Floats) -> Estimate:
+    return Estimate(estimate.mean.clip(*ends), estimate.sd, estimate.low.clip(*ends), estimate.high.clip(*ends))
 
 
 def _mean_of(evidence: Evidence) -> Callable[[Floats], Floats]:
-    sites = Sites(evidence)
-    posterior = fitting.fit(evidence, sites.structure, sites.of_results, lambda: None).posterior
-    return lambda points: posterior.mean(sites(points), evidence.tasks(0))
+    fit = fitting.fit(evidence, sites := Sites(evidence))
+    return partial(Surrogate.of(fit.posterior, sites, fit.scales).means, tasks=evidence.tasks(0))

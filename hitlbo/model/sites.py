@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,13 +10,29 @@ from hitlbo import gp, tuning
 from hitlbo.arrays import Floats
 from hitlbo.model.earlier import Lessons
 from hitlbo.model.evidence import Evidence
-from hitlbo.model.outcomes import known_spread
 from hitlbo.problem.runs import Run
 from hitlbo.space.axes import LevelAxis
 
 AVERAGE_BLOCK, NEW_BLOCK = np.nan, -1.0
 # In smaller blocks a shift cannot be told from noise.
 _SMALLEST_BLOCK = 3
+_SAMPLE = 256
+
+
+class _Context(NamedTuple):
+    kind: gp.ContextKind
+    column: int | None  # of a point; None for the plates and batches
+    seen: Floats  # the codes among the results
+
+    def features(self, codes: Floats) -> Floats:
+        """A quantity from 0 to 1. Otherwise a column for each code seen, and one for any other. NaN is the average."""
+        if self.kind == "quantity":
+            return (codes[:, None] - self.seen.min()) / np.ptp(self.seen)
+        is_seen = codes[:, None] == self.seen
+        is_average = np.isnan(codes)[:, None]
+        return np.hstack(
+            [is_seen + is_average / max(len(self.seen), 1), ~is_seen.any(axis=1, keepdims=True) & ~is_average]
+        )
 
 
 class Sites:
@@ -23,48 +40,55 @@ class Sites:
 
     def __init__(self, evidence: Evidence, lessons: Lessons | None = None) -> None:
         self._evidence, self._space, self.lessons = evidence, evidence.space, lessons
-        self._blocks = _blocks(evidence.results)
-        kinds = {column: self._kind(column) for column in np.flatnonzero(~self._space.is_setting).tolist()}
-        self._contexts = {column: kind for column, kind in kinds.items() if kind}
-        block: list[gp.ContextKind] = [] if self._blocks is None else ["block"]
-        self.features = gp.Features.of(self._space.feature_shares, (*self._contexts.values(), *block))
-        self._known_centre, self._known_scale = known_spread(evidence)
+        self.block_names, self.blocks = _blocks(evidence.results)
+        self._contexts = [
+            own for column in np.flatnonzero(~self._space.is_setting).tolist() for own in self._of_column(column)
+        ]
+        if self.block_names:
+            self._contexts.append(_Context("block", None, np.unique(self.blocks)))
+        columns = list(self._space.feature_shares)
+        for parameter, context in enumerate(self._contexts, start=int(self._space.is_setting.sum())):
+            is_level = context.kind != "quantity"
+            columns += [(parameter, is_level, 1.0)] * (len(context.seen) + 1 if is_level else 1)
+        self.features = gp.Features.of(columns, tuple(context.kind for context in self._contexts))
 
     def __call__(self, points: Floats, block: float | Floats = AVERAGE_BLOCK) -> Floats:
         settings = self._space.setting_features(points)
-        columns = [settings, *(self._context(points[:, column], column) for column in self._contexts)]
-        if self._blocks is not None:
-            columns.append(np.broadcast_to(block, len(points)))
+        columns = [settings]
+        for context in self._contexts:
+            codes = np.broadcast_to(block, len(points)) if context.column is None else points[:, context.column]
+            columns.append(context.features(codes))
         if self.lessons:
             columns.append(self.lessons.at(settings))
-        if len(self._known_scale):
-            standard = (self._evidence.known_values(points) - self._known_centre) / self._known_scale
-            columns.append(np.nan_to_num(standard) * self._evidence.direction[self._evidence.is_known])
-        return np.column_stack(columns) if len(columns) > 1 else settings
+        if self._evidence.is_known.any():
+            columns.append(np.nan_to_num(self.known_scale.to_model(self._evidence.known_values(points))))
+        return np.hstack(columns) if len(columns) > 1 else settings
 
-    def is_quantity(self, column: int) -> bool:
-        """Whether a context has values between those seen."""
-        return self._contexts.get(column) == "quantity"
+    def kind_of(self, column: int) -> gp.ContextKind | None:
+        """None for a setting, and for a context that has never changed and so explains nothing."""
+        return next((context.kind for context in self._contexts if context.column == column), None)
+
+    @property
+    def shifting_values(self) -> dict[int, Floats]:
+        """By a context's column, its values that each have a shift of their own."""
+        return {own.column: own.seen for own in self._contexts if own.kind != "quantity" and own.column is not None}
 
     @cached_property
     def of_results(self) -> Floats:
-        return self(self._evidence.points, AVERAGE_BLOCK if self._blocks is None else self._blocks)
+        return self(self._evidence.points, self.blocks)
 
     @cached_property
-    def structure(self) -> gp.Structure:
-        evidence, method = self._evidence, self._evidence.definition.method
-        return gp.Structure(
-            self.features,
-            len(evidence.objectives),
-            len(evidence.limits),
-            tuple(1.0 if source.fidelity is None else source.fidelity for source in evidence.sources),
-            method.objective_model,
-            method.source_kernel,
-            self._basis(),
-            tuple(np.flatnonzero(evidence.is_known).tolist()),
-        )
+    def known_scale(self) -> gp.Scale:
+        """Of each known output, over all that can be run."""
+        evidence = self._evidence
+        sample = evidence.known_values(evidence.region.sample(_SAMPLE, np.random.default_rng(0)))
+        finite = [own[np.isfinite(own)] for own in sample.T]
+        centre, deviation = np.transpose([(own.mean(), own.std()) if len(own) else (0, 0) for own in finite])
+        deviation = np.where(deviation > 1e-12 * np.abs(centre), deviation, 1)
+        return gp.Scale.straight(centre, deviation * evidence.direction[evidence.is_known])
 
-    def _basis(self) -> gp.Basis:
+    @cached_property
+    def basis(self) -> gp.Basis:
         """An output is a weighted sum of the lessons, plus what is its own. A known one is just its column."""
         evidence, taught = self._evidence, self.lessons.outputs if self.lessons else np.empty(0)
         known, outputs = np.flatnonzero(evidence.is_known), len(evidence.outputs)
@@ -80,30 +104,25 @@ class Sites:
         basis.weight_mean[known, 1 + len(taught) + np.arange(len(known))] = 1
         return basis
 
-    def _kind(self, column: int) -> gp.ContextKind | None:
-        """None for a context that has never changed, and so explains nothing."""
+    def _of_column(self, column: int) -> list[_Context]:
         axis, codes = self._space.axes[column], self._evidence.points[:, column]
+        seen = np.unique(codes)
         if isinstance(axis, LevelAxis):
-            return "label" if len({*codes, *(axis.code([v])[0] for v in axis.levels if v is not None)}) > 1 else None
+            changes = len({*seen, *(axis.code([v])[0] for v in axis.levels if v is not None)}) > 1
+            by_name = np.array(sorted(seen, key=lambda code: str(axis.value(code))))
+            return [_Context("label", column, by_name)] * changes
         if axis.low == axis.high:
-            return None
-        used = np.unique(codes)
-        if len(used) < 2:
-            return "label"
+            return []
         # Plates 1, 2 and 3 are names: whole numbers with no unit, close together, each with several runs.
-        counted = (used % 1 == 0).all() and np.ptp(used) < 2 * len(used) and len(codes) >= 2 * len(used)
-        unit = getattr(self._evidence.definition.parameter[axis.name], "unit", None)
-        return "label" if counted and not unit else "quantity"
-
-    def _context(self, codes: Floats, column: int) -> Floats:
-        if self._contexts[column] == "label":
-            return codes
-        seen = self._evidence.points[:, column]
-        return (codes - seen.min()) / np.ptp(seen)
+        repeats = len(codes) >= 2 * len(seen)
+        counted = len(seen) > 1 and (seen % 1 == 0).all() and np.ptp(seen) < 2 * len(seen) and repeats
+        if len(seen) < 2 or (counted and not getattr(self._evidence.definition.parameter[axis.name], "unit", None)):
+            return [_Context("label", column, seen)]
+        return [_Context("quantity", column, seen)] + [_Context("block", column, seen)] * repeats
 
 
-def _blocks(results: Sequence[Run]) -> Floats | None:
-    """A number for each result's block. Results outside any are one more."""
-    numbers: dict[str | None, int] = {}
-    blocks = [numbers.setdefault(run.plate_name or run.batch, len(numbers)) for run in results]
-    return np.array(blocks, dtype=float) if 2 <= len(numbers) <= len(blocks) / _SMALLEST_BLOCK else None
+def _blocks(results: Sequence[Run]) -> tuple[list[str], Floats]:
+    """The blocks' names, and each result's place among them. Results outside any are one more, with no name."""
+    own = [(run.batch or "") + (f" part {run.plate}" if (run.plate or 1) > 1 else "") for run in results]
+    names, blocks = np.unique(np.array(own, dtype=str), return_inverse=True)
+    return names.tolist() if 2 <= len(names) <= len(own) / _SMALLEST_BLOCK else [], blocks.astype(float)

@@ -7,12 +7,13 @@ import ipywidgets as w
 import numpy as np
 import pandas as pd
 
+from hitlbo.insight import Best
 from hitlbo.panels import controls
 from hitlbo.panels.button_table import ButtonTable
 from hitlbo.panels.session import Session
 from hitlbo.problem.runs import Run
-from hitlbo.report.best import best_table, context_note, disbelief, why_no_best
-from hitlbo.report.estimates import BestRecipe, best_recipes, suspects_of, unbelievable
+from hitlbo.report.best import best_table, disbelief, limits_note, shifts_note, why_no_best
+from hitlbo.report.estimates import best_recipes, summary_of, suspects_of, unbelievable
 from hitlbo.report.snapshot import Snapshot, merit
 
 CONFIRM = "Run again to confirm"
@@ -50,9 +51,10 @@ class BestRecipes(w.VBox):
             return Answer([], pd.DataFrame(), [], why_no_best(state), "")
         trade = f"There are {len(best)}, and none beats another in everything." if len(best) > 1 else ""
         table = best_table(state, best, suspects_of(optimizer))
-        about = " ".join(filter(None, [trade, context_note(state)]))
+        about = " ".join(filter(None, [trade, shifts_note(state, summary_of(optimizer).shifts())]))
         runs = [recipe.run for recipe in best]
-        return Answer(runs, table, _in_brief(state, best), about, disbelief(unbelievable(optimizer)))
+        caution = " ".join(filter(None, [limits_note(best), disbelief(unbelievable(optimizer))]))
+        return Answer(runs, table, _in_brief(state, best), about, caution)
 
     def _take(self, answer: Answer) -> None:
         self._answer = answer
@@ -89,7 +91,7 @@ class BestRecipes(w.VBox):
             self._session.banner.say(f"Queued the recipe of run {run_id} as run {queued}, under Runs to do.")
 
 
-def _in_brief(state: Snapshot, best: list[BestRecipe]) -> list[int]:
+def _in_brief(state: Snapshot, best: list[Best]) -> list[int]:
     """The two ends of a trade-off, and its knee: the highest sum of the objectives, each scaled to its span."""
     if len(best) <= SHOWN_AT_FIRST:
         return list(range(len(best)))

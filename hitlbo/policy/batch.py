@@ -1,20 +1,24 @@
 """Builds a batch one run at a time, each taking the earlier ones as pending."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from hitlbo import gp
+from hitlbo import tuning
+from hitlbo.arrays import Floats
 from hitlbo.errors import HitlboError, Message
-from hitlbo.model import Model
+from hitlbo.model import FIT_FAILURES, Model, one_thread
 from hitlbo.policy import reasons, shortages
 from hitlbo.policy.caps import Caps
 from hitlbo.policy.opening import Opening, model_possible
 from hitlbo.policy.plan import Choice, Plan, Request, Suggestion
 from hitlbo.policy.proposals import Proposer
+from hitlbo.policy.prospects import runs_enough
 from hitlbo.policy.rmfbo import Tracks
 from hitlbo.policy.taken import Taken
+from hitlbo.policy.thompson import Thompson
+from hitlbo.problem.runs import Run
 
 # Costs such as 0.1 do not add up exactly.
 _COST_SLACK = 1 + 1e-9
@@ -27,10 +31,10 @@ def suggest(model: Model, request: Request, progress: Callable[[float], None] | 
     if request.fixed:
         model = model.including([request.fixed], today)
     report = progress or (lambda _: None)
-    with gp.one_thread():
+    with one_thread():
         try:
             return _Batch(model, request, report, use_model=True).plan()
-        except gp.FIT_FAILURES as failure:
+        except FIT_FAILURES as failure:
             bare = Model(model.definition, model.runs, extra=[request.fixed], present=today)
             plan = _Batch(bare, request, report, use_model=False).plan()
             warning = (
@@ -40,21 +44,42 @@ def suggest(model: Model, request: Request, progress: Callable[[float], None] | 
             return Plan(plan.suggestions, [warning, *plan.warnings])
 
 
+def next_points(model: Model, n: int) -> Floats:
+    """Where `n` more primary runs would go, if none were pending."""
+    batch = _Batch(model, Request(n, model.definition.primary.name), lambda _: None, use_model=True, awaited=[])
+    batch.fill()
+    return batch.points
+
+
 class _Batch:
-    def __init__(self, model: Model, request: Request, report: Callable[[float], None], use_model: bool) -> None:
+    def __init__(
+        self,
+        model: Model,
+        request: Request,
+        report: Callable[[float], None],
+        use_model: bool,
+        awaited: Sequence[Run] | None = None,
+    ) -> None:
+        awaited = model.evidence.awaited if awaited is None else awaited
         self._model, self._evidence, self._request, self._report = model, model.evidence, request, report
         self._use_model, self._remaining = use_model, request.remaining
         self._choices: list[Choice] = []
         self._costs = [source.cost for source in self._evidence.sources]
         rng = np.random.default_rng([model.definition.seed, request.issued])
-        self._taken, self._caps = Taken(self._evidence), Caps(self._evidence, request)
+        self._taken, self._caps = Taken(self._evidence, awaited), Caps(self._evidence, request)
         self._opening = Opening(model, self._taken, rng, heed_failures=use_model)
         self._tracks = None
         if use_model and self._affordable() and model_possible(model):
             model.fitted(self._tick)
-            self._tracks = Tracks(model, Proposer(model, self._taken, rng, self._tick))
+            self._tracks = Tracks(model, Proposer(model, self._taken, rng, self._tick), awaited)
+        self._thompson = Thompson(model, self._taken, request.n, rng)
 
-    def plan(self) -> Plan:
+    @property
+    def points(self) -> Floats:
+        return np.reshape([choice.point for choice in self._choices], (-1, len(self._model.space.axes)))
+
+    def fill(self) -> Message | None:
+        """Returns why the batch is short, if it is."""
         shortage: Message | None = None
         while len(self._choices) < self._request.n and not shortage:
             self._tick()
@@ -64,10 +89,20 @@ class _Batch:
                 self._add(choice)
             elif self._caps.region.listing is not None or not self._taken.relax():
                 shortage = shortages.of_space(self._caps.region)
+        return shortage
+
+    def plan(self) -> Plan:
+        shortage = self.fill()
         if shortage and not self._choices:
             raise HitlboError(shortage.after("No run can be suggested. "))
         only = f"Only {len(self._choices)} of {self._request.n} runs are suggested. "
-        return Plan(self._suggestions(), [shortage.after(only)] if shortage else [])
+        return Plan(self._suggestions(), [shortage.after(only)] if shortage else self._advice())
+
+    def _advice(self) -> list[str]:
+        """If a large batch is more than what is left to learn can use."""
+        is_drawn = self._thompson.is_used and len(self._model.recipes.incumbent)
+        enough = runs_enough(self._model, self.points) if is_drawn else None
+        return [shortages.of_gain(enough, len(self._choices))] if enough else []
 
     def _tick(self) -> None:
         self._report(len(self._choices) / self._request.n)
@@ -93,13 +128,26 @@ class _Batch:
         due = self._opening.due(region, sources) + ([] if self._tracks else sources)
         choice = next(filter(None, (self._opening.choose(region, source) for source in due)), None)
         if choice is None and self._tracks:
-            choice = self._tracks.choose(region, sources, self._taken.cheap_streak)
+            choice = self._by_model(self._tracks, sources)
         if choice is None:
             return None
-        source = choice.source
-        point = self._caps.pulled_in(choice.point, lambda moved: self._taken.is_apart(moved[None], source)[0])
-        why = choice.why if self._use_model else reasons.FALLBACK
-        return replace(choice, point=point, why=why, is_replicate=self._taken.is_replicate(point, source))
+        point, why = self._within_caps(choice), choice.why if self._use_model else reasons.FALLBACK
+        return replace(choice, point=point, why=why, is_replicate=self._taken.is_replicate(point, choice.source))
+
+    def _by_model(self, tracks: Tracks, sources: list[int]) -> Choice | None:
+        if not self._is_drawn(sources):
+            choice = tracks.choose(self._caps.region, sources, self._taken.cheap_streak)
+            if choice is None or choice.source or self._caps.are_distinct(self._within_caps(choice)[None])[0]:
+                return choice
+        point = self._thompson.choose(self._caps)
+        return None if point is None else Choice(point, 0, None)
+
+    def _within_caps(self, choice: Choice) -> Floats:
+        return self._caps.pulled_in(choice.point, lambda moved: self._taken.is_apart(moved[None], choice.source)[0])
+
+    def _is_drawn(self, sources: list[int]) -> bool:
+        """A believer crowds a large batch around its first runs, so the rest come from draws."""
+        return sources == [0] and len(self._choices) >= tuning.SCORED_RUNS
 
     def _add(self, choice: Choice) -> None:
         self._choices.append(choice)
@@ -107,7 +155,7 @@ class _Batch:
         if len(self._choices) < self._request.n:
             self._caps.add(choice.point)
             self._taken.add(choice.point, choice.source)
-            if self._tracks:
+            if self._tracks and not self._is_drawn(self._affordable()):
                 self._tracks.add(choice)
 
     def _suggestions(self) -> list[Suggestion]:

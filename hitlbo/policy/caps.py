@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hitlbo.arrays import Floats
+from hitlbo.arrays import Floats, Mask
 from hitlbo.model import Evidence
 from hitlbo.policy.plan import Request
 from hitlbo.space import Region
@@ -28,17 +28,26 @@ class Caps:
 
     def pulled_in(self, point: Floats, is_free: Callable[[Floats], bool]) -> Floats:
         """The point, with each number that is close to one in use moved to it, if that can be run."""
-        moved = point.copy()
-        for name, used in self._used.items():
-            column = self._space.column[name]
-            if used and not self._space.is_level[column]:
-                axis = self._space.axes[column]
-                gaps = np.abs(axis.to_unit(np.array(used)) - axis.to_unit(point[[column]]))
-                moved[column] = used[gaps.argmin()] if gaps.min() < _LEAST_GAP / self._caps[name] else point[column]
+        moved = self._pulled(point[None])[0]
         if (moved == point).all():
             return point
         admitted = self.region.admitted(moved[None])
         return admitted[0] if len(admitted) and np.allclose(admitted[0], moved) and is_free(moved) else point
+
+    def are_distinct(self, points: Floats) -> Mask:
+        """Whether each capped number is one in use, or well apart from them all."""
+        return (self._pulled(points) == points).all(axis=1)
+
+    def _pulled(self, points: Floats) -> Floats:
+        moved = points.copy()
+        for name, used in self._used.items():
+            column = self._space.column[name]
+            if used and not self._space.is_level[column]:
+                axis, values = self._space.axes[column], np.array(used)
+                gaps = np.abs(axis.to_unit(values) - axis.to_unit(points[:, [column]]))
+                is_close = gaps.min(axis=1) < _LEAST_GAP / self._caps[name]
+                moved[is_close, column] = values[gaps.argmin(axis=1)][is_close]
+        return moved
 
     def add(self, point: Floats) -> None:
         conditions, full = self._space.conditions(point) if self._used else {}, {}

@@ -16,6 +16,7 @@ class Request:
     fixed: Conditions = field(default_factory=dict)
     among: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # the only values allowed in this batch
     shared: Mapping[str, int] = field(default_factory=dict)  # the most distinct values in this batch
+    aim: str = "best"
     remaining: float = math.inf
     issued: int = 0  # the highest id so far, which with the seed sets the random numbers
 

@@ -1,21 +1,18 @@
 """The best run on each source, for a given believer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from hitlbo import gp
-from hitlbo.acquisition.cells import is_nondominated
 from hitlbo.arrays import Floats, Mask
 from hitlbo.model import Model
 from hitlbo.policy.score import Believer
-from hitlbo.policy.search import Score, Search
+from hitlbo.policy.search import Score, Search, leading_points
 from hitlbo.policy.taken import Taken
 from hitlbo.space import Region
 
-_STARTS = 8
 _SAMPLED_MAXIMA = 16
 _SITES_FOR_MAXIMA = 256
 
@@ -30,7 +27,7 @@ class Proposal:
 class Proposer:
     """Keeps a search for each track and source, so that later runs of a batch build on the earlier ones' work."""
 
-    def __init__(self, model: Model, taken: Taken, rng: np.random.Generator, tick: gp.Tick) -> None:
+    def __init__(self, model: Model, taken: Taken, rng: np.random.Generator, tick: Callable[[], None]) -> None:
         self._model, self._taken, self._rng, self._tick = model, taken, rng, tick
         self._method = model.definition.method
         self._searches: dict[tuple[str, int], Search] = {}
@@ -76,9 +73,7 @@ class Proposer:
             return value(points, exact) if len(points) else np.empty(0)
 
         def is_free(points: Floats) -> Mask:
-            free = self._taken.is_free(points, source)
-            if region.listing is None:
-                free &= self._taken.is_apart(points, source)
+            free = self._taken.is_open(points, source, region)
             return free & ~np.isin(region.space.keys(points), self._given_up) if track == "cautious" else free
 
         found = self._search(believer, region, track, source).best(score, is_free)
@@ -87,29 +82,16 @@ class Proposer:
     def _search(self, believer: Believer, region: Region, track: str, source: int) -> Search:
         search = self._searches.get((track, source))
         if search is None or search.region is not region:
-            starts = leading_points(believer, primary_only=track == "cautious")
-            search = self._searches[track, source] = Search(region, starts, len(believer.posterior.data), self._rng)
+            starts = leading_points(self._model, primary_only=track == "cautious")
+            search = self._searches[track, source] = Search(
+                region, starts, int(self._model.evidence.modelled.sum()), self._rng
+            )
         return search
 
     def _sampled_maxima(self, believer: Believer, region: Region) -> Floats:
-        points = np.vstack([leading_points(believer), region.sample(8 * _SITES_FOR_MAXIMA, self._rng)])
-        likely = np.argsort(-believer.value(points))[:_SITES_FOR_MAXIMA]
-        sites = self._model.sites(np.vstack([points[likely], points[:_STARTS]]))
-        draws = believer.posterior.sample(sites, believer.goals.tasks[:1], _SAMPLED_MAXIMA, self._rng)
-        return believer.goals.scores(draws).max(axis=(1, 2))
-
-
-def leading_points(believer: Believer, primary_only: bool = False) -> Floats:
-    """The results and anchors that the model thinks best: its first few Pareto fronts, in order."""
-    model, goals = believer.model, believer.goals
-    points = model.recipes.points if primary_only else model.in_present(model.evidence.points)
-    if model.sites.lessons and not primary_only:
-        points = np.vstack([points, model.sites.lessons.anchors])
-    means = believer.means(points)
-    # A run outside the limits ranks below every run inside them.
-    scores = goals.scores(means) - 1e3 * ~goals.within_limits(means)[:, None]
-    rest, leading = np.arange(len(points)), np.empty(0, dtype=np.intp)
-    while len(rest) and len(leading) < _STARTS:
-        front = is_nondominated(scores[rest])
-        rest, leading = rest[~front], np.append(leading, rest[front])
-    return points[leading]
+        """In the model's units."""
+        model, goals = self._model, self._model.goals
+        points = np.vstack([leading_points(model), region.sample(8 * _SITES_FOR_MAXIMA, self._rng)])
+        likely = np.vstack([points[np.argsort(-believer.value(points))[:_SITES_FOR_MAXIMA]], model.recipes.points])
+        draws = model.to_model(model.sample(likely)[:_SAMPLED_MAXIMA])
+        return goals.scores(draws[..., goals.tasks]).max(axis=(1, 2))

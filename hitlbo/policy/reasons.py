@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from hitlbo.acquisition.eipv import deviations
 from hitlbo.arrays import Floats
 from hitlbo.model import Model, agreement
 from hitlbo.policy.score import Believer
@@ -16,7 +17,7 @@ CHEAP = "A cheap reading here should teach the most for its cost."
 FALLBACK = "The model could not be fitted, so this run fills a gap among the conditions tried."
 REPLICATE = "In effect a replicate: little room is left between the runs."
 
-# A run did well in an earlier campaign if it is predicted there to beat this share of all conditions.
+# A run should do well if an earlier campaign predicts it to beat this share of all conditions.
 _WELL = 0.75
 _MOST_NAMED = 3
 
@@ -24,11 +25,9 @@ _MOST_NAMED = 3
 def for_primary(believer: Believer, points: Floats) -> list[str]:
     """The range is the one that `predict` gives."""
     model, goals = believer.model, believer.goals
-    estimate, (mean, sd) = model.predict(points), model.moments(points)
-    beats, little_known = (
-        believer.beats_front(mean[:, goals.tasks]),
-        sd[:, goals.tasks[: goals.count]].max(axis=1) > 0.7,
-    )
+    estimate, covariance = model.predict(points), believer.predict(points)[1]
+    beats = believer.beats_front(model.means(points))
+    little_known = deviations(covariance)[:, : goals.count].max(axis=1) > 0.7
     better = "Predicted to beat the best so far" if goals.count == 1 else "Predicted to improve the trade-off"
     reasons = []
     for row, praise in enumerate(_praise(model, points)):
@@ -50,7 +49,7 @@ def for_primary(believer: Believer, points: Floats) -> list[str]:
 
 
 def _praise(model: Model, points: Floats) -> list[str]:
-    """For each point, a sentence on the earlier campaigns in which it did well, of those that have not misled."""
+    """For each point, a sentence on the earlier campaigns by which it should do well, of those that have not misled."""
     lessons = model.sites.lessons
     if lessons is None:
         return [""] * len(points)
@@ -60,7 +59,7 @@ def _praise(model: Model, points: Floats) -> list[str]:
         aims_high = isinstance(getattr(model.evidence.outputs[output], "goal", None), str)
         well[:, lesson] &= aims_high and not agreement.of_lesson(model, lesson).correlation < 0
     names = [list(dict.fromkeys(name for name, did in zip(summary.campaigns, row, strict=True) if did)) for row in well]
-    return [f"Did well in {_listed(own)}." if own else "" for own in names]
+    return [f"Expected to do well, going by {_listed(own)}." if own else "" for own in names]
 
 
 def _listed(names: list[str]) -> str:

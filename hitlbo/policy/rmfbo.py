@@ -10,21 +10,23 @@ from functools import cached_property
 
 import numpy as np
 
-from hitlbo import gp, tuning
+from hitlbo import tuning
 from hitlbo.acquisition.eipv import deviations
 from hitlbo.arrays import Floats
 from hitlbo.model import Model
 from hitlbo.model.agreement import relative_cost
 from hitlbo.policy import reasons
 from hitlbo.policy.plan import Choice
-from hitlbo.policy.proposals import Proposal, Proposer, leading_points
+from hitlbo.policy.proposals import Proposal, Proposer
 from hitlbo.policy.score import Believer
+from hitlbo.policy.search import leading_points
 from hitlbo.policy.vetting import vet
+from hitlbo.problem.runs import Run
 from hitlbo.space import Region
 
 
 class Tracks:
-    def __init__(self, model: Model, proposer: Proposer) -> None:
+    def __init__(self, model: Model, proposer: Proposer, awaited_runs: Sequence[Run]) -> None:
         self._model, self._evidence, self._proposer = model, model.evidence, proposer
         self._method, self._goals, evidence = model.definition.method, model.goals, model.evidence
         self.fitted = self._joint = Believer.of(model)
@@ -34,7 +36,7 @@ class Tracks:
         given_up = [run.pseudo_site for run in (*evidence.results, *evidence.awaited) if run.pseudo_site]
         self._pseudo_sites = list(model.in_present(model.space.points(given_up)))
         for index, source in enumerate(evidence.sources):
-            awaited = model.space.points([run.conditions for run in evidence.awaited if run.source == source.name])
+            awaited = model.space.points([run.conditions for run in awaited_runs if run.source == source.name])
             # Replicates of one recipe add nothing once the first is believed.
             distinct = awaited[np.sort(np.unique(model.space.keys(awaited), return_index=True)[1])]
             self._expect(model.in_present(distinct), index)
@@ -82,7 +84,7 @@ class Tracks:
 
     def _comparison(self, region: Region, source: int) -> Choice | None:
         """One of the best primary runs again, on a source in doubt. Agreement there is what matters."""
-        points = region.admitted(leading_points(self._joint, primary_only=True))
+        points = region.admitted(leading_points(self._model, primary_only=True))
         free = [point for point in points if self._proposer.is_free(point, source)]
         return Choice(free[0], source, reasons.COMPARISON) if free else None
 
@@ -125,15 +127,12 @@ class Tracks:
 
     def _cautious_believer(self) -> Believer:
         if self._cautious is None or self._heard[1] != len(self._pseudo_sites):
-            posterior, pseudo = self._model.fit.primary_posterior, None
+            surrogate, pseudo = self._model.primary_surrogate, None
             if self._pseudo_sites:
                 pseudo = np.array(self._pseudo_sites)
-                readings = gp.Measurements.on_grid(
-                    self._model.sites(pseudo), self._goals.tasks, self._joint.means(pseudo)
-                )
-                posterior = posterior.condition(readings)
+                surrogate = surrogate.condition(pseudo, self._goals.tasks, self._joint.means(pseudo))
                 self._proposer.give_up(pseudo)
-            self._cautious, self._heard = Believer.of(self._model, posterior, pseudo), (0, len(self._pseudo_sites))
+            self._cautious, self._heard = Believer.of(self._model, surrogate, pseudo), (0, len(self._pseudo_sites))
         if unheard := self._planned[self._heard[0] :]:
             self._cautious = self._cautious.expecting(np.vstack(unheard))
             self._heard = len(self._planned), self._heard[1]

@@ -3,41 +3,40 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from hitlbo import gp, tuning
+from hitlbo import tuning
 from hitlbo.acquisition import cheap, eipv
 from hitlbo.acquisition.cells import Cells, is_nondominated
 from hitlbo.arrays import Floats, Indices, Mask
-from hitlbo.model import Goals, Model
+from hitlbo.model import Goals, Model, Surrogate
 
 # A pending run is taken as nearly exact. With its real noise, a batch would pile up on one point.
 _PENDING_VARIANCE = 1e-4
+_BARRIER = 100
 # Cells multiply quickly with objectives, so a larger front is thinned for scoring.
 _LARGEST_FRONT = {3: 150, 4: 60, 5: 30}
 
 
 @dataclass(frozen=True)
 class Believer:
-    """A kriging believer (Ginsbourger et al. 2010): a posterior that takes pending runs to come out as predicted."""
+    """A kriging believer (Ginsbourger et al. 2010): a surrogate that takes pending runs to come out as predicted."""
 
     model: Model
-    posterior: gp.Posterior
+    surrogate: Surrogate
     reached: Floats  # the scores to beat: the incumbent's, and those of pending primary runs within the limits
     glimpsed: Floats  # the primary's scores at cheap runs
     reference: Floats
 
     @classmethod
-    def of(cls, model: Model, posterior: gp.Posterior | None = None, pseudo: Floats | None = None) -> Believer:
-        """`posterior` replaces the model's own, and `pseudo` adds points that count as tried."""
-        posterior, goals, recipes, evidence = posterior or model.posterior, model.goals, model.recipes, model.evidence
-
-        def means(points: Floats) -> Floats:
-            return posterior.mean(model.sites(points), goals.tasks)
-
-        tried = recipes.means if posterior is model.posterior else means(recipes.points)
+    def of(cls, model: Model, surrogate: Surrogate | None = None, pseudo: Floats | None = None) -> Believer:
+        """`surrogate` replaces the model's own, and `pseudo` adds points that count as tried."""
+        goals, recipes, evidence = model.goals, model.recipes, model.evidence
+        tried = surrogate.means(recipes.points, goals.tasks) if surrogate else recipes.means
+        surrogate = (surrogate or model.surrogate).for_search()
+        means = partial(surrogate.means, tasks=goals.tasks)
         cheap_points = model.in_present(evidence.points[evidence.source > 0])
         reached = goals.scores(tried[recipes.eligible])
         if pseudo is not None:
@@ -45,9 +44,9 @@ class Believer:
         # Until a run is within the limits, any run that is would be a gain, so the reference lies below them all.
         front = reached if len(reached) else goals.scores(tried).min(axis=0, initial=0)[None]
         glimpsed = _scores_within_limits(goals, means(cheap_points[evidence.region.allows(cheap_points)]))
-        believer = cls(model, posterior, reached, glimpsed, goals.reference(front, tuning.LEAST_REFERENCE_MARGIN))
+        believer = cls(model, surrogate, reached, glimpsed, goals.reference(front, tuning.LEAST_REFERENCE_MARGIN))
         # A suspect is not worth circling back to, as if its place were unexplored.
-        settled = model.in_present(evidence.points[model.fit.suspect.any(axis=1) & (evidence.source == 0)])
+        settled = model.in_present(evidence.points[model.suspect.any(axis=1) & (evidence.source == 0)])
         if model.sites.features.contexts:
             # Today's shift is unknown, but it moves the incumbent too, so it is no reason to hope.
             settled = np.vstack([settled, recipes.points[recipes.incumbent[:1]]])
@@ -58,7 +57,7 @@ class Believer:
         return self.model.goals
 
     def expecting(self, points: Floats, source: int = 0) -> Believer:
-        """As if these runs had come out as predicted. No mean moves, so only the uncertainty and the front change."""
+        """As if these runs had come out as predicted."""
         scores = _scores_within_limits(self.goals, self.means(points))
         believer = self._sure_of(points, self.read_on(source))
         if source:
@@ -70,21 +69,18 @@ class Believer:
         return evidence.tasks(source)[evidence.reported(source)] if source else self.goals.tasks
 
     def means(self, points: Floats) -> Floats:
-        return self.posterior.mean(self.model.sites(points), self.goals.tasks)
+        return self.surrogate.means(points, self.goals.tasks)
 
     def predict(self, points: Floats, tasks: Indices | None = None) -> tuple[Floats, Floats]:
-        """With the covariance that every score uses, whatever its source."""
-        tasks = self.goals.tasks if tasks is None else tasks
-        mean, covariance = self.posterior.predict(self.model.sites(points), tasks)
-        return mean, covariance * np.outer(self._boldness[tasks], self._boldness[tasks])
+        """The mean and covariance of all the members together."""
+        (mean,), (covariance,) = self.surrogate.forecast(points, self.goals.tasks if tasks is None else tasks).pooled()
+        return mean, covariance
 
     def value(self, points: Floats, exact: bool = False) -> Floats:
         """EIPV of a primary run. Unless `exact`, the objectives are taken as uncorrelated, which is much quicker."""
-        return self.value_of(points, *self.predict(points), exact)
-
-    def value_of(self, points: Floats, mean: Floats, covariance: Floats, exact: bool = False) -> Floats:
-        """`value`, from predictions already made."""
-        return self._eipv(mean, covariance, self._cells, exact) + self._risk(points, mean, covariance)
+        mean, covariance = self.predict(points)
+        bold = covariance * self.model.sites.features.between(tuning.BOLDNESS) ** 2
+        return self._eipv(mean, bold, self._cells, exact) + self._risk(points, mean, covariance)
 
     def approximate_value(self, points: Floats, top: Floats) -> Floats:
         """The paper's Gaussian approximation of `value`."""
@@ -111,7 +107,7 @@ class Believer:
         """The primary's mean and covariance now, and the part of that covariance which a reading would remove."""
         own, read = len(self.goals.tasks), self.read_on(source)
         mean, covariance = self.predict(points, np.concatenate([self.goals.tasks, read]))
-        noise = (self.posterior.hyper.noise[read] + gp.NOISE_FLOOR) * self._boldness[read] ** 2
+        noise = self.surrogate._noise_at(np.zeros(1), read).mean(axis=(0, 1))
         return mean[:, :own], covariance[:, :own, :own], cheap.shift_covariance(covariance, noise)
 
     def beats_front(self, means: Floats) -> Mask:
@@ -122,14 +118,16 @@ class Believer:
         return (self.goals.scores(mean) + 3 * eipv.deviations(covariance)[:, : self.goals.count]).max(axis=0)
 
     def _sure_of(self, points: Floats, tasks: Indices) -> Believer:
-        sites = self.model.sites(points)
-        readings = gp.Measurements.on_grid(sites, tasks, self.posterior.mean(sites, tasks), _PENDING_VARIANCE)
-        return replace(self, posterior=self.posterior.condition(readings))
+        expected = self.surrogate.means(points, tasks)
+        return replace(self, surrogate=self.surrogate.condition(points, tasks, expected, _PENDING_VARIANCE))
 
     def _risk(self, points: Floats, mean: Floats, covariance: Floats) -> Floats:
         """The best is often right at a limit, where half of all runs would fail. The powers keep them inside."""
         within = self.goals.log_chance_within_limits(mean, eipv.deviations(covariance))
-        return tuning.LIMIT_CAUTION * within + tuning.FEASIBILITY_CAUTION * self.model.feasibility.log_chance(points)
+        possible = self.model.feasibility.log_chance(points)
+        # Once little is left to gain, no power would keep the search from the untried ground beyond an edge.
+        doubtful = np.minimum(possible - np.log(tuning.FEASIBLE_FROM[0]), 0)
+        return tuning.LIMIT_CAUTION * within + tuning.FEASIBILITY_CAUTION * possible + _BARRIER * doubtful
 
     def _eipv(self, mean: Floats, covariance: Floats, cells: Cells, exact: bool) -> Floats:
         count = self.goals.count
@@ -137,14 +135,6 @@ class Believer:
         if exact and count - self.model.evidence.is_known[self.goals.tasks[:count]].sum() > 1:
             return eipv.log_exact(mean, covariance, cells, self.goals.targets)
         return eipv.log_independent(mean, eipv.deviations(covariance), cells, self.goals.targets)
-
-    @cached_property
-    def _boldness(self) -> Floats:
-        """For each task. An untried level can be far better than any tried one, more often than a Gaussian allows."""
-        evidence = self.model.evidence
-        is_objective = np.arange(len(evidence.outputs)) < len(evidence.objectives)
-        boldness = np.where(is_objective, self.model.sites.features.between(tuning.BOLDNESS), 1)
-        return np.tile(boldness * self.model.widening, len(evidence.sources))
 
     @cached_property
     def _cells(self) -> Cells:

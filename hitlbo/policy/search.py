@@ -10,7 +10,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from hitlbo.acquisition.cells import is_nondominated
 from hitlbo.arrays import Floats, Mask
+from hitlbo.model import Model
 from hitlbo.space import Region
 
 # Takes points, and whether the exact score is wanted.
@@ -21,6 +23,7 @@ _NEIGHBOURS = 96
 _FIRST_RADII = (0.25, 0.2, 0.15, 0.1, 0.07, 0.05, 0.03, 0.02, 0.01)
 _LATER_RADII = (0.15, 0.04)
 _LEADERS = 8
+_STARTS = 8
 _RESCORED = 64
 _FINALISTS = 16
 _KEPT = 2048
@@ -90,3 +93,19 @@ class Search:
             points, scores = points[kept], scores[kept]
         kept = np.argsort(-scores)[:_KEPT]
         self.pool, self._scores = points[kept], scores[kept]
+
+
+def leading_points(model: Model, primary_only: bool = False) -> Floats:
+    """The results and anchors that the model thinks best: its first few Pareto fronts, in order."""
+    goals, points, means = model.goals, model.recipes.points, model.recipes.means
+    if not primary_only:
+        others = model.in_present(model.evidence.points[model.evidence.source > 0])
+        others = np.vstack([others, model.sites.lessons.anchors]) if model.sites.lessons else others
+        points, means = np.vstack([points, others]), np.vstack([means, model.means(others)])
+    # A run outside the limits ranks below every run inside them.
+    scores = goals.scores(means) - 1e3 * ~goals.within_limits(means)[:, None]
+    rest, leading = np.argsort(-scores[:, 0], kind="stable"), np.empty(0, dtype=np.intp)
+    while len(rest) and len(leading) < _STARTS:
+        front = is_nondominated(scores[rest])
+        rest, leading = rest[~front], np.append(leading, rest[front])
+    return points[leading]

@@ -1,4 +1,4 @@
-"""Why a batch has fewer runs than were asked for."""
+"""Why a batch has fewer runs than were asked for, or need have."""
 
 from collections.abc import Sequence
 
@@ -31,4 +31,12 @@ def of_space(region: Region) -> Message:
         f"The grid is used up: every allowed setting{scope} has been run or is pending.",
         "grid-used-up",
         "Use repeat(id) for a replicate, or revise(...) to widen the ranges.",
+    )
+
+
+def of_gain(enough: int, asked: int) -> Message:
+    return Message(
+        f"Little is left to learn within the present ranges: {enough} recipes would probably bring as much as these "
+        f"{asked}. The first are the most promising, so you could drop the rest, or use the room for replicates.",
+        "little-left",
     )

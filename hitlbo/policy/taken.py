@@ -1,11 +1,15 @@
 """What has been run or is planned on each source, so that nothing is suggested twice."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.spatial import KDTree
 
 from hitlbo import tuning
 from hitlbo.arrays import Floats, Mask
 from hitlbo.model import Evidence
+from hitlbo.problem.runs import Run
+from hitlbo.space import Region
 
 # As a share of every range. Nobody can tell two such runs apart.
 _SAME_RUN = 0.0025
@@ -14,11 +18,11 @@ _SAME_RUN = 0.0025
 class Taken:
     """A dropped flask, a cancelled run and an excluded one taught nothing, so their conditions are free again."""
 
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, evidence: Evidence, awaited_runs: Sequence[Run]) -> None:
         self._space = space = evidence.space
         self.infeasible = space.points([run.conditions for run in evidence.runs if run.status == "infeasible"])
         self._done = [evidence.points[evidence.source == source] for source in range(len(evidence.sources))]
-        awaited = [[run.conditions for run in evidence.awaited if run.source == s.name] for s in evidence.sources]
+        awaited = [[run.conditions for run in awaited_runs if run.source == s.name] for s in evidence.sources]
         self.points = [np.vstack([done, space.points(own)]) for done, own in zip(self._done, awaited, strict=True)]
         self._keys = [np.sort(space.keys(np.vstack([points, self.infeasible]))) for points in self.points]
         from_done, from_pending, for_target = tuning.SPACING
@@ -41,12 +45,25 @@ class Taken:
         taken, keys = self._keys[source], self._space.keys(points)
         return np.searchsorted(taken, keys, side="left") == np.searchsorted(taken, keys, side="right")
 
+    def pending(self, source: int) -> Floats:
+        return self.points[source][len(self._done[source]) :]
+
+    def is_open(self, points: Floats, source: int, region: Region) -> Mask:
+        """Free and, unless the region is a list, not next to another run."""
+        free = self.is_free(points, source)
+        return free & self.is_apart(points, source) if region.listing is None else free
+
+    def are_apart(self, points: Floats, new: Floats, region: Region) -> Mask:
+        """Which of the points would still be open beside a new pending run."""
+        distance = np.abs(self._unit(points) - self._unit(new[None])).max(axis=1)
+        return distance > (self._spacing[1] if region.listing is None else 0)
+
     def is_apart(self, points: Floats, source: int, spacing: Floats | None = None) -> Mask:
         """Whether each point differs from every run, in at least one setting, by enough to be another experiment."""
         unit, apart = self._unit(points), np.ones(len(points), dtype=bool)
         for pending, least in zip((False, True), self._spacing if spacing is None else spacing, strict=True):
             if (source, pending) not in self._trees:
-                own = self.points[source][len(self._done[source]) :] if pending else self._done[source]
+                own = self.pending(source) if pending else self._done[source]
                 self._trees[source, pending] = KDTree(self._unit(own))
             if (tree := self._trees[source, pending]).n:
                 apart &= np.isinf(tree.query(unit, p=np.inf, distance_upper_bound=least)[0])

@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import pandas as pd
 from markupsafe import Markup
 
+from hitlbo.insight import Effect, Outlook, Reliability, Shift, Trust
+from hitlbo.problem import Numeric
 from hitlbo.report.best import disbelief, negligible_gain, size_near
 from hitlbo.report.estimates import Suspects
 from hitlbo.report.markup import caption, caution, fragment, joined, paragraph, table_html, verdict
-from hitlbo.report.snapshot import Snapshot
+from hitlbo.report.snapshot import Measure, Snapshot
 from hitlbo.report.text import (
     cell,
     counted,
     difference,
+    likely,
     number,
     number_to_scale,
     percent,
-    percent_between,
+    titled,
     typed,
     with_unit,
 )
@@ -34,96 +36,130 @@ CARRIED_OVER = "Do earlier campaigns carry over?"
 
 USUAL_BATCH = 4
 MOST_BARS = 12
+TRENDS = {"rises": "it rises with more", "falls": "it falls with more", "peaks": "it peaks within the range"}
 
 
-def outlook_html(snapshot: Snapshot, outlook: pd.DataFrame, runs: int, unbelievable: Sequence[str]) -> Markup:
-    """`Optimizer.outlook` for this many more runs, with a warning for the measures that cannot be predicted."""
-    if outlook.empty:
+def outlook_html(snapshot: Snapshot, outlook: Sequence[Outlook], runs: int, unbelievable: Sequence[str]) -> Markup:
+    """For this many more runs, with a warning for the measures that cannot be predicted."""
+    if not outlook:
         return verdict("Go on. There are too few results yet to say what more runs would bring.")
     rows = [
         {
-            "objective": row["objective"],
+            "objective": row.objective,
             "best now": _best(snapshot, row),
-            f"gain to expect from {counted(runs, 'more run')}": _gain(snapshot, row, "gain"),
-            "with luck": _gain(snapshot, row, "gain_high"),
-            "chance of any gain": percent(row["chance"]),
+            f"gain to expect from {counted(runs, 'more run')}": _gain(snapshot, row, row.gain),
+            "with luck": _gain(snapshot, row, row.gain_high),
+            "chance of any gain": percent(row.chance),
         }
-        for row in outlook.to_dict("records")
+        for row in outlook
     ]
     note = (
-        "Each objective's best may come from another recipe. Each gain is an average over the best trade-offs: that "
-        "much better, with no loss in the other objectives."
+        "Each objective's best may come from another recipe, and each gain is for a batch in which one run goes for "
+        "that objective alone. The verdict also counts better compromises."
     )
     return (
-        verdict(outlook["verdict"].iloc[0])
+        verdict(outlook[0].verdict)
         + caution(disbelief(unbelievable))
         + table_html(pd.DataFrame(rows))
         + caption(note if len(rows) > 1 else "")
     )
 
 
-def _best(snapshot: Snapshot, row: Mapping[str, Any]) -> str:
-    measure = snapshot.definition.objective[row["objective"]]
-    text = number_to_scale(row["best"], size_near(snapshot, measure, row["best"]) / 10)
+def _best(snapshot: Snapshot, row: Outlook) -> str:
+    measure = snapshot.definition.objective[row.objective]
+    text = number_to_scale(row.best, size_near(snapshot, measure, row.best) / 10)
     return with_unit(text, measure.unit) or "none yet"
 
 
-def _gain(snapshot: Snapshot, row: Mapping[str, Any], column: str) -> str:
-    measure = snapshot.definition.objective[row["objective"]]
-    negligible = row[column] <= negligible_gain(snapshot, measure, row["best"])
-    return "next to none" if negligible else difference(row[column], measure.unit)
+def _gain(snapshot: Snapshot, row: Outlook, gain: float) -> str:
+    measure = snapshot.definition.objective[row.objective]
+    return "next to none" if gain <= negligible_gain(snapshot, measure, row.best) else difference(gain, measure.unit)
 
 
-@dataclass(frozen=True)
-class Share:
-    """A bar: one parameter's share of the changes in an objective, with its likely range."""
+class Bar(NamedTuple):
+    """One parameter's effect and its likely range, as shares of the longest."""
 
     name: str
     share: float
-    low: float = 0.0
-    high: float = 0.0
-    verdict: str = ""
-
-    @property
-    def text(self) -> str:
-        return percent_between(self.low, self.share, self.high)
+    low: float
+    high: float
+    text: str
+    verdict: str
 
 
-def ranked(importance: pd.DataFrame, objective: str) -> list[Share]:
-    """`Optimizer.importance` for one objective, the largest first."""
-    rows = importance[importance["objective"] == objective].sort_values("importance", ascending=False, kind="stable")
-    columns = ["parameter", "importance", "importance_low", "importance_high", "verdict"]
-    return [Share(*row) for row in rows[columns].itertuples(index=False)]
+def ranked(effects: Sequence[Effect], objective: str) -> list[Effect]:
+    """Those on one result, the largest first."""
+    own = [effect for effect in effects if effect.objective == objective]
+    return sorted(own, key=lambda effect: -max(effect.effect, effect.average_effect))
 
 
-def importance_html(importance: pd.DataFrame, objective: str, unbelievable: Sequence[str]) -> Markup:
-    """A bar and a verdict for each parameter's share of the changes in one objective."""
-    shares = ranked(importance, objective)
-    if not shares:
+def effects_html(snapshot: Snapshot, effects: Sequence[Effect], objective: str, unbelievable: Sequence[str]) -> Markup:
+    """A bar and a verdict for each parameter's effect on one result."""
+    if not (own := ranked(effects, objective)):
         return verdict("There are too few results yet to say what matters.")
     doubt = f"The model cannot predict {objective} yet, so a pattern in its curves and map may be only chance."
     warning = caution(doubt if objective in unbelievable else "")
-    if not any(bar.share for bar in shares):
-        return verdict(shares[0].verdict) + warning
-    if len(shares) > MOST_BARS:
-        rest = shares[MOST_BARS - 1 :]
-        shares = [*shares[: MOST_BARS - 1], Share(f"the other {len(rest)}", sum(bar.share for bar in rest))]
-    lead = paragraph(f"Share of the changes in {objective} that each parameter explains, with its likely range:")
-    return lead + fragment("bars", shares) + warning
+    if not any(effect.importance for effect in own):
+        return verdict("Nothing seems to matter so far.") + warning
+    shown, rest = own[:MOST_BARS], [effect.parameter for effect in own[MOST_BARS:]]
+    longest, measure = max(effect.effect_high for effect in shown) or 1, snapshot.definition.objective[objective]
+    bars = [_bar(snapshot, effect, measure, longest) for effect in shown]
+    lead = f"What moves {objective} at the best recipe, as each parameter alone crosses its range:"
+    smaller = f"The other {len(rest)} have smaller effects." if rest else ""
+    return paragraph(lead) + fragment("bars", bars) + caption(smaller) + warning
 
 
-def reliability_html(reliability: pd.DataFrame) -> Markup:
-    """`Optimizer.reliability`: a verdict for each objective, and the figures behind it."""
-    table = pd.DataFrame(
+def _bar(snapshot: Snapshot, effect: Effect, measure: Measure, longest: float) -> Bar:
+    share, low, high = (end / longest for end in (effect.effect, effect.effect_low, effect.effect_high))
+    return Bar(effect.parameter, share, low, high, _size(snapshot, effect, measure, longest), _judgement(effect))
+
+
+def _size(snapshot: Snapshot, effect: Effect, measure: Measure, longest: float) -> str:
+    """Such as "About 24 points (19 to 29); DMF is best."."""
+    ends = (effect.effect_low, effect.effect, effect.effect_high)
+    low, middle, high = (number_to_scale(end, max(effect.effect_high, longest / 10)) for end in ends)
+    size = "About " + with_unit(middle, "points" if measure.unit == "%" else measure.unit)
+    size += f" ({low} to {high})" if low != high else ""
+    if effect.trend == "":
+        return f"{size}."
+    is_number = isinstance(snapshot.definition.parameter[effect.parameter], Numeric)
+    return f"{size}; {TRENDS[effect.trend] if is_number else f'{cell(effect.trend)} is best'}."
+
+
+def _judgement(effect: Effect) -> str:
+    elsewhere = effect.verdict == "Matters." and effect.average_effect > 2 * effect.effect
+    return "Matters, and more at other recipes." if elsewhere else effect.verdict
+
+
+def shifts_html(snapshot: Snapshot, shifts: Sequence[Shift]) -> Markup:
+    """Nothing, unless a lot, day, plate or batch has clearly moved the results."""
+    moved = {(shift.context, shift.objective) for shift in shifts if shift.is_clear}
+    rows = [
         {
-            "objective": reliability["objective"],
-            "results": reliability["results"],
-            "variation predicted": reliability["explained"].clip(lower=0).map(percent),
-            "inside their 90% range": reliability["coverage"].map(percent),
+            "runs of": f"{one.context} {cell(one.value) or '(none)'}",
+            "result": titled(snapshot.definition.objective[one.objective]),
+            "shift (90% range)": likely(one.shift_low, one.shift, one.shift_high),
         }
-    )
-    verdicts = joined(map(verdict, reliability["verdict"], reliability["objective"]))
-    return verdicts + (table_html(table) if reliability["explained"].notna().any() else "")
+        for one in shifts
+        if (one.context, one.objective) in moved
+    ]
+    note = "Each shift is from their average, at the best recipe. The model allows for it when it compares recipes."
+    return fragment("subtitle", "Shifts") + table_html(pd.DataFrame(rows)) + caption(note) if rows else Markup()
+
+
+def reliability_html(reliability: Sequence[Reliability]) -> Markup:
+    """A verdict for each result, and the figures behind it."""
+    rows = [
+        {
+            "objective": row.objective,
+            "results": row.results,
+            "variation predicted": percent(row.explained),
+            "inside their 90% range": percent(row.coverage),
+        }
+        for row in reliability
+    ]
+    verdicts = joined(verdict(row.verdict, row.objective) for row in reliability)
+    return verdicts + (table_html(pd.DataFrame(rows)) if any(row["variation predicted"] for row in rows) else "")
 
 
 def suspects_html(snapshot: Snapshot, suspects: Suspects) -> Markup:
@@ -147,35 +183,35 @@ def suspects_html(snapshot: Snapshot, suspects: Suspects) -> Markup:
     return caution(advice) + table_html(pd.DataFrame(rows))
 
 
-def trust_html(snapshot: Snapshot, trust: pd.DataFrame) -> Markup:
-    """`Optimizer.trust`: a verdict for each cheap source and objective, and the figures behind it."""
-    rows = trust[trust["source"].isin(list(snapshot.definition.source))].to_dict("records")
+def trust_html(snapshot: Snapshot, trust: Sequence[Trust]) -> Markup:
+    """A verdict for each cheap source and objective, and the figures behind it."""
+    rows = [row for row in trust if row.source in snapshot.definition.source]
     if not rows:
         return paragraph(
             "This campaign has no cheap source. If a quick screen or an expert's guess is to be had, add it as a "
             "source, and this will say whether it agrees with the real measurement."
         )
-    table = [_figures(row, "source") | {"readings": row["readings"], "cost spent": cell(row["cost"])} for row in rows]
+    table = [_figures(row, "source") | {"readings": row.readings, "cost spent": cell(row.cost)} for row in rows]
     return _agreement_html(rows, table, "which is just as useful")
 
 
-def earlier_html(snapshot: Snapshot, trust: pd.DataFrame) -> Markup:
-    """`Optimizer.trust`: how far each earlier campaign has carried over. Nothing if there is none."""
-    rows = trust[~trust["source"].isin(list(snapshot.definition.source))].to_dict("records")
-    table = [_figures(row, "earlier campaign") | {"results": row["readings"]} for row in rows]
+def earlier_html(snapshot: Snapshot, trust: Sequence[Trust]) -> Markup:
+    """How far each earlier campaign has carried over. Nothing if there is none."""
+    rows = [row for row in trust if row.source not in snapshot.definition.source]
+    table = [_figures(row, "earlier campaign") | {"results": row.readings} for row in rows]
     return _agreement_html(rows, table, "which the model allows for") if rows else Markup()
 
 
-def _agreement_html(rows: Sequence[Mapping[str, Any]], table: list[dict[str, Any]], if_backwards: str) -> Markup:
+def _agreement_html(rows: Sequence[Trust], table: list[dict[str, Any]], if_backwards: str) -> Markup:
     scale = (
         "Agreement is a correlation, with its likely range: 1 is perfect, 0 is no relation, and -1 is perfect but "
         f"backwards, {if_backwards}."
     )
-    verdicts = joined(verdict(row["verdict"], f"{row['source']}, {row['objective']}") for row in rows)
+    verdicts = joined(verdict(row.verdict, f"{row.source}, {row.objective}") for row in rows)
     return verdicts + table_html(pd.DataFrame(table)) + caption(scale)
 
 
-def _figures(row: Mapping[str, Any], kind: str) -> dict[str, Any]:
-    correlation, low, high = row["correlation"], row["correlation_low"], row["correlation_high"]
-    agreement = "not known yet" if math.isnan(correlation) else f"{correlation:.2f} ({low:.2f} to {high:.2f})"
-    return {kind: row["source"], "objective": row["objective"], "agreement": agreement}
+def _figures(row: Trust, kind: str) -> dict[str, Any]:
+    known = f"{row.correlation:.2f} ({row.correlation_low:.2f} to {row.correlation_high:.2f})"
+    agreement = "not known yet" if math.isnan(row.correlation) else known
+    return {kind: row.source, "objective": row.objective, "agreement": agreement}

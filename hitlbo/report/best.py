@@ -7,25 +7,36 @@ from collections.abc import Sequence
 import pandas as pd
 from markupsafe import Markup
 
+from hitlbo.insight import Best, Shift
 from hitlbo.problem import Categorical, Context, molecules
-from hitlbo.report.estimates import BestRecipe, Suspects
+from hitlbo.report.estimates import Suspects
 from hitlbo.report.markup import fragment
 from hitlbo.report.snapshot import Measure, Snapshot
 from hitlbo.report.tables import Column, condition_columns, in_view, reading_text, side_by_side
-from hitlbo.report.text import CALCULATED_DIGITS, cell, counted, likely, listed, titled, with_unit
+from hitlbo.report.text import (
+    CALCULATED_DIGITS,
+    cell,
+    counted,
+    difference,
+    likely,
+    listed,
+    runs_named,
+    titled,
+    with_unit,
+)
 
 DIGITS = 6
 MOST_MOLECULES = 12
 NEGLIGIBLE = 1e-4
 
 
-def best_table(snapshot: Snapshot, best: Sequence[BestRecipe], suspects: Suspects) -> pd.DataFrame:
+def best_table(snapshot: Snapshot, best: Sequence[Best], suspects: Suspects) -> pd.DataFrame:
     """Each recipe's conditions, what was measured, and beside that what the model takes the truth to be."""
     names, conditions, outcome = best_columns(snapshot, best, suspects)
     return side_by_side(names + in_view(conditions, outcome))
 
 
-def best_columns(snapshot: Snapshot, best: Sequence[BestRecipe], suspects: Suspects) -> tuple[list[Column], ...]:
+def best_columns(snapshot: Snapshot, best: Sequence[Best], suspects: Suspects) -> tuple[list[Column], ...]:
     """The columns that name the recipes, those of their conditions, and those of their outcome."""
     runs = [recipe.run for recipe in best]
     outcome: list[Column] = []
@@ -75,7 +86,36 @@ def disbelief(names: Sequence[str]) -> str:
     return f"The model cannot predict {listed(names)} yet, so treat its estimates as guesses." if names else ""
 
 
-def context_note(snapshot: Snapshot) -> str:
+def limits_note(best: Sequence[Best]) -> str:
+    """Where "within the limits" rests on the model, and not on a measurement."""
+    sentences = []
+    for name in dict.fromkeys(name for recipe in best for name in recipe.unmeasured):
+        ids = [recipe.run.id for recipe in best if name in recipe.unmeasured]
+        sentences.append(f"The {name} of {runs_named(ids)} has not been measured, so it may break the limit.")
+    for name in dict.fromkeys(name for recipe in best for name in recipe.breaches):
+        ids = [run for recipe in best for run in recipe.breaches.get(name, ())]
+        sentences.append(f"The limit on {name} is met on average, but was broken in {runs_named(ids)}.")
+    return " ".join(sentences)
+
+
+def shifts_note(snapshot: Snapshot, shifts: Sequence[Shift]) -> str:
+    """What the likely values are for, and the largest shift in each context that has moved them."""
+    sentences = []
+    for context in dict.fromkeys(shift.context for shift in shifts if shift.is_clear):
+        clear = [shift for shift in shifts if shift.is_clear and shift.context == context]
+        largest = max((one for one in clear if one.objective == clear[0].objective), key=lambda one: abs(one.shift))
+        size = difference(abs(largest.shift), snapshot.definition.objective[largest.objective].unit)
+        where = f"{context} {cell(largest.value)}" if cell(largest.value) else f"runs with no {context}"
+        sentences.append(
+            f"Results shift from {context} to {context}: in {where}, {largest.objective} read about {size} "
+            f"{'above' if largest.shift > 0 else 'below'} the average."
+        )
+        if context not in snapshot.definition.parameter:
+            sentences.append(f"Likely values are for an average {context}.")
+    return " ".join(filter(None, [*sentences, _context_note(snapshot)]))
+
+
+def _context_note(snapshot: Snapshot) -> str:
     latest = snapshot.latest_contexts
     present = [
         f"{c.name} {with_unit(cell(latest[c.name]), c.unit)}"
@@ -85,7 +125,7 @@ def context_note(snapshot: Snapshot) -> str:
     return f"Likely values are for {listed(present)} (the latest)." if present else ""
 
 
-def molecules_html(snapshot: Snapshot, best: Sequence[BestRecipe]) -> Markup:
+def molecules_html(snapshot: Snapshot, best: Sequence[Best]) -> Markup:
     """The structures in the best recipes. Nothing without RDKit."""
     smiles = {
         f"{parameter.name}: {cell(level)}": parameter.smiles[level]
@@ -100,20 +140,24 @@ def molecules_html(snapshot: Snapshot, best: Sequence[BestRecipe]) -> Markup:
     return fragment("molecules", drawn) if drawn else Markup()
 
 
-def _contexts(recipe: BestRecipe, context: Context) -> str:
+def _contexts(recipe: Best, context: Context) -> str:
     """Replicates may have been run in several lots."""
     values = dict.fromkeys(cell(run.conditions.get(context.name), DIGITS) for run in recipe.replicates)
     return "; ".join(filter(None, values))
 
 
-def _measured(snapshot: Snapshot, recipe: BestRecipe, measure: Measure, suspects: Suspects) -> str:
+def _measured(snapshot: Snapshot, recipe: Best, measure: Measure, suspects: Suspects) -> str:
     read = [run for run in recipe.replicates if measure.name in run.readings]
     count, average = recipe.counts[measure.name], recipe.measured[measure.name]
     doubted = sum((run.id, measure.name) in suspects for run in read)
+    if measure.name in recipe.unmeasured and not read:
+        return "not measured"
     # Bounds have no average, so then the readings are listed.
     if count > 1 and not any(run.readings[measure.name].bound for run in read):
         without = f", without {counted(doubted, 'suspect')}" if doubted else ""
-        return f"{cell(average, CALCULATED_DIGITS)} (average of {count}{without})"
+        ids = recipe.breaches.get(measure.name)
+        broken = f"; {runs_named(ids)} broke the limit" if ids else ""
+        return f"{cell(average, CALCULATED_DIGITS)} (average of {count}{without}{broken})"
     return "; ".join(
         dict.fromkeys(reading_text(snapshot, run, measure, DIGITS, suspects) for run in read or [recipe.run])
     )

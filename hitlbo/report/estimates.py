@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from hitlbo.arrays import Floats, Mask
+from hitlbo.insight import Best, Summary
+from hitlbo.insight.leaders import Likely
 from hitlbo.problem import Categorical, Limit
 from hitlbo.problem.runs import Run
 from hitlbo.report.snapshot import Measure, Snapshot, merit
@@ -44,62 +46,32 @@ def expected_outside(snapshot: Snapshot, frame: pd.DataFrame, limit: Limit) -> M
     )
 
 
+def summary_of(optimizer: Optimizer) -> Summary:
+    return optimizer._summary
+
+
 def suspects_of(optimizer: Optimizer) -> Suspects:
-    return {(row["id"], row["objective"]): row["expected"] for row in optimizer.suspects().to_dict("records")}
+    return {(one.id, one.objective): one.expected for one in summary_of(optimizer).suspects()}
 
 
 def recipes_of(optimizer: Optimizer) -> dict[int, int]:
     """For each primary result, the first run of the same recipe."""
-    return {row["id"]: row["recipe"] for row in optimizer.standings().to_dict("records")}
+    return {one.id: one.recipe for one in summary_of(optimizer).standings()}
 
 
 def unbelievable(optimizer: Optimizer) -> list[str]:
     """The names of the measures that the model cannot predict yet."""
-    reliability = optimizer.reliability()
-    return reliability.loc[~reliability["believable"].astype(bool), "objective"].tolist()
+    return [one.objective for one in summary_of(optimizer).reliability() if not one.believable]
 
 
-@dataclass(frozen=True)
-class BestRecipe:
-    """A row of `Optimizer.best`, known by its first run. The dicts go by the measure's name."""
-
-    run: Run
-    replicates: list[Run]
-    """Every result of the recipe, the first included."""
-    measured: dict[str, float]
-    """The reading, or the average of the replicates that are not suspect. NaN if there is none."""
-    counts: dict[str, int]
-    likely: dict[str, tuple[float, float, float]]
-    """The low end, mean and high end. NaN while there are too few results to predict."""
-
-
-def best_recipes(optimizer: Optimizer) -> list[BestRecipe]:
-    """The incumbent, with the best in the first objective first."""
-    best, snapshot = optimizer.best(), Snapshot.of(optimizer)
-    best = best[best["id"].isin(list(snapshot.by_id))]
-    runs = [snapshot.by_id[run_id] for run_id in best["id"]]
-    standings = optimizer.standings()
-    ids = standings[standings["id"].isin(list(snapshot.by_id))].groupby("recipe")["id"].agg(list)
-    measured, counts, likely = {}, {}, {}
-    for measure in snapshot.measures:
-        name = measure.name
-        average = _added(best, snapshot, f"{name}_average")
-        measured[name] = np.where(np.isnan(average), snapshot.numbers(runs, name), average)
-        counts[name] = np.nan_to_num(_added(best, snapshot, f"{name}_count"), nan=1).astype(int)
-        likely[name] = predicted(snapshot, best, measure).T
-        if len(snapshot.measured) < RESULTS_TO_PREDICT:
-            likely[name][:] = np.nan
-    first = snapshot.objectives[0]
-    return [
-        BestRecipe(
-            runs[row],
-            [snapshot.by_id[run_id] for run_id in ids.get(runs[row].id, [runs[row].id])],
-            {name: float(values[row]) for name, values in measured.items()},
-            {name: int(values[row]) for name, values in counts.items()},
-            {name: tuple(values[row]) for name, values in likely.items()},
-        )
-        for row in np.argsort(-merit(first, likely[first.name][:, 1]), kind="stable")
-    ]
+def best_recipes(optimizer: Optimizer) -> list[Best]:
+    """The incumbent, with the best in the first objective first. With too few results, nothing is called likely."""
+    summary = summary_of(optimizer)
+    best, evidence = summary.best(), summary.model.evidence
+    if len(evidence.primary) < RESULTS_TO_PREDICT:
+        return [replace(one, likely=dict.fromkeys(one.likely, Likely(np.nan, np.nan, np.nan))) for one in best]
+    first = evidence.objectives[0]
+    return sorted(best, key=lambda one: -merit(first, np.array([one.likely[first.name].mean]))[0])
 
 
 @dataclass(frozen=True)
@@ -107,7 +79,7 @@ class Estimates:
     """For the charts. It may lag behind the Snapshot beside it, so it is matched by run id."""
 
     ready: bool = False
-    best: list[BestRecipe] = field(default_factory=list)
+    best: list[Best] = field(default_factory=list)
     recipes: dict[int, int] = field(default_factory=dict)
     disallowed: frozenset[int] = frozenset()
     """The runs outside the present ranges or rules."""
@@ -121,14 +93,14 @@ class Estimates:
     @classmethod
     def of(cls, optimizer: Optimizer) -> Estimates:
         snapshot = Snapshot.of(optimizer)
-        standings = optimizer.standings().to_dict("records")
+        standings = summary_of(optimizer).standings()
         several, predicts = len(snapshot.objectives) > 1, len(snapshot.measured) >= RESULTS_TO_PREDICT
         return cls(
             ready=True,
             best=best_recipes(optimizer),
             recipes=recipes_of(optimizer),
-            disallowed=frozenset(row["id"] for row in standings if not row["allowed"]),
-            outside_limits=frozenset(row["id"] for row in standings if not row["within_limits"]),
+            disallowed=frozenset(row.id for row in standings if not row.allowed),
+            outside_limits=frozenset(row.id for row in standings if not row.within_limits),
             suspects=suspects_of(optimizer),
             front=optimizer.predicted_best() if several and predicts else pd.DataFrame(),
             progress=pd.DataFrame() if several else optimizer.progress(),
@@ -152,7 +124,7 @@ def _added(frame: pd.DataFrame, snapshot: Snapshot, column: str) -> Floats:
 
 
 def _expected(optimizer: Optimizer, snapshot: Snapshot) -> pd.DataFrame:
-    partial = [run for run in snapshot.measured if run.status == "partial"]
+    partial = [run for run in snapshot.measured if not run.readings.keys() >= set(snapshot.definition.measured)]
     runs = [run for run in (*snapshot.waiting, *snapshot.cheap, *partial) if _can_be_predicted(run, snapshot)]
     if not runs:
         return pd.DataFrame()

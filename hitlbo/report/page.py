@@ -21,7 +21,7 @@ from hitlbo.report.charts.svg import figures_html
 from hitlbo.report.charts.tradeoffs import best_so_far_chart, pareto_chart
 from hitlbo.report.controls import controls_html
 from hitlbo.report.definition import definition_html
-from hitlbo.report.estimates import Estimates, unbelievable
+from hitlbo.report.estimates import Estimates, summary_of, unbelievable
 from hitlbo.report.markup import TEMPLATES, caption, caution, fragment, joined, paragraph, style_sheet, verdict
 from hitlbo.report.methods import methods_text
 from hitlbo.report.paper import printable, printable_parts
@@ -51,6 +51,7 @@ def render(optimizer: Optimizer) -> str:
 class _Report:
     def __init__(self, optimizer: Optimizer) -> None:
         self.optimizer, self.snapshot, self.estimates = optimizer, Snapshot.of(optimizer), Estimates.of(optimizer)
+        self.summary = summary_of(optimizer)
         self.suspects, self.unbelievable = self.estimates.suspects, unbelievable(optimizer)
 
     def page(self) -> str:
@@ -89,10 +90,11 @@ class _Report:
         if not recipes:
             return verdict(best.why_no_best(snapshot))
         lead = "The best recipe tried" if len(snapshot.objectives) == 1 else "The recipes that no other beats"
-        within = " within the limits" if snapshot.limits else ""
+        within = " within the limits" if snapshot.limits and not best.limits_note(recipes) else ""
         words = f"{lead}{within}, judged by the model so that one lucky reading does not win."
         return (
-            paragraph(f"{words} {best.context_note(snapshot)}".strip())
+            paragraph(f"{words} {best.shifts_note(snapshot, self.summary.shifts())}".strip())
+            + caution(best.limits_note(recipes))
             + caution(best.disbelief(self.unbelievable))
             + printable_parts(*best.best_columns(snapshot, recipes, self.suspects))
             + best.molecules_html(snapshot, recipes)
@@ -108,27 +110,32 @@ class _Report:
 
     def _outlook(self) -> Markup:
         runs = answers.USUAL_BATCH
-        return answers.outlook_html(self.snapshot, self.optimizer.outlook(runs), runs, self.unbelievable)
+        return answers.outlook_html(self.snapshot, self.summary.outlook(runs), runs, self.unbelievable)
 
     def _questions(self) -> dict[str, Markup]:
         optimizer, snapshot = self.optimizer, self.snapshot
         checks = optimizer.cross_validate()
         return {
-            answers.BELIEVE: answers.reliability_html(optimizer.reliability())
+            answers.BELIEVE: answers.reliability_html(self.summary.reliability())
             + answers.suspects_html(snapshot, self.suspects)
+            + answers.shifts_html(snapshot, self.summary.shifts())
             + figures_html(validation_chart(snapshot, checks, m, self.suspects) for m in snapshot.modelled),
             answers.MATTERS: self._what_matters(),
         }
 
     def _what_matters(self) -> Markup:
-        snapshot, importance = self.snapshot, self.optimizer.importance()
-        if importance.empty:
-            return answers.importance_html(importance, snapshot.objectives[0].name, self.unbelievable)
+        snapshot, importance = self.snapshot, self.summary.effects()
+        if not importance:
+            return answers.effects_html(snapshot, importance, snapshot.objectives[0].name, self.unbelievable)
         effects = cache(lambda *settings: self.optimizer.effects(settings))
         by_name = {setting.name: setting for setting in snapshot.settings}
         html = caption(held_note(snapshot))
-        for objective in (objective for objective in snapshot.objectives if not objective.known):
-            settings = [by_name[bar.name] for bar in answers.ranked(importance, objective.name) if bar.name in by_name]
+        for objective in snapshot.modelled:
+            settings = [
+                by_name[one.parameter] for one in answers.ranked(importance, objective.name) if one.parameter in by_name
+            ]
+            if not settings:
+                continue
             curves = {setting.name: effects(setting.name) for setting in settings[:EFFECTS_PER_OBJECTIVE]}
             charts = effect_charts(snapshot, curves, objective)
             if len(settings) > 1:
@@ -137,7 +144,7 @@ class _Report:
             unsettable = snapshot.unsettable[:EFFECTS_PER_OBJECTIVE]
             charts += [results_chart(snapshot, against, objective, self.suspects) for against in unsettable]
             html += fragment("subtitle", objective.name)
-            html += answers.importance_html(importance, objective.name, self.unbelievable) + figures_html(charts)
+            html += answers.effects_html(snapshot, importance, objective.name, self.unbelievable) + figures_html(charts)
         return html
 
     def _other_knowledge(self) -> dict[str, Markup]:
@@ -146,9 +153,9 @@ class _Report:
         if len(snapshot.sources) > 1 and snapshot.measured:
             pairs = self.optimizer.compare_sources()
             charts = [source_chart(snapshot, pairs, *reading, self.suspects) for reading in snapshot.cheap_readings]
-            sections[answers.WORTH_IT] = answers.trust_html(snapshot, self.optimizer.trust()) + figures_html(charts)
+            sections[answers.WORTH_IT] = answers.trust_html(snapshot, self.summary.trust()) + figures_html(charts)
         if snapshot.record.earlier:
-            sections[answers.CARRIED_OVER] = answers.earlier_html(snapshot, self.optimizer.trust())
+            sections[answers.CARRIED_OVER] = answers.earlier_html(snapshot, self.summary.trust())
         return sections
 
     def _plates(self) -> Markup:

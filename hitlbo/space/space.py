@@ -24,7 +24,8 @@ class Space:
         dosings = definition.dosings if definition.table is None else []
         self.axes = [
             axis_for(item, [row[item.name] for row in seen if item.name in row], dosings)
-            for item in definition.parameters
+            # By name, so that no answer hangs on the order in which they were declared.
+            for item in sorted(definition.parameters, key=lambda item: item.name)
         ]
         self.column = {axis.name: column for column, axis in enumerate(self.axes)}
         self.is_level = np.array([isinstance(axis, LevelAxis) for axis in self.axes])

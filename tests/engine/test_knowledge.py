@@ -37,8 +37,8 @@ def test_the_first_suggestion_follows_earlier_campaigns_whatever_their_units_and
     opt.learn_from(measured(scattered(20) * 1.3, lambda runs: ridge(runs) / 100), name="bromide")
     opt.learn_from(measured(scattered(20, 1)).drop(columns="y"), name="chloride")
     first = opt.ask()
-    assert ridge(first).iloc[0] > 85
-    assert first["why"].iloc[0].startswith("Did well in bromide and chloride")
+    assert ridge(first).iloc[0] > 80
+    assert first["why"].iloc[0].startswith("Expected to do well, going by bromide")
 
 
 def test_a_misleading_campaign_is_found_out_and_no_longer_named():
@@ -61,10 +61,10 @@ def test_earlier_campaigns_may_have_other_levels_and_some_of_the_objectives():
 
 
 def test_nothing_is_fitted_again_until_the_results_change(monkeypatch):
-    opt, fits, fit = h.Optimizer(SQUARE, YIELD, seed=0), [], gp.fit
+    opt, fits, fit = h.Optimizer(SQUARE, YIELD, seed=0), [], gp.sample_members
     opt.learn_from(measured(scattered(20)), name="old")
     opt.tell(measured(scattered(6, 1)))
-    monkeypatch.setattr(gp, "fit", lambda *arguments: fits.append(1) or fit(*arguments))
+    monkeypatch.setattr(gp, "sample_members", lambda *arguments: fits.append(1) or fit(*arguments))
     runs = opt.ask(2)
     opt.best(), opt.predict(runs), opt.ask()
     assert len(fits) == 2

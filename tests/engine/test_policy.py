@@ -58,7 +58,9 @@ def test_finds_the_top_whatever_the_units(scale, offset):
 
 def test_minimising_is_maximising_the_negative():
     up = play(h.Optimizer(SQUARE, SCORE, seed=1), 8, lambda runs: {"score": hill(runs)})
-    down = play(h.Optimizer(SQUARE, [h.Objective("score", "min")], seed=1), 8, lambda runs: {"score": -hill(runs)})
+    down = play(
+        h.Optimizer(SQUARE, [h.Objective("score", "min", log=False)], seed=1), 8, lambda runs: {"score": -hill(runs)}
+    )
     pd.testing.assert_frame_equal(up[["x", "y"]], down[["x", "y"]])
 
 
@@ -139,7 +141,7 @@ def test_a_batch_stays_on_one_source():
 def test_a_backwards_source_in_other_units_is_used_and_a_useless_one_is_dropped():
     good = play(two_sources(budget=14), 80, reading(lambda runs: 5e6 - 3e5 * hill(runs)))
     useless = play(two_sources(budget=14), 80, reading(unrelated))
-    assert (useless["source"] == "plate").sum() <= 15 < (good["source"] == "plate").sum()
+    assert (useless["source"] == "plate").sum() < 15 <= (good["source"] == "plate").sum()
     assert hill(useless[useless["source"] == "flask"]).max() > 0.9
 
 
@@ -236,7 +238,7 @@ def test_a_failed_fit_falls_back_and_says_so(monkeypatch):
         raise np.linalg.LinAlgError("singular")
 
     opt = seeded(h.Optimizer(SQUARE, SCORE, seed=0))
-    monkeypatch.setattr(gp, "fit", fail)
+    monkeypatch.setattr(gp, "sample_members", fail)
     with pytest.warns(h.HitlboWarning, match="could not be fitted"):
         runs = opt.ask(3)
     assert runs["why"].str.contains("could not be fitted").tolist() == [True] * 3

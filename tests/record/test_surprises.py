@@ -81,3 +81,23 @@ def test_one_more_decade_is_no_surprise_among_results_over_decades():
     assert not opt.tell([{"x": power, "IC50": 10**power} for power in range(7)]).surprises
     with pytest.warns(h.HitlboWarning, match="Run 8"):
         opt.tell({"x": 7, "IC50": 1e9})
+
+
+def test_a_slip_of_one_place_is_questioned_among_many_and_a_large_value_among_few_is_not():
+    assert judge(4.6, np.linspace(31, 55, 23).tolist()) == [46]
+    assert judge(42, np.linspace(2.5, 5.5, 12).tolist()) == [4.2]
+    assert judge(9.794, [1.287, 0.841, 0.293]) == []
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(("turn", "words"), [((-1, -1), "turned by 180°"), ((1, -1), "left to right"), ((1, 1), None)])
+def test_a_plate_that_was_read_the_wrong_way_round_is_questioned_before_it_is_saved(turn, words):
+    found = []
+    for seed in range(8):
+        opt = h.Optimizer([h.Continuous("x", 0, 1)], [h.Objective("signal", "max")], seed=seed)
+        runs = opt.ask(30, plate=96, replicates=3, blanks=6).set_index("well")
+        wells = np.array([[f"{row}{column}" for column in range(1, 13)] for row in "ABCDEFGH"])
+        signal = (40_000 * runs["x"] + 5000).fillna(300) + np.random.default_rng(seed).normal(0, 1500, 96)
+        read = {"well": wells[:: turn[0], :: turn[1]].ravel(), "signal": signal[wells.ravel()].to_numpy()}
+        found += [text for text in opt.preview(read).warnings if "in the reader" in text]
+    assert [words in text for text in found] == [True] * (8 if words else 0)

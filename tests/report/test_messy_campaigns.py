@@ -105,11 +105,11 @@ def test_the_front_never_zigzags_and_a_beaten_ring_has_its_reason(seed):
     assert str(np.array(dots.ids)[ahead][0]) in re.findall(r"\d+", chart.caption)
 
 
-def test_importance_is_given_with_its_range():
+def test_an_effect_is_given_with_its_range():
     optimizer = campaign([YIELD], 5)
-    top = optimizer.importance().sort_values("importance").iloc[-1]
-    text = f"{top['importance']:.0%} ({100 * top['importance_low']:.0f} to {top['importance_high']:.0%})"
-    assert text in section(parsed(optimizer), "What matters?").text
+    top = optimizer.importance().sort_values("effect").iloc[-1]
+    shown = re.search(r"About (\d+) points \((\d+) to (\d+)\)", section(parsed(optimizer), "What matters?").text)
+    assert list(map(int, shown.groups())) == pytest.approx(top[["effect", "effect_low", "effect_high"]].tolist(), abs=5)
 
 
 def test_a_recipe_run_in_two_lots_names_both_and_is_judged_in_the_latest():

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import ipywidgets as w
 
+from hitlbo.insight import Effect
 from hitlbo.panels.charts.figure import LiveChart
 from hitlbo.panels.charts.heatmap import LiveMap
 from hitlbo.panels.charts.recipe import RecipeCard
@@ -16,7 +17,7 @@ from hitlbo.panels.session import Session
 from hitlbo.report import answers
 from hitlbo.report.charts.chart import Chart
 from hitlbo.report.charts.effects import effect_charts, held_note, map_chart, results_chart
-from hitlbo.report.estimates import suspects_of, unbelievable
+from hitlbo.report.estimates import summary_of, suspects_of, unbelievable
 from hitlbo.report.markup import caption
 from hitlbo.report.snapshot import Setting, Snapshot
 
@@ -52,8 +53,8 @@ class Effects(w.VBox):
 
     def _compute(self) -> _Answer:
         optimizer, measure = self._optimizer, self.measure.value
-        snapshot, importance = Snapshot.of(optimizer), optimizer.importance()
-        words = answers.importance_html(importance, measure.name, unbelievable(optimizer))
+        snapshot, importance = Snapshot.of(optimizer), summary_of(optimizer).effects()
+        words = answers.effects_html(snapshot, importance, measure.name, unbelievable(optimizer))
         for against in snapshot.unsettable:
             if against.name == self.first.value:
                 return _Answer(words, results_chart(snapshot, against, measure, suspects_of(optimizer)), None)
@@ -64,12 +65,12 @@ class Effects(w.VBox):
         maps = (map_chart(snapshot, optimizer.effects([x.name, y.name]), x, y, measure) for y in others)
         return _Answer(words, effect_charts(snapshot, {x.name: curve}, measure)[0], next(maps, None))
 
-    def _chosen(self, snapshot: Snapshot, ranked: list[answers.Share]) -> list[Setting]:
+    def _chosen(self, snapshot: Snapshot, ranked: list[Effect]) -> list[Setting]:
         """The two parameters to show, or the only one. A choice left open goes to the most important remaining."""
         settings = {setting.name: setting for setting in snapshot.settings}
-        shares = {bar.name: bar.share for bar in ranked}
+        places = {effect.parameter: place for place, effect in enumerate(ranked)}
         first, second = self.first.value, self.second.value
-        ranking = sorted(settings, key=lambda name: (name == second, -shares.get(name, 0)))
+        ranking = sorted(settings, key=lambda name: (name == second, places.get(name, len(places))))
         names = dict.fromkeys(name for name in (first or ranking[0], second, *ranking) if name in settings)
         return [settings[name] for name in names][:2]
 

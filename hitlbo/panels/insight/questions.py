@@ -14,7 +14,7 @@ from hitlbo.panels.session import Session
 from hitlbo.report import answers
 from hitlbo.report.charts.chart import Chart
 from hitlbo.report.charts.checks import source_chart, validation_chart
-from hitlbo.report.estimates import suspects_of, unbelievable
+from hitlbo.report.estimates import summary_of, suspects_of, unbelievable
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.text import counted
 
@@ -29,7 +29,9 @@ def go_on_or_stop(session: Session) -> w.Widget:
 
     def compute() -> str:
         runs = size.value
-        return answers.outlook_html(Snapshot.of(optimizer), optimizer.outlook(runs), runs, unbelievable(optimizer))
+        return answers.outlook_html(
+            Snapshot.of(optimizer), summary_of(optimizer).outlook(runs), runs, unbelievable(optimizer)
+        )
 
     rerun_on_choice(session.on_model(compute, lambda html: setattr(answer, "value", html)), size)
     return column([size, answer])
@@ -42,7 +44,9 @@ def believe_the_model(session: Session) -> w.Widget:
 
     def compute() -> tuple[str, Chart | None]:
         snapshot, suspects = Snapshot.of(optimizer), suspects_of(optimizer)
-        words = answers.reliability_html(optimizer.reliability()) + answers.suspects_html(snapshot, suspects)
+        summary = summary_of(optimizer)
+        words = answers.reliability_html(summary.reliability()) + answers.suspects_html(snapshot, suspects)
+        words += answers.shifts_html(snapshot, summary.shifts())
         if measure.value is None:
             return words, None
         return words, validation_chart(snapshot, optimizer.cross_validate(), measure.value, suspects)
@@ -59,7 +63,7 @@ def worth_the_cheap_source(session: Session) -> w.Widget:
 
     def compute() -> tuple[str, Chart | None]:
         snapshot, chosen = Snapshot.of(optimizer), reading.value
-        words = answers.trust_html(snapshot, optimizer.trust())
+        words = answers.trust_html(snapshot, summary_of(optimizer).trust())
         if chosen is None:
             return words, None
         source, measure = chosen
@@ -74,7 +78,7 @@ def carried_over(session: Session) -> w.Widget:
 
     def compute() -> str:
         snapshot = Snapshot.of(optimizer)
-        return answers.earlier_html(snapshot, optimizer.trust()) if snapshot.record.earlier else ""
+        return answers.earlier_html(snapshot, summary_of(optimizer).trust()) if snapshot.record.earlier else ""
 
     session.on_model(compute, lambda html: setattr(answer, "value", html))
     return answer

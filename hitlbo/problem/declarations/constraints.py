@@ -6,7 +6,6 @@ from typing import Any
 
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
-from hitlbo.problem.candidates.table import SLIP
 from hitlbo.problem.declarations.combinations import Choices, checked_combination, matches
 from hitlbo.problem.declarations.declaration import Declaration
 from hitlbo.problem.declarations.objectives import Limit
@@ -109,15 +108,19 @@ Constraint = Mixture | Linear | Forbidden | Stocks
 Rule = Constraint | Limit
 
 
+# As a share of a sum: about what rounding each term to two digits can cost.
+_ROUNDING = 0.01
+
+
 def is_slip(rule: Constraint, values: Mapping[str, Any]) -> bool:
     """Whether a run misses a sum by so little that it counts as obeying, as three shares of 33.3% do."""
     if isinstance(rule, Forbidden):
         return False
     if isinstance(rule, Stocks):
-        return (1 - SLIP) * taken_by(rule, values) <= rule.volume
+        return (1 - _ROUNDING) * taken_by(rule, values) <= rule.volume
     weights = rule.weights if isinstance(rule, Linear) else dict.fromkeys(rule.names, 1.0)
     terms = [weight * check.amount(values.get(name)) for name, weight in weights.items()]
-    total, slack = sum(terms), SLIP * sum(map(abs, terms))
+    total, slack = sum(terms), _ROUNDING * sum(map(abs, terms))
     if isinstance(rule, Mixture):
         return abs(total - rule.total) <= slack and sum(map(bool, terms)) <= (rule.at_most or len(terms))
     return check.within(total + slack, rule.lower, None) and check.within(total - slack, None, rule.upper)

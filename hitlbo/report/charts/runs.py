@@ -9,11 +9,12 @@ from functools import cached_property
 import numpy as np
 
 from hitlbo.arrays import Floats, Mask
+from hitlbo.insight import Best
 from hitlbo.problem import Objective
 from hitlbo.problem.runs import Run
 from hitlbo.report.charts.axes import spans_decades
 from hitlbo.report.charts.chart import Layer, bars, points, segments
-from hitlbo.report.estimates import BestRecipe, Estimates, Suspects
+from hitlbo.report.estimates import Estimates, Suspects
 from hitlbo.report.snapshot import Measure, Snapshot
 
 # An objective, or None for the run's number.
@@ -52,7 +53,7 @@ class Scatter:
         return [axis for axis in (self.x, self.y) if axis]
 
     @cached_property
-    def best(self) -> list[BestRecipe]:
+    def best(self) -> list[Best]:
         return current_best(self.snapshot, self.estimates)
 
     def readings(self, runs: Sequence[Run]) -> Floats:
@@ -138,7 +139,7 @@ class Scatter:
         return set.intersection(*(_alike(self.snapshot, objective) for objective in self.objectives))
 
 
-def current_best(snapshot: Snapshot, estimates: Estimates) -> list[BestRecipe]:
+def current_best(snapshot: Snapshot, estimates: Estimates) -> list[Best]:
     """The best recipes, less those that a change has overtaken since the model named them."""
     names = snapshot.definition.objective.keys()
     unchanged = [r for r in estimates.best if all(snapshot.by_id.get(run.id) == run for run in r.replicates)]

@@ -11,6 +11,7 @@ from hitlbo.problem.names import listing
 from hitlbo.problem.runs import Run
 from hitlbo.problem.values import show
 from hitlbo.record.equality import key_of
+from hitlbo.telling.checks.orientation import turned_plates
 from hitlbo.telling.matching import Matcher
 
 # Heuristics. Error bars often give only the instrument's precision, so a gap must also matter beside the range of the
@@ -25,8 +26,10 @@ Cells = Mapping[int, Mapping[str, Any]]
 
 
 def disagreements(told: Sequence[tuple[int, str]], others: Cells, matcher: Matcher) -> Iterator[str]:
-    """At most one warning for each objective."""
-    for name in dict.fromkeys(name for _, name in told):
+    """At most one warning for each objective, or for each plate that was turned, which explains them."""
+    turned = list(turned_plates(told, matcher))
+    yield from turned
+    for name in () if turned else dict.fromkeys(name for _, name in told):
         runs = [matcher.runs[id] for id, measured in told if measured == name and matcher.runs[id].counts]
         sites = {(run.source, key_of(run.conditions, matcher.definition.parameter)): run for run in runs}
         labels = _grouping_columns(others)

@@ -1,22 +1,29 @@
-"""Values that look mistyped. A false alarm teaches people to ignore the true ones, so the bar is high."""
+"""Values that look mistyped: those that a slip explains better than the truth does. No model is fitted.
 
+A false alarm teaches people to ignore the true ones, so the truth is given every chance: a run may fail, or be a
+discovery, and a few results say little about the next.
+"""
+
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping, Sequence
+from statistics import fmean, median
 from typing import NamedTuple
 
+from hitlbo import tuning
 from hitlbo.errors import Message
 from hitlbo.problem import Definition, Interval
 from hitlbo.problem.runs import Run
 from hitlbo.problem.values import show, within
 
-# The early model is often too sure of itself, and a good run is meant to be an outlier.
-_SIGMAS = 6
-_FEW = 5
 # An assay may read a little below 0% or above 100%.
 _PERCENTAGES = (-2.0, 120.0)
 _ALIKE = 2
+# So many times the largest reading is worth a look, however it is explained.
+_UNHEARD_OF = 300
+# So many quantiles stand for all the other readings. That keeps `tell` quick, and leaves out their own slips.
+_QUANTILES = 24
 
-Range = tuple[float, float]
 Values = Callable[[str, str], list[float]]
 """Gives the readings of a source and an objective, in rising order."""
 
@@ -44,51 +51,110 @@ class Surprise(NamedTuple):
         return str(self.message)
 
 
-class _Others(NamedTuple):
-    """The range of a source's other readings of one objective."""
-
-    size: int
-    low: float
-    high: float
-
-    @property
-    def span(self) -> float:
-        return self.high - self.low
-
-    @property
-    def magnitude(self) -> float:
-        return max(abs(self.low), abs(self.high))
-
-
 def find_surprises(
     told: Sequence[tuple[int, str]], runs: Mapping[int, Run], definition: Definition, values: Values
 ) -> list[Surprise]:
-    """Those of the `told` readings, each an id and an objective, that stand far from the prediction or the rest."""
+    """Those of the `told` readings, each an id and an objective, that stand far from the prediction and the rest."""
     surprises = []
     for id, name in told:
         run, reading = runs[id], runs[id].readings[name]
         if reading.bound or run.status not in ("done", "partial"):
             continue
-        ranked = values(run.source, name)
-        others = _leave_out(ranked, reading.value)
-        valid = definition.valid_of(name, run.source) or (None, None)
+        value, ranked = reading.value, values(run.source, name)
+        valid, unit = definition.valid_of(name, run.source) or (None, None), definition.unit_of(name, run.source)
+        if unit == "%" and _is_no_percentage(value, ranked, valid):
+            surprises.append(Surprise(id, name, value, _likely_percentage(value)))
+            continue
         prediction = run.predicted.get(name) if run.conditions == run.planned else None
-        leeway = 0.0 if _is_setback(run, name, others, definition) else _leeway(others, valid)
-        if prediction:
-            expected = _against_prediction(reading.value, *prediction, others, leeway)
-        else:
-            expected = _against_others(reading.value, others, leeway)
-        if expected and not _is_among_decades(reading.value, ranked, others):
-            surprises.append(Surprise(id, name, reading.value, _likely(reading.value, *expected, valid)))
-        elif definition.unit_of(name, run.source) == "%" and _is_no_percentage(reading.value, ranked, valid):
-            surprises.append(Surprise(id, name, reading.value, _likely_percentage(reading.value)))
+        # A cheap source may read backwards.
+        goal = getattr(definition.objective[name], "goal", None) if run.source == definition.primary.name else None
+        ceiling = 100 if valid[1] is None and unit == "%" else valid[1]
+        expected = _Expectation(_others(ranked, value), prediction, goal, ceiling)
+        if value and expected.is_informed:
+            odds, likely = _odds_of_a_slip(value, expected, valid)
+            if odds > tuning.QUESTIONED_FROM:
+                surprises.append(Surprise(id, name, value, likely))
+            elif abs(value) > _UNHEARD_OF * expected.size:
+                surprises.append(Surprise(id, name, value, None))
     return surprises
 
 
-def _is_among_decades(value: float, ranked: list[float], others: _Others) -> bool:
-    """Where results such as IC50 already span decades, one decade more is no surprise."""
-    spread = others.low > 0 and others.high > 1000 * others.low and others.high > 10 * ranked[len(ranked) // 2]
-    return spread and 0 < value < 30 * others.high
+def _others(ranked: list[float], value: float) -> list[float]:
+    own, count = bisect_left(ranked, value), len(ranked) - 1
+    places = (int((step + 0.5) * count / min(count, _QUANTILES)) for step in range(min(count, _QUANTILES)))
+    return [ranked[place + (place >= own)] for place in places]
+
+
+class _Expectation:
+    """What a run would read, from the other readings and from what was predicted when it was suggested."""
+
+    def __init__(
+        self, others: list[float], prediction: tuple[float, float] | None, goal: object, ceiling: float | None
+    ) -> None:
+        self._others, self._prediction, self._goal, self._ceiling = others, prediction, goal, ceiling
+        self.typical = others if len(others) > 1 or not prediction else [prediction[0]]
+        self.size = max(map(abs, self.typical), default=0)
+        self.is_informed = self.size > 0 and (len(others) > 1 or prediction is not None)
+        self._scales = _scales(others) if len(others) > 1 and any(others) else []
+
+    def usual(self, value: float) -> float:
+        """The density if the run is like the others, or as predicted."""
+        densities = [sum(weight * density(value) for weight, density in self._scales)] * bool(self._scales)
+        if self._prediction:
+            mean, sd = self._prediction
+            densities.append(_student(value, mean, math.hypot(sd, 0.05 * mean) or self.size, 3))
+        return fmean(densities)
+
+    def unusual(self, value: float) -> float:
+        """The density of a true value that is not: of another order of size, a failure, or a discovery."""
+        low, high, density = min(self.typical), max(self.typical), 0.0
+        if alike := [abs(other) for other in self.typical if other * value > 0]:
+            density += tuning.OTHER_SIZE * _student(math.log(abs(value)), math.log(median(alike)), 1, 1) / abs(value)
+        if 0 < value < low:
+            failure = max(tuning.FAILURE[0], tuning.FAILURE[1] / (len(self._others) + 1))
+            density += (tuning.DISCOVERY if self._goal == "min" else failure) / low
+        if self._goal == "max" and self._ceiling is not None and high < value <= self._ceiling:
+            room = self._ceiling - high
+            # The nearer the ceiling, the less likely: a Beta(1, 4) density.
+            density += tuning.DISCOVERY * 4 * ((self._ceiling - value) / room) ** 3 / room
+        return density
+
+
+def _odds_of_a_slip(value: float, expected: _Expectation, valid: Interval) -> tuple[float, float | None]:
+    """Also what was most likely meant, if a moved decimal point is the best explanation."""
+    explanations: dict[float | None, float] = {None: tuning.WILD_TYPING / (abs(value) + expected.size)}
+    for places, rate in tuning.TYPING_SLIPS.items():
+        if within(meant := float(f"{value * 10.0**places:.12g}"), *valid):
+            explanations[meant] = rate * 10.0**places * expected.usual(meant)
+    honest = expected.usual(value) + expected.unusual(value)
+    return max(explanations.values()) / max(honest, 1e-300), max(explanations, key=explanations.__getitem__)
+
+
+def _scales(others: list[float]) -> list[tuple[float, Callable[[float], float]]]:
+    """Student's prediction from the readings, and from their logarithms, each weighed by how well it fits them."""
+
+    def predictor(numbers: list[float], vague: float) -> Callable[[float], float]:
+        # One imagined reading is `vague` from the rest, since a few may agree by luck.
+        mean, count = fmean(numbers), len(numbers)
+        variance = (sum((number - mean) ** 2 for number in numbers) + vague**2) / count
+        return lambda value: _student(value, mean, math.sqrt(variance * (1 + 1 / count)), count)
+
+    plain = predictor(others, tuning.VAGUE_SPREAD * fmean(map(abs, others)))
+    if min(others) <= 0:
+        return [(1, plain)]
+    of_logarithm = predictor(list(map(math.log, others)), tuning.VAGUE_SPREAD)
+
+    def logged(value: float) -> float:
+        return of_logarithm(math.log(value)) / value if value > 0 else 0
+
+    evidence = sum(math.log(plain(other) / logged(other)) for other in others)
+    weight = 1 / (1 + math.exp(min(evidence, 50)))
+    return [(1 - weight, plain), (weight, logged)]
+
+
+def _student(value: float, centre: float, scale: float, freedom: int) -> float:
+    height = math.gamma((freedom + 1) / 2) / math.gamma(freedom / 2) / math.sqrt(freedom * math.pi) / scale
+    return height * math.hypot(1, (value - centre) / scale / math.sqrt(freedom)) ** -(freedom + 1)
 
 
 def _is_no_percentage(value: float, ranked: list[float], valid: Interval) -> bool:
@@ -100,55 +166,6 @@ def _is_no_percentage(value: float, ranked: list[float], valid: Interval) -> boo
 
 
 def _likely_percentage(value: float) -> float | None:
-    return float(show(-value)) if -100 <= value < 0 else _likely(value, 0, 100, (None, None))
-
-
-def _leave_out(ranked: list[float], value: float) -> _Others:
-    if len(ranked) < 2:
-        return _Others(0, 0.0, 0.0)
-    return _Others(len(ranked) - 1, ranked[value == ranked[0]], ranked[-1 - (value == ranked[-1])])
-
-
-def _against_prediction(value: float, mean: float, sd: float, others: _Others, leeway: float) -> Range | None:
-    """The range that was expected, if the value is far outside it. A miss must also be large beside the results."""
-    least = 0.9 * others.span if others.size >= 2 * _FEW else max(others.span, 0.75 * others.magnitude)
-    if abs(value - mean) <= max(_SIGMAS * sd, least, 0.1 * others.magnitude, leeway):
-        return None
-    margin = max(3 * sd, others.span / 4, abs(mean) / 10)
-    return mean - margin, mean + margin
-
-
-def _against_others(value: float, others: _Others, leeway: float) -> Range | None:
-    """As above, for a run without a prediction. A few results say little about how large the next can be."""
-    span, magnitude = others.span, others.magnitude
-    if others.size < (2 if span < magnitude / 5 else 3) or magnitude == 0:
-        return None
-    beyond = max(others.low - value, value - others.high)
-    far = beyond > (3 if others.size >= _FEW else 6) * max(span, magnitude / 2)
-    dropped_digit = others.size >= _FEW and beyond > max(4 * span, 0.7 * magnitude) and 0 < abs(value) < magnitude
-    if not (far or dropped_digit) or beyond <= leeway:
-        return None
-    margin = max(span, magnitude / 4)
-    return others.low - margin, others.high + margin
-
-
-def _is_setback(run: Run, name: str, others: _Others, definition: Definition) -> bool:
-    """Whether the reading is worse than all the others. A cheap source may read backwards, so there it is unknown."""
-    goal, value = getattr(definition.objective[name], "goal", None), run.readings[name].value
-    is_worse = value < others.low if goal == "max" else value > others.high
-    return run.source == definition.primary.name and is_worse
-
-
-def _leeway(others: _Others, valid: Interval) -> float:
-    """On a declared scale of 0 to 100, a 40 after a row of 4s is a discovery. A loose scale says nothing."""
-    low, high = valid
-    return 0.0 if low is None or high is None else min(0.6 * (high - low), 8 * others.magnitude)
-
-
-def _likely(value: float, low: float, high: float, valid: Interval) -> float | None:
-    """The value with its decimal point moved as little as brings it into the expected range."""
-    for places in (-1, 1, -2, 2, -3, 3):
-        moved = float(f"{value * 10.0**places:.12g}")
-        if moved != value and low <= moved <= high and within(moved, *valid):
-            return moved
-    return None
+    if value < 0:
+        return float(show(-value)) if value >= -100 else None
+    return next((meant for places in (1, 2, 3) if (meant := float(f"{value / 10**places:.12g}")) <= 100), None)

@@ -194,3 +194,4 @@ def run(folder):
     recipe = {"temperature": 60, "time": 4, "oil": 10, "substrate": "A"}
     judged.tell(recipe | {"conversion": 80, "crystals": True, "look": "hazy"})
     assert judged.results.loc[0, ["throughput", "left", "crystals", "look"]].tolist() == [20, 20, "yes", "hazy"]
+    assert list(mixed.shifts()) == ["context", "value", "objective", "shift", "shift_low", "shift_high"]

@@ -1,1 +1,0 @@
-"""Readings that are more likely an accident than the truth: duds, misplaced decimal points and strays."""
