@@ -8,7 +8,7 @@ from hitlbo.errors import HitlboError, Message
 from hitlbo.problem import values as check
 from hitlbo.problem.names import find, listing, resolve
 from hitlbo.problem.runs import missing_settings
-from hitlbo.record.entries import Entry, changed, encode_reading
+from hitlbo.record.entries import Entry, changed, encode_reading, still_lapsed
 from hitlbo.record.events import Change, Draft
 from hitlbo.record.history import runs_named
 from hitlbo.record.record import Record
@@ -167,7 +167,8 @@ def _conditions(given: dict[str, Any], row: Row, run: Entry, state: State) -> di
     is_blank_well = _status(row, run).get("blank", run.blank)
     if not is_blank_well and (missing := missing_settings(held | told, state.definition)):
         raise refusal(row, f"{missing[0]} cannot be blank. Give the value at which it was run.", missing[0])
-    if idle := [name for name in state.definition.inactive(held | told) if told.get(name) not in (None, held[name])]:
+    inactive = state.definition.inactive(held | told) - still_lapsed(run, told, state.definition)
+    if idle := [name for name in inactive if told.get(name) not in (None, held[name])]:
         raise refusal(row, f"{idle[0]} does not apply under these conditions, so it stays blank.", idle[0])
     return {name: value for name, value in told.items() if value != held.get(name)}
 

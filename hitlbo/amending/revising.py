@@ -1,27 +1,25 @@
 """A new definition for a running campaign, checked against the results that it must keep."""
 
-from collections.abc import Callable, Iterator, Mapping
-from difflib import get_close_matches
+from collections.abc import Callable, Mapping
 from typing import Any
 
+from hitlbo.amending.consequences import consequences
 from hitlbo.errors import HitlboError, Message
-from hitlbo.problem import Categorical, Definition, Numeric
+from hitlbo.problem import Definition, Numeric
 from hitlbo.problem.encoding import encode
-from hitlbo.problem.names import listing
 from hitlbo.problem.renaming import Renaming
 from hitlbo.problem.revision import redefine
 from hitlbo.problem.runs import as_reading_of, missing_settings
-from hitlbo.problem.values import is_number, show, within
+from hitlbo.problem.values import is_number
 from hitlbo.record.entries import Entry, revised
 from hitlbo.record.events import Draft, encode_renaming
 from hitlbo.record.record import Record
 from hitlbo.record.reruns import fingerprint
 from hitlbo.record.staleness import check_definition_seen
 from hitlbo.record.state import State
+from hitlbo.record.withdrawn import with_withdrawn
 from hitlbo.sheets import same_unit
 from hitlbo.telling.reading import read_settings
-
-_ALIKE = 0.75
 
 Column = tuple[str, str | None]
 """A name and a source. A parameter has no source."""
@@ -76,11 +74,14 @@ def _draft(state: State, new: Definition, renaming: Renaming, fill: Any) -> Draf
             raise HitlboError(f"{old_name!r} cannot become {name!r}: the record has data of that name. Choose another.")
     _check_readings(state, renaming, new)
     values = read_settings(fill, new, "the values for earlier runs")
-    runs = [revised(run, renaming, values, new) for run in state.runs.values()]
+    runs = [revised(run, renaming, values, state.definition, new) for run in state.runs.values()]
     _check_conditions([run for run in runs if not run.blank], new)
     _check_units(state, renaming, new)
     payload = {"definition": encode(new), **encode_renaming(renaming), "fill": values}
-    return Draft("revised", payload, [*_outside_valid(runs, new), *_respelt(runs, state.definition, renaming, new)])
+    old = renaming.definition(state.definition)
+    before = [revised(run, renaming, {}, state.definition, old) for run in state.runs.values()]
+    held = with_withdrawn(new, state.definition, renaming, values, (run.conditions for run in state.runs.values()))
+    return Draft("revised", payload, consequences(before, runs, old, held))
 
 
 def _check_readings(state: State, renaming: Renaming, new: Definition) -> None:
@@ -113,33 +114,6 @@ def _check_conditions(runs: list[Entry], new: Definition) -> None:
                     f"{name!r} cannot become a number, because id {run.id} has {value!r}. "
                     "Add a parameter of another name."
                 )
-
-
-def _respelt(runs: list[Entry], old: Definition, renaming: Renaming, new: Definition) -> Iterator[str]:
-    """Mending a level's spelling in the list leaves its results behind, under the old one."""
-    for name, before in renaming.definition(old).parameter.items():
-        after = new.parameter.get(name)
-        if not isinstance(before, Categorical) or not isinstance(after, Categorical):
-            continue
-        added = {show(level).casefold(): level for level in after.levels if level not in before.levels}
-        used = {run.conditions.get(name) for run in runs}
-        for level in (level for level in before.levels if level in used and level not in after.levels):
-            for alike in get_close_matches(show(level).casefold(), added, n=1, cutoff=_ALIKE):
-                statement = f"{name} {level!r} has been dropped, and {added[alike]!r} counts as untried."
-                advice = f"If they are the same, call revise(rename={{({name!r}, {level!r}): {added[alike]!r}}})."
-                yield Message(statement, "respelt-level", advice, name=name, old=level, new=added[alike])
-
-
-def _outside_valid(runs: list[Entry], new: Definition) -> list[str]:
-    """A valid range is often added after a typing error, which then still needs correcting."""
-    outside = [
-        f"id {run.id} ({name} {show(reading.value)})"
-        for run in runs
-        for name, reading in run.readings.items()
-        if name in new.measured and run.status != "excluded"
-        if (valid := new.valid_of(name, run.source)) and not within(reading.value, *valid)
-    ]
-    return [f"Outside the valid range, and still in use: {listing(outside)}. Correct or exclude."] if outside else []
 
 
 def _check_units(state: State, renaming: Renaming, new: Definition) -> None:

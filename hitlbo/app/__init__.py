@@ -5,8 +5,9 @@ import tempfile
 from pathlib import Path
 
 from hitlbo import labs
-from hitlbo.app.shelf import Shelf
+from hitlbo.app.shelf import Shelf, moved_to
 from hitlbo.errors import HitlboError
+from hitlbo.labs.coupling import WITH_PRIORITIES
 from hitlbo.optimizer import Optimizer
 
 __all__ = ["serve"]
@@ -31,7 +32,7 @@ def serve(path: Path | None, *, port: int | None, browser: bool) -> int:
 def _demo(path: Path) -> Shelf:
     """One round measured and one waiting, so that the charts have points and there is something to type."""
     lab = labs.reaction()
-    optimizer = lab.optimizer(path=path)
+    optimizer = lab.optimizer(path=path, objectives=WITH_PRIORITIES)
     primary = next(source.name for source in optimizer.sources if source.primary)
     optimizer.tell(lab.measure(optimizer.ask(6, batch="round 1", source=primary)))
     optimizer.ask(4, batch="round 2", source=primary)
@@ -45,5 +46,7 @@ def _shelf(path: Path) -> Shelf:
     if path.exists():
         Optimizer.open(path)
     elif not path.parent.is_dir():
-        raise HitlboError(f"There is no folder {path.parent}. Create it, or give a file in another folder.")
+        moved = " or ".join(map(str, moved_to(path)))
+        way_out = f"Did you mean {moved}?" if moved else "Create it, or give a file in another folder."
+        raise HitlboError(f"There is no folder {path.parent}. {way_out}")
     return Shelf(path.parent, path)

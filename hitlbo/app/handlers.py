@@ -1,6 +1,7 @@
 """The app's own addresses, which come before Voila's."""
 
 import asyncio
+import secrets
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ from tornado.web import HTTPError, RequestHandler, authenticated
 from voila.shutdown_kernel_handler import VoilaShutdownKernelHandler
 from voila.tornado.handler import TornadoVoilaHandler
 
-from hitlbo.app.shelf import Shelf, query_for
+from hitlbo import home
+from hitlbo.app.shelf import Shelf, form_in, query_for
 from hitlbo.app.summary import summarise
 
 LAST_WORDS_SECONDS = 3
@@ -24,7 +26,7 @@ def routes(voila_routes: list[Any]) -> list[Any]:
     return [
         ("/", Workbench, notebook_options),
         ("/campaigns", StartPage),
-        ("/summary", Summary),
+        ("/summary", CampaignSummary),
         ("/alive/(.*)", Alive),
         ("/login", OldAddress),
         ("/voila/api/shutdown/(.*)", UnhurriedShutdown),
@@ -37,10 +39,15 @@ class Workbench(TornadoVoilaHandler):
 
     @authenticated
     async def get(self, path: str | None = None) -> None:
-        if await asyncio.to_thread(Shelf.published().find, self.request.query):
-            await super().get(path)
+        shelf, query = Shelf.published(), self.request.query
+        found = await asyncio.to_thread(shelf.find, query)
+        if found is None:
+            await _start_page(self, wanted=self.get_argument("campaign", shelf.named and str(shelf.named)))
+        elif found == shelf.folder and not form_in(query):
+            # Each New campaign gets an address of its own, under which its typing is kept.
+            self.redirect(f"/?{query_for(found, secrets.token_hex(6))}")
         else:
-            await _start_page(self, missing=self.get_argument("campaign", None))
+            await super().get(path)
 
 
 class StartPage(JupyterHandler):
@@ -48,8 +55,19 @@ class StartPage(JupyterHandler):
     async def get(self) -> None:
         await _start_page(self)
 
+    @authenticated
+    def post(self) -> None:
+        """Take a campaign that is missing off the list, or discard an unfinished form. No campaign is touched."""
+        for path in home.recent_campaigns():
+            if query_for(path) == self.get_body_argument("forget", None):
+                home.forget(path)
+        if form := form_in(self.get_body_argument("discard", "")):
+            drafts = home.FormDrafts(Shelf.published().folder, form)
+            drafts.save_drafts(dict.fromkeys(drafts.drafts, ""))
+        self.redirect("/campaigns", status=303)
 
-class Summary(APIHandler):
+
+class CampaignSummary(APIHandler):
     """The start page asks for each campaign's best result in turn, since a large one takes seconds."""
 
     @authenticated
@@ -86,11 +104,15 @@ class UnhurriedShutdown(VoilaShutdownKernelHandler):
         await asyncio.sleep(LAST_WORDS_SECONDS)
 
 
-async def _start_page(handler: JupyterHandler, missing: str | None = None) -> None:
+async def _start_page(handler: JupyterHandler, wanted: str | None = None) -> None:
     shelf = Shelf.published()
-    here, elsewhere = await asyncio.to_thread(lambda: (shelf.here(), shelf.elsewhere()))
+
+    def look() -> dict[str, Any]:
+        campaigns = {"here": shelf.here(), "elsewhere": shelf.elsewhere(), "missing": shelf.missing()}
+        return campaigns | {"begun": home.unfinished_forms(shelf.folder), "has_folder": shelf.folder.is_dir()}
+
     page = _PAGES.get_template("start.html").render(
-        folder=shelf.folder, demo=shelf.demo, here=here, elsewhere=elsewhere, missing=missing, query_for=query_for
+        shelf=shelf, wanted=wanted, query_for=query_for, xsrf=handler.xsrf_form_html(), **await asyncio.to_thread(look)
     )
     handler.set_header("Cache-Control", "no-store")
     handler.finish(page.encode(errors="replace"))

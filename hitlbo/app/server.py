@@ -60,8 +60,16 @@ def run_server(shelf: Shelf, port: int | None, browser: bool, scratch: str) -> N
     address = f"http://{HOST}:{sockets[0].getsockname()[1]}/?token={voila.token}"
     print(f"The workbench is at {address}\nKeep this window open while you work. Ctrl+C stops it.", flush=True)
     if browser:
-        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        threading.Thread(target=webbrowser.open, args=[_way_in(address, scratch)], daemon=True).start()
     asyncio.run(_serve(voila, sockets, stop))
+
+
+def _way_in(address: str, scratch: str) -> str:
+    """A file that sends the browser on. Other users of a computer can read a command line, but not this folder."""
+    file = Path(scratch, "open.html")
+    link = f'<a href="{address}">Open hitlbo</a>'
+    file.write_text(f'<!DOCTYPE html><meta http-equiv="refresh" content="0;url={address}">{link}', encoding="ascii")
+    return file.as_uri()
 
 
 def _bind(port: int | None) -> list[socket.socket]:

@@ -3,9 +3,11 @@
 import difflib
 import json
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from urllib.parse import parse_qs, urlencode
 
@@ -39,24 +41,50 @@ class Shelf:
         here = self.here()
         return [path for path in home.recent_campaigns() if path not in here and _changed(path)]
 
+    def missing(self) -> dict[Path, list[Path]]:
+        """The recent campaigns that are not where they were, each with the places where it may be now."""
+        return {path: moved_to(path) for path in home.recent_campaigns() if not _changed(path)}
+
     def find(self, query: str) -> Path | None:
-        """The campaign that an address names, or the folder for a new one. It is never a path off the shelf."""
-        wanted = parse_qs(query, errors="surrogateescape").get("campaign")
-        if wanted is None:
+        """The campaign that an address names, or the folder for a new one. It is never a path off the shelf.
+
+        Only the one that the command named need not exist. Any other would open as an empty form, as if it were lost.
+        """
+        wanted = parse_qs(query, errors="surrogateescape").get("campaign", [str(self.named)])[0]
+        if self.named and wanted == str(self.named) and self.named.parent.is_dir():
             return self.named
-        allowed = [self.named, self.folder, *self.here(), *home.recent_campaigns()]
-        return next((path for path in allowed if path and str(path) == wanted[0]), None)
+        allowed = chain([self.folder], self.here(), home.recent_campaigns(), self._moved())
+        return next((path for path in allowed if str(path) == wanted and _changed(path)), None)
+
+    def _moved(self) -> Iterator[Path]:
+        for places in self.missing().values():
+            yield from places
 
 
-def query_for(path: Path) -> str:
-    return urlencode({"campaign": str(path)}, errors="surrogateescape")
+def query_for(path: Path, form: str = "") -> str:
+    return urlencode({"campaign": str(path)} | ({"form": form} if form else {}), errors="surrogateescape")
+
+
+def form_in(query: str) -> str:
+    """Which of a folder's new campaigns an address means. It becomes a folder's name, so it is a plain word."""
+    form = parse_qs(query).get("form", [""])[0]
+    return form if re.fullmatch(r"[0-9a-f]{1,32}", form) else ""
+
+
+def moved_to(path: Path) -> list[Path]:
+    """Where a file would be if a folder above it had been renamed: the highest of those that no longer exist."""
+    with suppress(OSError):
+        if gone := [folder for folder in path.parents[:-1] if not folder.exists()]:
+            places = (other / path.relative_to(gone[-1]) for other in sorted(gone[-1].parent.iterdir()))
+            return [place for place in places if _changed(place)]
+    return []
 
 
 def near_misses(path: Path, endings: Iterable[str] = (home.ENDING,)) -> list[Path]:
     """The files that may have been meant by a name that does not exist: beside it, or among the recent campaigns."""
     endings = list(endings)
     recent = [other for other in home.recent_campaigns() if home.ENDING in endings and _changed(other)]
-    files = {file.resolve(): file for file in [*recent, *_with_endings(path.parent, endings)]}.values()
+    files = {file.resolve(): file for file in [*recent, *moved_to(path), *_with_endings(path.parent, endings)]}.values()
     typed = (path.stem if path.suffix.lower() in endings else path.name).casefold()
 
     def likeness(file: Path) -> float:

@@ -94,10 +94,10 @@ class Session:
         return lambda: self._schedule([job])
 
     def refresh(self) -> None:
-        """Bring every widget up to date, here and in the branches. Those on hold catch up when released."""
+        """Bring every widget up to date, in the whole panel. Those on hold catch up when released."""
         with self.lock:
-            self._mark_stale()
-            self._catch_up()
+            self._root._mark_stale()
+            self._root._catch_up()
 
     def look_around(self) -> None:
         """Take up what other windows have saved or typed."""

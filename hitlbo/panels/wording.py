@@ -75,6 +75,8 @@ ADVICE: Advice = {
     "was-cancelled": f"If it was run, {_UNDO}.",
     "first-event": "Change it under Set-up.",
     "rested-on": "Or press Edit beside the run, or change the Set-up.",
+    "respelt-level": "If they are the same, undo this under Results, and answer the form's question with Yes.",
+    "waiting-ruled-out": "They are marked on the Bench, which has a button to drop them.",
     # The file
     "file-missing": "Or open it from where it is now.",
     "older-copy": "Check under Results which are missing, before you go on.",

@@ -54,7 +54,7 @@ class Panel(w.VBox):
         self._session = session
         self.children = [self._link, *with_banner(part, session)]
 
-    def _ask(self, path: Path | None) -> None:
+    def _ask(self, path: Path | None, form: str) -> None:
         def created(optimizer: Optimizer, banner: Banner) -> None:
             session = Session(optimizer)
             self._show(session, _workbench)
@@ -62,7 +62,7 @@ class Panel(w.VBox):
                 session.banner.add(text, tone)
 
         title = controls.styled(w.HTML("<h2>Set up a campaign</h2>"), "hl-header")
-        self.children = [self._link, title, Creation(path, created)]
+        self.children = [self._link, title, Creation(path, created, form)]
 
 
 def build(optimizer: Optimizer, part: str | None = None, lab: Lab | None = None) -> Panel:
@@ -73,13 +73,16 @@ def build(optimizer: Optimizer, part: str | None = None, lab: Lab | None = None)
     return panel
 
 
-def setup_form(path: str | os.PathLike[str] | None = None) -> Panel:
-    """A form that creates a campaign and then turns into its workbench. A file that exists opens at once."""
+def setup_form(path: str | os.PathLike[str] | None = None, form: str = "") -> Panel:
+    """A form that creates a campaign and then turns into its workbench. A file that exists opens at once.
+
+    `form` tells apart the new campaigns that are begun in one folder.
+    """
     file = None if path is None else Path(path).expanduser()
     if file and file.is_file():
         return build(Optimizer.open(file))
     panel = Panel()
-    panel._ask(file)
+    panel._ask(file, form)
     return panel
 
 

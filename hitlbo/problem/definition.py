@@ -229,7 +229,8 @@ class Definition:
 
     def breaches(self, conditions: Mapping[str, Any], *, but_slips: bool = False) -> list[tuple[Constraint, str]]:
         """Each rule that a run breaks, and how. `but_slips` leaves out a sum that it only just misses."""
-        values = self.blanked(conditions) | self.calculated(conditions) if self.constraints else {}
+        applying = self.blanked(conditions)
+        values = applying | self.calculated(applying) if self.constraints else {}
         broken = [(rule, how) for rule in self.constraints if (how := rule.breach(values))]
         return [(rule, how) for rule, how in broken if not (but_slips and is_slip(rule, values))]
 
@@ -253,10 +254,13 @@ class Definition:
         return units | dict.fromkeys(self.volume_columns.values(), self.stocks.unit if self.stocks else None)
 
     def calculated(self, conditions: Mapping[str, Any]) -> dict[str, float]:
-        """Every derived value, known objective and volume of one run. NaN where it cannot be worked out."""
+        """Every derived value, known objective and volume of one run. NaN where it cannot be worked out.
+
+        A parameter that does not apply counts as zero, unless the run has a value for it, as an old run may.
+        """
         if not self.calculated_units:
             return {}
-        conditions, calculator = self.blanked(conditions), self._calculator(conditions, {})
+        calculator = self._calculator(conditions, {})
         results = {name: float(calculator.value(name)) for name in self.formulas}
         if self.stocks:
             complete = not any(math.isnan(calculator.value(name)) for name in self.stocks.concentrations)
@@ -270,7 +274,7 @@ class Definition:
         return {name: _tidy(float(calculator.value(name))) for name in self.worked_out}
 
     def _calculator(self, conditions: Mapping[str, Any], results: Mapping[str, float]) -> Calculator:
-        inactive, conditions = self.inactive(conditions), self.blanked(conditions)
+        inactive = {name for name in self.inactive(conditions) if conditions.get(name) is None}
 
         def inputs(name: str, values: Mapping[Any, float] | None) -> float:
             if name in inactive or name in results:

@@ -1,12 +1,13 @@
 """One run at the bench, as the record knows it now."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from hitlbo.problem.declarations.grades import Grade, level_meant
 from hitlbo.problem.declarations.objectives import Response
+from hitlbo.problem.declarations.parameters import Categorical, Context, covers
 from hitlbo.problem.definition import Definition
 from hitlbo.problem.values import Level, is_number, show
 
@@ -57,6 +58,8 @@ class Run:
     plate_size: int | None = None
     control: int | None = None
     """For a control, the id of the run that it repeats."""
+    beside: int | None = None
+    """For a cheap result, the id of the run beside which it was typed."""
     blank: bool = False
     """A well with no recipe. Its reading is recorded, and never modelled."""
     awaited: tuple[str, ...] = ()
@@ -92,6 +95,35 @@ def worked_out_for(run: Run, definition: Definition) -> dict[str, float]:
         if name in run.readings and not run.readings[name].bound
     }
     return definition.work_out(run.conditions, exact)
+
+
+def breaches_of(run: Run, definition: Definition) -> Iterator[tuple[str, str]]:
+    """Each range, list of levels or rule that a run lies outside, and by what."""
+    if run.blank:
+        return
+    for parameter in definition.parameters:
+        value = run.conditions.get(parameter.name)
+        if isinstance(parameter, Context) or covers(parameter, value):
+            continue
+        if isinstance(parameter, Categorical):
+            yield f"the levels of {parameter.name}", show(value)
+        else:
+            yield f"the range of {parameter.name}, {show(parameter.low)} to {show(parameter.high)}", show(value)
+    for rule, how in definition.breaches(run.conditions, but_slips=True):
+        yield f'the rule "{rule.in_words()}"', how
+
+
+def ruled_out(run: Run, definition: Definition) -> list[str]:
+    """Why the definition would not allow a run, as when it was planned before a revision."""
+    reasons = [f"outside {rule} ({how})" for rule, how in breaches_of(run, definition)]
+    if run.source not in definition.source:
+        reasons.append(f"the source {run.source} has been dropped")
+    idle = [name for name in sorted(definition.inactive(run.conditions)) if run.conditions.get(name) is not None]
+    reasons += [f"{name} does not apply here" for name in idle]
+    recipe = definition.recipe_of(run.conditions)
+    if not reasons and recipe in definition.withdrawn_rows and recipe not in definition.row_at:
+        reasons.append("no longer among the candidates")
+    return reasons
 
 
 def as_reading_of(response: Response | None, reading: Reading) -> Reading | None:

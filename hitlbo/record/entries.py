@@ -26,6 +26,8 @@ class Entry(Run):
     """What its source came to measure only after it was done."""
     dormant: Conditions = field(default_factory=dict)
     """The values that its inactive parameters were given, which come back if they apply after all."""
+    lapsed: frozenset[str] = frozenset()
+    """The parameters that it was given while they applied, and keeps though a revision has narrowed their condition."""
 
 
 def changed(entry: Entry | None, change: Change, definition: Definition) -> Entry:
@@ -35,6 +37,7 @@ def changed(entry: Entry | None, change: Change, definition: Definition) -> Entr
     fields["conditions"] = entry.conditions | entry.dormant | change.get("conditions", {})
     told = {name: data and decode_reading(data) for name, data in change.get("readings", {}).items()}
     fields["readings"] = {name: reading for name, reading in (entry.readings | told).items() if reading}
+    fields["lapsed"] = still_lapsed(entry, change.get("conditions", {}), definition)
     if "predicted" in change:
         fields["predicted"] = {name: tuple(pair) for name, pair in change["predicted"].items()}
     if fields["source"] != entry.source:
@@ -42,8 +45,19 @@ def changed(entry: Entry | None, change: Change, definition: Definition) -> Entr
     return _settled(fields, definition)
 
 
-def revised(entry: Entry, renaming: Renaming, fill: Conditions, definition: Definition) -> Entry:
-    """The entry under the new names, with a value for each new parameter."""
+def still_lapsed(entry: Entry, told: Conditions, definition: Definition) -> frozenset[str]:
+    """A run that turns out to have had another additive is judged by today's condition."""
+    moved = {name for name, value in told.items() if value != entry.conditions.get(name)}
+    needs = definition.requirements
+    return frozenset(name for name in entry.lapsed if all(moved.isdisjoint(one) for one in needs.get(name, ())))
+
+
+def revised(entry: Entry, renaming: Renaming, fill: Conditions, old: Definition, definition: Definition) -> Entry:
+    """The entry under the new names, with a value for each new parameter.
+
+    A parameter's first condition says that its other values never meant anything, unless they were pipetted.
+    """
+    meant = {*old.requirements, *(old.stocks.concentrations if old.stocks else ())}
 
     def filled(conditions: Conditions | None) -> Conditions | None:
         if conditions is None:
@@ -60,6 +74,7 @@ def revised(entry: Entry, renaming: Renaming, fill: Conditions, definition: Defi
         "pseudo_site": filled(entry.pseudo_site),
         "readings": renaming.readings(entry.readings),
         "predicted": renaming.keys(entry.predicted),
+        "lapsed": frozenset(renaming.name(name) for name in meant if entry.conditions.get(name) is not None),
     }
     if entry.has_result:
         owed = {*renaming.keys(entry.readings), *map(renaming.name, entry.awaited)}
@@ -83,10 +98,12 @@ def decode_reading(data: dict[str, Any]) -> Reading:
 
 def _settled(fields: dict[str, Any], definition: Definition) -> Entry:
     told, fields["readings"] = fields["conditions"], readings_under(definition, fields["readings"])
-    fields["dormant"] = {name: told[name] for name in definition.inactive(told) if told.get(name) is not None}
-    if definition.requirements:
-        fields["conditions"] = definition.blanked(told)
-        fields["planned"] = fields["planned"] and definition.blanked(fields["planned"])
+    idle = {name for name in definition.inactive(told) if told.get(name) is not None}
+    fields["lapsed"] &= idle
+    fields["dormant"] = {name: told[name] for name in idle - fields["lapsed"]}
+    for part in ("conditions", "planned") if definition.requirements else ():
+        if given := fields[part]:
+            fields[part] = definition.blanked(given) | {name: given.get(name) for name in fields["lapsed"]}
     fields["status"] = _status(fields, definition)
     fields["finished"] &= fields["status"] != "pending"
     is_free = fields["prior"] or fields["blank"] or fields["status"] == "cancelled"

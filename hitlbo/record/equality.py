@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any
 
+from hitlbo.problem import Definition
 from hitlbo.problem.runs import Conditions, Reading
 from hitlbo.problem.values import same
 
@@ -11,6 +12,11 @@ from hitlbo.problem.values import same
 def key_of(conditions: Conditions, names: Iterable[str]) -> tuple[Hashable, ...]:
     """A dictionary key that equal conditions share. Conditions that are very close may share it too."""
     return tuple(rounded(conditions.get(name)) for name in names)
+
+
+def site_of(conditions: Conditions, definition: Definition) -> tuple[Hashable, ...]:
+    """The key of the settings that apply."""
+    return key_of(definition.blanked(conditions), definition.settings)
 
 
 def rounded(value: Any) -> Hashable:

@@ -18,6 +18,7 @@ ADDED_IN = {
     },
     3: {
         *("event.finished", "run.finished"),
+        "run.beside",
         *("event.believed", "event.forgot"),
         *("payload.control_recipes", "payload.aim"),
         *("Grade", "Measured", "Across", "no Objective"),

@@ -4,8 +4,9 @@ from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
+from hitlbo.problem import Definition
 from hitlbo.problem.runs import Run
-from hitlbo.record.equality import key_of
+from hitlbo.record.equality import site_of
 
 Ids = dict[int, None]
 """A set that keeps its order."""
@@ -14,8 +15,8 @@ Plate = tuple[str | None, int | None]
 
 
 class Index:
-    def __init__(self, settings: tuple[str, ...]) -> None:
-        self._settings = settings
+    def __init__(self, definition: Definition) -> None:
+        self._definition = definition
         self._by_settings: dict[Hashable, Ids] = defaultdict(dict)
         self._by_label: dict[str | None, Ids] = defaultdict(dict)
         self._ranked: dict[tuple[str, str], list[tuple[float, int]]] = defaultdict(list)
@@ -24,7 +25,7 @@ class Index:
 
     def replace(self, before: Run | None, run: Run) -> None:
         if before is None or before.conditions != run.conditions:
-            self._by_settings[key_of(run.conditions, self._settings)][run.id] = None
+            self._by_settings[site_of(run.conditions, self._definition)][run.id] = None
         if before is not None:
             self._by_label[before.label].pop(run.id)
             for key, entry in _counted(before):

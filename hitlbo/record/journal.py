@@ -145,6 +145,8 @@ class FileJournal(Journal):
         with self._connect(create) as connection:
             # Deleting the journal is the commit, and only EXTRA makes the deletion outlast a power cut.
             connection.execute("PRAGMA synchronous = EXTRA")
+            # On macOS a plain fsync leaves the data in the drive's cache. Other systems ignore this.
+            connection.execute("PRAGMA fullfsync = ON")
             connection.execute(begin)
             if create and not self._size():
                 for statement in _SCHEMA:

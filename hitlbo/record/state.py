@@ -48,7 +48,7 @@ class State:
         self.fills: Conditions = {}
         self.former = FormerNames()
         self._arrived: dict[int, None] = {}
-        self.index = Index(self.definition.settings)
+        self.index = Index(self.definition)
         for event in events:
             self.apply(event)
 
@@ -155,12 +155,12 @@ class State:
         if renaming:
             self.lessons = {name: lessons.renamed(lesson, renaming) for name, lesson in self.lessons.items()}
         if renaming or _layout(old) != _layout(self.definition):
-            self._rewrite_runs(renaming, fill)
+            self._rewrite_runs(renaming, fill, old)
 
-    def _rewrite_runs(self, renaming: Renaming, fill: Conditions) -> None:
-        self.index = Index(self.definition.settings)
+    def _rewrite_runs(self, renaming: Renaming, fill: Conditions, old: Definition) -> None:
+        self.index = Index(self.definition)
         for id, versions in self.versions.items():
-            versions[:] = [revised(version, renaming, fill, self.definition) for version in versions]
+            versions[:] = [revised(version, renaming, fill, old, self.definition) for version in versions]
             self.runs[id] = versions[-1]
             for before, version in zip([None, *versions], versions, strict=False):
                 self.index.replace(before, version)

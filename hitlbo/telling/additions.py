@@ -8,7 +8,7 @@ from hitlbo.problem import Definition, Numeric
 from hitlbo.problem.names import listing
 from hitlbo.problem.runs import missing_settings
 from hitlbo.problem.values import is_number, same, show
-from hitlbo.record.entries import Entry, encode_reading
+from hitlbo.record.entries import Entry, encode_reading, still_lapsed
 from hitlbo.record.equality import adds_error_bar
 from hitlbo.record.events import Change
 from hitlbo.sheets import Row, unescape
@@ -117,7 +117,7 @@ def _conditions(row: Row, run: Entry, matcher: Matcher) -> dict[str, Any]:
     if run.blank:
         return new
     as_run = run.conditions | run.dormant | row.conditions
-    inactive = matcher.definition.inactive(as_run)
+    inactive = matcher.definition.inactive(as_run) - still_lapsed(run, row.conditions, matcher.definition)
     for name, value in row.conditions.items():
         if name in inactive or any(same(value, version.conditions.get(name)) for version in matcher.versions(run)):
             continue

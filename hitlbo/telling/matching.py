@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 from hitlbo.problem.runs import Conditions, Reading, Run
 from hitlbo.problem.values import same
 from hitlbo.record.entries import Entry, changed
-from hitlbo.record.equality import adds_error_bar, key_of, repeats, rounded
+from hitlbo.record.equality import adds_error_bar, repeats, rounded, site_of
 from hitlbo.record.events import Change
 from hitlbo.record.state import State
 from hitlbo.sheets import Row
@@ -54,7 +54,7 @@ class Matcher:
         is_new = change["id"] not in self.runs
         run = self.runs[change["id"]] = changed(self.runs.get(change["id"]), change, self.definition)
         self.issued = max(self.issued, run.id)
-        self._changed_at[key_of(run.conditions, self.definition.settings)][run.id] = None
+        self._changed_at[site_of(run.conditions, self.definition)][run.id] = None
         self._values.clear()
         if is_new and run.status == "partial":
             self._site(run.conditions).unfinished.append(run.id)
@@ -62,10 +62,10 @@ class Matcher:
 
     def twins(self, run: Run) -> list[Entry]:
         """The runs with this one's settings and source, itself among them, by id."""
-        settings = self.definition.settings
-        key = key_of(run.conditions, settings)
+        definition = self.definition
+        key = site_of(run.conditions, definition)
         runs = map(self.runs.__getitem__, sorted({*self.state.index.at(key), *self._changed_at.get(key, ())}))
-        return [twin for twin in runs if twin.source == run.source and key_of(twin.conditions, settings) == key]
+        return [twin for twin in runs if twin.source == run.source and site_of(twin.conditions, definition) == key]
 
     def values(self, source: str, name: str) -> list[float]:
         """The counted readings in rising order. Of very many older ones, a sample that has the lowest and highest."""
@@ -144,8 +144,7 @@ class Matcher:
 
     def _site(self, conditions: Conditions) -> _Site:
         """A sheet from before a parameter was added matches the runs that were filled in for it."""
-        filled = self.state.fills | conditions
-        key = key_of(self.definition.blanked(filled), self.definition.settings)
+        key = site_of(self.state.fills | conditions, self.definition)
         if key not in self._sites:
             self._sites[key] = _Site(self.state.index.at(key), self.state)
         return self._sites[key]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from hitlbo.errors import Fault, HitlboError, Message
 from hitlbo.problem.names import listing
 from hitlbo.problem.runs import Conditions, missing_settings
-from hitlbo.record.entries import Entry, encode_reading
+from hitlbo.record.entries import Entry, changed, encode_reading
 from hitlbo.record.events import Change
 from hitlbo.record.state import State
 from hitlbo.sheets import Row, bad_rows, is_blank
@@ -34,6 +34,7 @@ class Telling:
         self._waiting = dict(enumerate(self._rows))
         # Every row looks for its equal before any row takes a run that merely has room for it.
         self._offer(self._by_id)
+        self._offer(self._by_tie)
         self._offer(self._by_equality, first=lambda row: -len(row.readings))
         self._drop_untried()
         self._offer(self._by_conditions)
@@ -74,7 +75,7 @@ class Telling:
         if not self.options.as_run:
             check_same_run(row, run, self.matcher)
         if row.replicate:
-            return self._beside(row, run)
+            return self._side_by_side(row, run)
         elsewhere = row.source not in (None, run.source)
         occupied = run.outcome not in (None, "attempted") or row.readings.keys() & run.readings.keys()
         if self.options.replicate and row.readings and (occupied or (elsewhere and run.has_result)):
@@ -107,6 +108,25 @@ class Telling:
 
     def _names_settings(self, row: Row) -> bool:
         return not row.conditions.keys().isdisjoint(self.state.definition.settings)
+
+    def _by_tie(self, row: Row) -> Line | None:
+        """A run has one reading beside it from each cheap source. Typed again, that is replaced, conditions too."""
+        if row.beside is None:
+            return None
+        tied = (run for run in self.state.runs.values() if (run.beside, run.source) == (row.beside, row.source))
+        run = next((run for run in tied if run.counts), None) or self.matcher.same_label(row)
+        if run is None:
+            self._check_complete(row)
+            waiting = self.matcher.pending(row)
+            line = self._update(row, waiting) if waiting else self._create(row, "new run")
+            if not line.is_skipped:
+                self.changes[-1]["beside"] = row.beside
+            return line
+        readings = {name: encode_reading(told) for name, told in readings_of(row).items()}
+        change = {"id": run.id, "beside": row.beside, "conditions": row.conditions, "readings": readings}
+        if not readings or changed(run, change, self.state.definition) == run:
+            return Line(row.where, ALREADY, run)
+        return Line(row.where, "replaced", self._record(change))
 
     def _by_equality(self, row: Row) -> Line | None:
         run = None if self._is_surely_new(row) else self.matcher.equal(row, replicates_only=self.options.replicate)
@@ -191,7 +211,7 @@ class Telling:
             self.warnings.append(Message(statement, "equal-replicate", "If that is a slip, call undo()."))
         return self._create(copy, "replicate")
 
-    def _beside(self, row: Row, first: Entry) -> Line | None:
+    def _side_by_side(self, row: Row, first: Entry) -> Line | None:
         """A further value in a run's row. It may answer a waiting replicate, unless that has a well of its own."""
         copy = self._copy(row, first)
         if first.well is None:

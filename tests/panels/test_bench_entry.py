@@ -1,7 +1,7 @@
 import threading
 
 import pytest
-from driving import campaign, click, field, fill, named, open_tab, plain, visible, words
+from driving import campaign, click, field, fill, messages, named, open_tab, plain, visible, words
 
 import hitlbo as h
 from hitlbo.panels.bench import suggesting
@@ -283,3 +283,40 @@ def test_a_blank_well_takes_a_reading_and_no_conditions_and_is_not_simulated():
     fill(panel, {"Run 2: yield": "0,2"})
     click(panel, "Save")
     assert opt.results["status"].tolist() == ["done", "blank"]
+
+
+@pytest.mark.parametrize("text", ["n.d.", "-", "pending"])
+def test_what_is_no_value_is_not_called_saved(text):
+    opt, panel = bench(2)
+    fill(panel, {"Run 1: yield": text, "Run 2: yield": "5", "Run 2: impurity": text})
+    click(panel, "Save")
+    assert messages(panel, "done") == ["Saved run 2."]
+    assert "No value was saved for run 1." in words(panel)
+    assert (field(panel, "Run 1: yield").value, opt.pending["id"].tolist()) == (text, [1])
+
+
+def test_a_refusal_goes_once_its_fields_are_mended():
+    _, panel = bench(2)
+    fill(panel, {"Run 1: yield": "8o", "Run 2: impurity": "150"})
+    click(panel, "Save")
+    fill(panel, {"Run 1: yield": "80", "Run 2: yield": "1"})
+    assert messages(panel, "error")
+    fill(panel, {"Run 2: impurity": "15"})
+    assert not messages(panel, "error")
+    fill(panel, {"Runs": "many"})
+    click(panel, "Suggest")
+    assert messages(panel, "error")
+    fill(panel, {"Runs": "2"})
+    assert not messages(panel, "error")
+
+
+def test_waiting_runs_that_a_revision_rules_out_are_marked_and_dropped_together():
+    opt = campaign(budget=10)
+    opt.ask(2, fixed={"solvent": "THF"})
+    opt.ask(1, fixed={"solvent": "DMF"})
+    with pytest.warns(h.HitlboWarning, match="rules out runs 1, 2"):
+        opt.revise([opt.parameters[0], h.Categorical("solvent", ["DMF", "water"])])
+    panel = opt.panel("bench")
+    assert words(panel).count("Ruled out: outside the levels of solvent (THF)") == 2
+    click(panel, "Drop runs 1 and 2, which the set-up rules out", times=2)
+    assert (opt.pending["id"].tolist(), opt.remaining) == ([3], 9)

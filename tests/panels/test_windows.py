@@ -6,6 +6,8 @@ import pytest
 from driving import campaign, click, field, fill, messages, named, open_tab, pulse, report, window, words
 
 import hitlbo as h
+from hitlbo import home
+from hitlbo.panels import setup_form
 
 SOURCES = [h.Source("flask", primary=True), h.Source("screen", cost=0.1, measures=["yield"])]
 PASTE = "Paste cells from a spreadsheet, with their row of headings"
@@ -223,3 +225,102 @@ def test_drafts_that_the_first_release_kept_are_taken_over(opt):
     assert values(panel, "Run 1: yield", "Run 1: Note") == ["61", "cloudy"]
     click(panel, "Save")
     assert opt.drafts == {"my own": "not a form"}
+
+
+def test_half_a_value_is_not_shown_or_saved_by_another_window(opt):
+    first, second = window(opt), window(opt)
+    report(first, field(first, "Run 1: yield"), "typing", "4")
+    pulse(second)
+    fill(second, {"Run 2: yield": "7"})
+    click(second, "Save")
+    assert opt.results["id"].tolist() == [2]
+    fill(first, {"Run 1: yield": "47.5"})
+    pulse(second)
+    assert values(second, "Run 1: yield") == ["47.5"]
+
+
+@pytest.mark.parametrize(("left", "opened_on"), [("", "4"), ("61", "61")])
+def test_a_value_is_not_saved_once_another_window_has_typed_on(opt, left, opened_on):
+    first = window(opt)
+    fill(first, {"Run 1: yield": left})
+    report(first, field(first, "Run 1: yield"), "typing", opened_on)
+    second = window(opt)
+    report(first, field(first, "Run 1: yield"), "typing", "47.")
+    click(second, "Save")
+    assert opt.results.empty
+
+
+def test_a_field_that_another_window_saves_says_so_and_keeps_its_typing(opt):
+    first = window(opt)
+    report(first, field(first, "Run 1: yield"), "typing", "4")
+    click(window(opt), "Save")
+    pulse(first)
+    assert "saved yield 4 for run 1" in words(first)
+    assert not field(first, "Run 1: yield").disabled
+
+
+def test_saving_spares_what_another_window_has_just_typed(opt):
+    first, second = window(opt), window(opt)
+    fill(first, {"Run 1: impurity": "2"})
+    fill(second, {"Run 1: yield": "7"})
+    click(second, "Save")
+    assert values(window(opt), "Run 1: impurity") == ["2"]
+
+
+@pytest.mark.parametrize("button", ["Correct run 1 to this", "Discard it"])
+def test_typing_for_a_run_that_a_sheet_answers_waits_until_it_is_dealt_with(opt, button):
+    panel, planned = window(opt), opt.pending["temperature"][0]
+    click(panel, "More")
+    typed = {"temperature (°C) as run": "83", "Note": "drifted", "yield": "61,5", "yield by screen": "50"}
+    fill(panel, {f"Run 1: {label}": text for label, text in typed.items()})
+    open_tab(panel, "Spreadsheets")
+    fill(panel, {PASTE: "id\tyield\timpurity\tnote\n1\t61.5\t2\tHPLC 2"})
+    click(panel, "Save these rows")
+    reloaded = window(opt)
+    for each in (panel, reloaded):
+        assert all(text in words(each) for text in ("temperature 83", "note drifted", "yield by screen 50"))
+        assert "yield 61,5" not in words(each)
+    click(reloaded, button, times=2)
+    saved = [[83, 61.5, "HPLC 2; drifted"], [83, 50, ""]] if "Correct" in button else [[planned, 61.5, "HPLC 2"]]
+    assert opt.results[["temperature", "yield", "note"]].to_numpy().tolist() == saved
+    assert "typed here" not in words(reloaded) + words(window(opt))
+
+
+def test_a_cheap_reading_is_retyped_with_its_conditions_in_one_event(opt):
+    panel = window(opt)
+    click(panel, "More")
+    fill(panel, {"Run 1: temperature (°C) as run": "66", "Run 1: yield by screen": "70"})
+    click(panel, "Save")
+    opt.correct(3, {"label": "vial 12"})
+    pulse(panel)
+    before = len(opt.history)
+    fill(panel, {"Run 1: temperature (°C) as run": "81", "Run 1: yield by screen": "72", "Run 2: yield": "5"})
+    click(panel, "Save")
+    assert opt.results[["id", "yield"]].to_numpy().tolist() == [[2, 5], [3, 72]]
+    assert (opt.snapshot().run(3).conditions["temperature"], len(opt.history)) == (81, before + 1)
+    opt.undo(before + 1)
+    assert opt.results[["temperature", "yield"]].to_numpy().tolist() == [[66, 70]]
+    opt.tell({"id": 1, "temperature": 91})
+    assert "yield by screen: 70, at temperature 66 °C" in words(window(opt))
+
+
+def test_the_source_holds_for_one_typed_run_and_is_named(opt):
+    panel = window(opt)
+    open_tab(panel, EXTRA)
+    fill(panel, {"Measured by": "screen", "temperature (°C)": "40", "solvent": "THF", "yield": "8"})
+    click(panel, "Save run")
+    assert messages(panel) == ["Saved run 3, measured by screen."]
+    fill(panel, {"temperature (°C)": "40", "solvent": "THF", "yield (%)": "9"})
+    click(panel, "Save run")
+    assert opt.results["source"].tolist() == ["screen", "flask"]
+
+
+def test_two_new_campaigns_in_one_folder_keep_their_own_typing(tmp_path):
+    for form, name in {"a1": "time", "b2": "heat"}.items():
+        fill(setup_form(tmp_path, form), {"Parameter 1: Name": name})
+    assert home.unfinished_forms(tmp_path) == {"a1": "time", "b2": "heat"}
+    panel = setup_form(tmp_path, "a1")
+    fill(panel, {"Parameter 1: From": "1", "Parameter 1: To": "9", "Objective 1: Name": "y"})
+    click(panel, "Create campaign")
+    assert panel.optimizer.parameters[0].name == "time"
+    assert home.unfinished_forms(tmp_path) == {"b2": "heat"}

@@ -116,6 +116,7 @@ def test_volumes_give_way_to_the_campaigns_own_names_and_an_overfilled_run_has_n
     definition = define(parameters, [Y], constraints=[h.Stocks({"Mg": 100, "K": 50}, volume=20, top_up="water")])
     run = {"s": "DMF", "Mg": 10, "K": 25}
     assert definition.calculated(run) == {"Mg_volume": 2, "K_stock_volume": 10, "water_volume": 8}
-    assert definition.calculated(run | {"s": "THF"}) == {"Mg_volume": 2, "K_stock_volume": 0, "water_volume": 18}
+    without = definition.blanked(run | {"s": "THF"})
+    assert definition.calculated(without) == {"Mg_volume": 2, "K_stock_volume": 0, "water_volume": 18}
     assert pd.isna(definition.calculated(run | {"K": 50})["water_volume"])
     assert [how for _, how in definition.breaches(run | {"K": 50})] == ["the stocks take 22 µL"]

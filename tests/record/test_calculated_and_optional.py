@@ -108,3 +108,25 @@ def test_volumes_fill_the_well():
     runs = opt.ask(3, plate=6, blanks=1).dropna(subset="Mg")
     assert (runs["Mg_volume"] * 500 / 20).tolist() == pytest.approx(runs["Mg"].tolist())
     assert (runs["Mg_volume"] + runs["water_volume"]).tolist() == pytest.approx([20] * 3)
+
+
+def test_a_narrowed_condition_leaves_old_runs_as_they_were_run(tmp_path):
+    def parameters(*salts):
+        amount = h.Continuous("amount", 1, 20, only_if={"additive": list(salts)})
+        return [h.Categorical("additive", ["none", "LiCl", "TBAB"]), amount, TIME, DOSE]
+
+    stocks = h.Stocks({"amount": 100}, volume=20, top_up="water")
+    opt = h.Optimizer(parameters("LiCl", "TBAB"), OBJECTIVES[:1], constraints=[stocks], path=tmp_path / "c")
+    old = [{"additive": "TBAB", "amount": amount, "time": 2, "y": amount} for amount in (5, 10)]
+    opt.tell(old)
+    with pytest.warns(h.HitlboWarning, match="amount no longer applies in runs 1, 2"):
+        opt.revise(parameters("LiCl"))
+    opt.revise(rename={"time": "hours"})
+    opt = h.Optimizer.open(opt.path)
+    assert cells(opt.results, "amount", "dose", "amount_volume", "water_volume") == [[5, 10, 1, 19], [10, 20, 2, 18]]
+    opt.export(sheet := tmp_path / "runs.xlsx")
+    assert opt.tell(old[::-1]).skipped == [2, 1]
+    assert opt.tell(sheet).skipped == [1, 2]
+    opt.correct(1, {"amount": 15})
+    opt.correct(2, {"additive": "none"})
+    assert cells(opt.results, "amount", "amount_volume") == [[15, 3], [None, 0]]

@@ -37,6 +37,7 @@ new MutationObserver(() => {
   if (!campaign || document.title === `${campaign.name} · hitlbo`) return;
   const address = new URL(location);
   address.searchParams.set("campaign", new URLSearchParams(campaign.query).get("campaign"));
+  address.searchParams.delete("form");
   history.replaceState(null, "", address);
   document.title = `${campaign.name} · hitlbo`;
 }).observe(document.getElementById("rendered_cells"), { childList: true, subtree: true });

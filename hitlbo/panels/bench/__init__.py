@@ -4,6 +4,7 @@ import ipywidgets as w
 
 from hitlbo.panels import controls
 from hitlbo.panels.bench.extra_run import ExtraRun
+from hitlbo.panels.bench.leftovers import Leftovers
 from hitlbo.panels.bench.plate_readings import PlateReadings
 from hitlbo.panels.bench.printing import Printing
 from hitlbo.panels.bench.sheet_entry import SheetEntry
@@ -20,4 +21,5 @@ def bench_part(session: Session) -> w.Widget:
         "Print and plate map": Printing,
         "Plate readings": PlateReadings,
     }
-    return controls.styled(LazyTabs(session, parts), "hl-pills")
+    tabs = controls.styled(LazyTabs(session, parts), "hl-pills")
+    return controls.column([Leftovers(session), session.banner, tabs])

@@ -114,7 +114,9 @@ class ExtraRun(w.VBox):
         state, conditions = self._session.state, self._understood()
         started = any(value is not None for value in conditions.values())
         unused = sorted(state.definition.inactive(conditions)) if started else []
-        self._implied.value = recipes.calculated_html(state, conditions) + recipes.unused_html(unused)
+        self._implied.value = recipes.calculated_html(
+            state, state.definition.blanked(conditions)
+        ) + recipes.unused_html(unused)
 
     def _copy_conditions(self) -> None:
         if text := self._like.value.strip():
@@ -142,6 +144,7 @@ class ExtraRun(w.VBox):
             return
         rows = NamedRows({"this run": row | {"source": self._source.value}})
         if record(self._session, self._offers, rows, **{name: tick.value for name, tick in self._ticks.items()}):
-            for part in ("conditions", "values", "ticks"):
-                self._drafts[part].clear()
+            # The source goes back too, or the next real run would be filed as an estimate.
+            for drafts in self._drafts.values():
+                drafts.clear()
             self._like.value = ""

@@ -64,4 +64,4 @@ class Intake(CampaignFlow[Receipt]):
 
     def _commit(self, answers: dict[str, Any]) -> bool:
         results, options = self._read(self._contents(), self._arguments(answers))
-        return record(self._session, self._offers, results, **options)
+        return record(self._session, self._offers, results, **options) is not None

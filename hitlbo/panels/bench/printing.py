@@ -9,11 +9,12 @@ import ipywidgets as w
 from hitlbo.errors import HitlboError
 from hitlbo.panels import controls, files
 from hitlbo.panels.bench.plate_map import mappable, plate_map_html
+from hitlbo.panels.bench.recording import runs_named
 from hitlbo.panels.drafts import Drafts
 from hitlbo.panels.session import Session
 from hitlbo.panels.wording import worded
 from hitlbo.plates import HANDLERS, PLAIN, USUAL_EXCESS, pick_list, plate_title, stock_totals, suffix_for
-from hitlbo.problem.runs import Run
+from hitlbo.problem.runs import Run, ruled_out
 from hitlbo.report.markup import caution, fragment, joined, table_html
 from hitlbo.report.paper import printable
 from hitlbo.report.plates import plates_of
@@ -24,6 +25,7 @@ from hitlbo.sheets import parse_number
 PAPER_STYLE = (resources("hitlbo.panels.bench") / "paper.css").read_text(encoding="utf-8")
 NOTHING = '<div class="hl-empty">Nothing to print. Press Suggest under Runs to do first.</div>'
 NO_WELLS = "These runs have no wells. For a map, choose a Plate under Options before you press Suggest."
+DROP = "Runs to do says why, and has a button to drop such runs."
 EVERYTHING = ""
 EXCESS, MOST_EXCESS = "Excess (%)", 200
 
@@ -67,6 +69,8 @@ class Printing(w.VBox):
         self._links.value, self._remarks.value, self._paper.value = "", "", "" if waiting else NOTHING
         if not waiting:
             return
+        if stranded := [run.id for run in waiting if ruled_out(run, state.definition)]:
+            self._remarks.value = str(caution(f"The set-up rules out {runs_named(stranded)}. {DROP}"))
         table = runs_table(state, waiting, with_volumes=False)
         if not any(run.note for run in waiting):
             table.insert(table.shape[1], "note", "", allow_duplicates=True)
@@ -98,7 +102,7 @@ class Printing(w.VBox):
             self._links.value += " " + files.download_link(
                 "Pick list", f"{name} pick list{suffix_for(handler)}", content
             )
-        self._remarks.value = str(joined(caution(worded(warning)) for warning in warnings))
+        self._remarks.value += str(joined(caution(worded(warning)) for warning in warnings))
 
     def _pipetting_html(self, runs: list[Run]) -> str:
         state, plates = self._session.state, defaultdict(list)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from hitlbo.telling.receipt import Receipt
 
 MOST_NAMED = 8
+_WITHOUT_VALUE = {"pending": ", to be done", "partial": ", with no value"}
 
 
 def runs_named(ids: Sequence[int]) -> str:
@@ -49,26 +51,33 @@ class Offers(w.HBox):
         return button
 
 
-def record(session: Session, offers: Offers, results: Any, confirmation: str = "", **options: Any) -> bool:
-    """Tell the campaign, and show the outcome, or the caller's own `confirmation` of it. True if all went in."""
+def record(
+    session: Session, offers: Offers, results: Any, confirm: Callable[[Receipt], str] | None = None, **options: Any
+) -> Receipt | None:
+    """Tell the campaign, and show the outcome, or the words that `confirm` has for it. None if it was refused."""
     receipt = None
     session.banner.clear()
     offers.make({})
     with session.banner.catching():
         receipt = session.optimizer.tell(results, again=True, seen=session.state.version, **options)
-        session.banner.say(confirmation or _outcome(receipt))
+        if said := confirm(receipt) if confirm else _outcome(receipt, len(session.state.sources) > 1):
+            session.banner.say(said)
     if receipt is None:
         session.banner.add("Nothing was saved. What you entered is still here.", "error")
-        return False
-    offers.make(_corrections(session, receipt))
-    return True
+    else:
+        offers.make(_corrections(session, receipt))
+    return receipt
 
 
-def _outcome(receipt: Receipt) -> str:
-    saved = f"Saved {runs_named(receipt.recorded)}." if receipt.recorded else "Nothing new to save."
+def _outcome(receipt: Receipt, with_sources: bool) -> str:
+    recorded, kinds = set(receipt.recorded), defaultdict(list)
+    for run in {run.id: run for run in receipt.runs if run.id in recorded}.values():
+        source = f", measured by {run.source}" if with_sources else ""
+        kinds[source if run.readings else _WITHOUT_VALUE.get(run.status, f", as {run.status}")].append(run.id)
+    saved = [f"Saved {runs_named(ids)}{kind}." for kind, ids in kinds.items()] or ["Nothing new to save."]
     known = [run_id for run_id in dict.fromkeys(receipt.skipped) if run_id not in receipt.still_to_do]
     others = {"Already recorded": known, "Still to do": receipt.still_to_do}
-    return " ".join([saved, *(f"{what}: {runs_named(ids)}." for what, ids in others.items() if ids)])
+    return " ".join([*saved, *(f"{what}: {runs_named(ids)}." for what, ids in others.items() if ids)])
 
 
 def _corrections(session: Session, receipt: Receipt) -> dict[str, Action]:

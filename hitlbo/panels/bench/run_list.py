@@ -1,17 +1,19 @@
 """The pages of waiting runs, and what has been typed on them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 
 import ipywidgets as w
 
 from hitlbo.errors import HitlboError
 from hitlbo.panels import controls
 from hitlbo.panels.bench.run_row import RunRow, heading_html
-from hitlbo.panels.bench.typed_runs import field_names
+from hitlbo.panels.bench.typed_runs import RUN_FORM
 from hitlbo.panels.drafts import Drafts
 from hitlbo.panels.pager import Pager
 from hitlbo.panels.session import Action, Session
+from hitlbo.problem.names import listing
 from hitlbo.problem.runs import Run
 from hitlbo.report.text import typed
 
@@ -37,7 +39,7 @@ class RunList(w.VBox):
         session.draft_store.listeners.append(self._draw)
 
     def drafts(self, run_id: int) -> Drafts:
-        return Drafts(self._session, f"run {run_id}")
+        return Drafts(self._session, f"{RUN_FORM}{run_id}", partial(self._unmark, run_id))
 
     def entered(self, run_id: int) -> dict[str, str]:
         """What is in the run's fields, or was when its page was left."""
@@ -51,9 +53,12 @@ class RunList(w.VBox):
 
     def typing(self) -> tuple[Typing, list[int]]:
         """What may be saved, and the runs on other pages whose drafts are not as this window last showed them."""
-        shown = {run_id: self.entered(run_id) for run_id in self.runs}
+        store, shown = self._session.draft_store, {run_id: dict(self.entered(run_id)) for run_id in self.runs}
         with suppress(HitlboError):  # saving will say what is wrong with the file
-            self._session.draft_store.exchange()
+            store.exchange()
+        for run_id, texts in shown.items():
+            for name in [name for name in texts if store.is_being_typed_elsewhere((f"{RUN_FORM}{run_id}", name))]:
+                del texts[name]
         unseen = [i for i in self.runs if i not in self._page and self.drafts(i).typed != shown[i]]
         typing = {run_id: texts for run_id, texts in shown.items() if texts and run_id not in unseen}
         return typing, [run_id for run_id in unseen if self.drafts(run_id).typed]
@@ -65,34 +70,46 @@ class RunList(w.VBox):
             self._pager.turn_to(places[0])
         self._draw()
 
+    def _unmark(self, run_id: int, name: str) -> None:
+        """The refusal goes once the last of its fields has been changed."""
+        if run_id in self._faulty:
+            self._faulty[run_id] &= self.drafts(run_id).typed.keys() - {name}
+            self._rows[run_id].mark(self._faulty[run_id])
+        if not any(self._faulty.values()):
+            self._session.banner.clear_errors()
+
     def _follow(self) -> None:
         state = self._session.state
         self._once_pending.update(run.id for run in state.waiting)
-        partial = [run for run in state.finished if run.status == "partial"]
-        runs = state.waiting + [r for r in partial if r.source == state.primary.name or r.id in self._once_pending]
+        partly = [run for run in state.finished if run.status == "partial"]
+        self._once_pending.update(run.id for run in partly if self.drafts(run.id).typed)
+        runs = state.waiting + [r for r in partly if r.source == state.primary.name or r.id in self._once_pending]
         # Old runs that lack a value go last, but a run keeps its place as its values come in.
         runs.sort(key=lambda run: (run.id not in self._once_pending, run.id))
-        before, self.runs = self.runs, {run.id: run for run in runs}
-        for run_id in sorted(before.keys() - self.runs.keys()):
-            recorded = state.by_id[run_id].readings if run_id in state.by_id else {}
-            unsaved = [name for name, text in self.drafts(run_id).typed.items() if text != typed(recorded.get(name))]
-            self._warn_of_unsaved(run_id, unsaved, "is no longer waiting")
+        self._tell_of_overtaking()
+        self.runs = {run.id: run for run in runs}
         declared = (state.parameters, state.measures, state.sources)
         if declared != self._declared:
             self._turn_to([])
             self._declared, self._rows = declared, {}
             self._heading.value = heading_html(state)
-            for run_id in self.runs:
-                unsaved = sorted(self.drafts(run_id).typed.keys() - field_names(state))
-                self._warn_of_unsaved(run_id, unsaved, "has other fields since the set-up changed")
         controls.show(self, bool(runs))
         self._draw()
 
-    def _warn_of_unsaved(self, run_id: int, names: Iterable[str], cause: str) -> None:
-        """Typing whose field has gone must not go without a word."""
-        if texts := ", ".join(f"{name} {self.drafts(run_id).typed[name]}" for name in names):
+    def _tell_of_overtaking(self) -> None:
+        """A field must not lock, or go, under the person's hands without a word."""
+        state, store = self._session.state, self._session.draft_store
+        overtaken = [
+            f"{name} {typed(reading)} for run {run.id}"
+            for run in self.runs.values()
+            for name, reading in state.by_id.get(run.id, run).readings.items()
+            if name not in run.readings and store.was_typed_here((f"{RUN_FORM}{run.id}", name))
+        ]
+        if overtaken:
             self._session.banner.add(
-                f"Run {run_id} {cause}. Compare Results with what was typed here: {texts}.", "warning"
+                f"While you were typing here, another window or a sheet saved {listing(overtaken, 4)}. "
+                "If that is wrong, press Edit beside the run under Results.",
+                "warning",
             )
 
     def _turn_page(self) -> None:

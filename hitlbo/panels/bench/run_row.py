@@ -10,7 +10,7 @@ from hitlbo.panels.bench.typed_runs import cheap_key, cheap_runs_beside
 from hitlbo.panels.drafts import Drafts
 from hitlbo.panels.grade_buttons import width_of, with_buttons
 from hitlbo.problem import Grade, Response
-from hitlbo.problem.runs import Run
+from hitlbo.problem.runs import Run, ruled_out
 from hitlbo.report.markup import pairs_html
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.text import cell, heading, titled, typed, with_unit
@@ -95,10 +95,10 @@ class RunRow(w.VBox):
 
     def _show_recorded(self) -> None:
         definition, conditions = self._state.definition, self.run.conditions
-        inactive = definition.inactive(conditions)
+        unused = {name for name in definition.inactive(conditions) if conditions.get(name) is None}
         controls.show(self._buttons[FINISH], self.run.status == "partial")
         for name in definition.parameter.keys() & self._fields.keys():
-            self._fields[name].placeholder = recipes.NOT_USED if name in inactive else cell(conditions.get(name))
+            self._fields[name].placeholder = recipes.NOT_USED if name in unused else cell(conditions.get(name))
         beside = cheap_runs_beside(self._state, self.run)
         for source, measure in self._state.cheap_readings:
             if field := self._fields.get(cheap_key(source, measure.name)):
@@ -128,16 +128,25 @@ def _blank_html(state: Snapshot) -> str:
     return pairs_html({f"volume of {name}": with_unit(cell(volumes[at]), units[at]) for name, at in held.items()})
 
 
+def _unlike(state: Snapshot, cheap: Run, run: Run) -> str:
+    """A run may be moved after its cheap reading was taken, and only the person knows whether that moved too."""
+    own, theirs = state.recipe(run), state.recipe(cheap)
+    differing = [name for name in state.definition.settings if own[name] != theirs[name]]
+    return "".join(f", at {name} {theirs[name] or recipes.NOT_USED}" for name in differing)
+
+
 def _recipe_html(state: Snapshot, run: Run) -> str:
     tags = [run.source] if len(state.sources) > 1 else []
     for source, other in cheap_runs_beside(state, run).items():
         for name, reading in other.readings.items():
             if name in state.definition.objective:
                 value = with_unit(typed(reading), state.definition.unit_of(name, source))
-                tags.append(f"{cheap_key(source, name)}: {value}")
+                tags.append(f"{cheap_key(source, name)}: {value}{_unlike(state, other, run)}")
     why = run.why if run.status == "pending" else "Some values are still to come."
     about = " · ".join(filter(None, [run.label, run.batch, why, run.note and f"Note: {run.note}"]))
     marks = "".join(f'<span class="hl-tag">{escape(tag)}</span>' for tag in tags)
+    if run.status == "pending" and (reasons := ruled_out(run, state.definition)):
+        marks = f'<span class="hl-tag hl-caution">Ruled out: {escape("; ".join(reasons))}</span>{marks}'
     well = f"<small>{escape(recipes.well_of(run))}</small>" if run.well else ""
     calculated = _blank_html(state) if run.blank else recipes.calculated_html(state, run.conditions)
     return (

@@ -1,4 +1,4 @@
-"""What the typing beside the waiting runs comes to: rows to tell, and cheap readings to correct."""
+"""What the typing beside the waiting runs comes to, as rows to tell."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -9,6 +9,10 @@ from hitlbo.panels.bench.recording import runs_named
 from hitlbo.problem.runs import Run
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.sheets import NamedRows
+from hitlbo.telling.receipt import Receipt
+
+RUN_FORM = "run "
+"""With a run's id, the name of the drafts that are typed beside it."""
 
 
 def cheap_key(source: str, objective: str) -> str:
@@ -28,36 +32,40 @@ def details(state: Snapshot, typed: Mapping[str, str]) -> dict[str, str]:
 
 def cheap_runs_beside(state: Snapshot, run: Run) -> dict[str, Run]:
     """By source, the cheap result that was entered beside this run. Others at its conditions stand on their own."""
-    label = _label_beside(run)
-    return {other.source: other for other in state.cheap if other.label == label and other.source != run.source}
-
-
-def _label_beside(run: Run) -> str:
-    return f"for run {run.id}"
+    return {other.source: other for other in state.cheap if other.beside == run.id and other.source != run.source}
 
 
 class TypedRuns:
-    """`rows` are told in one go. A cheap source's value is a run of its own, which typing it again corrects."""
+    """`rows` are told as one event. A cheap source's value is a run of its own, which typing it again replaces."""
 
     def __init__(self, state: Snapshot, typing: Mapping[int, Mapping[str, str]]) -> None:
-        self._state = state
+        self._state, self._typing = state, typing
         self.rows = NamedRows()
-        self.corrections: list[tuple[Run, Run, dict[str, str]]] = []
-        """The waiting run, the cheap run beside it, and the new values of that one."""
         self._origins: list[tuple[int, str | None]] = []
         """For each row, the run beside which it was typed, and its source if that is another."""
-        self._measured: list[int] = []
-        self._annotated: list[int] = []
-        self._screened: dict[str, list[int]] = defaultdict(list)
         for run_id, typed in typing.items():
             self._add(state.by_id[run_id], typed)
 
-    @property
-    def confirmation(self) -> str:
-        sentences = [f"Saved {runs_named(self._measured)}."] if self._measured else []
-        sentences += [f"Saved what {source} gave for {runs_named(ids)}." for source, ids in self._screened.items()]
-        if self._annotated:
-            sentences.append(f"Saved the note or conditions of {runs_named(self._annotated)}, with no result yet.")
+    def unanswered(self, receipt: Receipt) -> list[int]:
+        """The runs for which only such things as n.d. were typed, so that no value is recorded."""
+        own = [run for (_, source), run in zip(self._origins, receipt.runs, strict=True) if source is None]
+        typed = {run.id: self._typing[run.id].keys() & self._state.definition.measured for run in own}
+        return [run.id for run in own if typed[run.id] and typed[run.id].isdisjoint(run.readings)]
+
+    def confirmation(self, receipt: Receipt) -> str:
+        """From what was recorded, which may be less than was typed."""
+        measured, annotated, screened = [], [], defaultdict(list)
+        for (run_id, source), run in zip(self._origins, receipt.runs, strict=True):
+            if source and run.readings:
+                screened[source].append(run_id)
+            elif not source and self._typing[run_id].keys() & run.readings.keys():
+                measured.append(run_id)
+            elif not source and run_id in receipt.recorded:
+                annotated.append(run_id)
+        sentences = [f"Saved {runs_named(measured)}."] if measured else []
+        sentences += [f"Saved what {source} gave for {runs_named(ids)}." for source, ids in screened.items()]
+        if annotated:
+            sentences.append(f"Saved the note or conditions of {runs_named(annotated)}, with no result yet.")
         return " ".join(sentences)
 
     def fields_at_fault(self, faults: Iterable[Fault]) -> dict[int, set[str]]:
@@ -77,19 +85,14 @@ class TypedRuns:
         if values or about:
             self.rows[f"run {run.id}"] = {"id": run.id, **about, **values}
             self._origins.append((run.id, None))
-            (self._measured if values else self._annotated).append(run.id)
         by_source: dict[str, dict[str, str]] = defaultdict(dict)
         for source, measure in self._state.cheap_readings:
             if text := typed.get(cheap_key(source, measure.name)):
                 by_source[source][measure.name] = text
         for source, readings in by_source.items():
-            if earlier := cheap_runs_beside(self._state, run).get(source):
-                self.corrections.append((run, earlier, readings))
-            else:
-                row = self._conditions(run, typed) | readings | {"source": source, "label": _label_beside(run)}
-                self.rows[f"run {run.id} by {source}"] = row
-                self._origins.append((run.id, source))
-                self._screened[source].append(run.id)
+            where, about_it = f"run {run.id} by {source}", {"source": source, "label": f"for run {run.id}"}
+            self.rows[where], self.rows.beside[where] = self._conditions(run, typed) | readings | about_it, run.id
+            self._origins.append((run.id, source))
 
     def _conditions(self, run: Run, typed: Mapping[str, str]) -> dict[str, Any]:
         return {name: typed.get(name, run.conditions.get(name)) for name in self._state.definition.parameter}

@@ -10,12 +10,13 @@ import pandas as pd
 from hitlbo.errors import HitlboError
 from hitlbo.panels import controls
 from hitlbo.panels.bench.recording import Offers, record, runs_named
-from hitlbo.panels.bench.run_list import RunList
+from hitlbo.panels.bench.run_list import RunList, Typing
 from hitlbo.panels.bench.run_row import FINISH
 from hitlbo.panels.bench.suggesting import Suggesting
-from hitlbo.panels.bench.typed_runs import TypedRuns, cheap_key, details
+from hitlbo.panels.bench.typed_runs import TypedRuns, details
 from hitlbo.panels.grade_buttons import KEYS
 from hitlbo.panels.session import Action, Session
+from hitlbo.problem.runs import ruled_out
 from hitlbo.report.text import cell
 from hitlbo.sheets import NamedRows
 
@@ -39,9 +40,10 @@ class Waiting(w.VBox):
         self._measure = controls.button("Simulate results", session.guard(self._simulate))
         self._list, self._advice = RunList(session, self._endings), controls.hint("")
         self._finish_all = controls.button("", session.guard(lambda: self._finish(self._partly_measured())))
+        self._drop_all = controls.button("", session.guard(self._drop_ruled_out))
         # The buttons stay above everything that comes and goes, so that they never move under the pointer.
         toolbar = controls.row([self._suggesting, self._measure, self._save], "hl-centred")
-        below = [self._offers, self._list, self._advice, controls.row([self._finish_all])]
+        below = [self._offers, self._list, self._advice, controls.row([self._finish_all, self._drop_all])]
         super().__init__([toolbar, self._suggesting.options, session.banner, *below])
         controls.form(self, self._save)
         session.on_change(self._point_ahead)
@@ -55,6 +57,9 @@ class Waiting(w.VBox):
         partly = self._partly_measured()
         self._finish_all.description = f"Stop waiting for the rest of {runs_named(partly)}" if partly else ""
         controls.show(self._finish_all, bool(partly))
+        stranded = self._ruled_out()
+        self._drop_all.description = f"Drop {runs_named(stranded)}, which the set-up rules out" if stranded else ""
+        controls.show(self._drop_all, bool(stranded))
         spent = state.remaining < min(source.cost for source in state.sources) * (1 - 1e-9)
         typing = f"{TYPING} {KEYS}" if state.definition.grades else TYPING
         advice = typing if waiting else SPENT if spent else NEXT if state.finished else FIRST
@@ -64,10 +69,9 @@ class Waiting(w.VBox):
         banner = self._session.banner
         typing, unseen = self._list.typing()
         typed = TypedRuns(self._session.state, typing)
-        if typed.rows or typed.corrections:
-            banner.clear()
-            if not typed.rows or record(self._session, self._offers, typed.rows, typed.confirmation, as_run=True):
-                self._clear_and_correct(list(typing), typed)
+        if typed.rows:
+            if receipt := record(self._session, self._offers, typed.rows, typed.confirmation, as_run=True):
+                self._clear_saved(typing, typed.unanswered(receipt))
             self._list.mark(typed.fields_at_fault(banner.faults))
         elif not any(tone == "done" for tone, _ in banner.messages):  # or this is the second click of two
             banner.say("Nothing to save on this page. Type a measured value beside a run first.", "info")
@@ -79,18 +83,25 @@ class Waiting(w.VBox):
             )
         self._session.refresh()  # after a refusal too, since another window may have been there first
 
-    def _clear_and_correct(self, ids: list[int], typed: TypedRuns) -> None:
-        """A correction is an event of its own, so its typing stays until it too has gone in."""
-        due = {(run.id, cheap_key(cheap.source, name)) for run, cheap, values in typed.corrections for name in values}
-        for run_id in ids:
-            drafts = self._list.drafts(run_id)
-            drafts.update({name: None for name in drafts.typed if (run_id, name) not in due})
-        numbers = self._session.state.definition.numbers
-        for run, cheap, values in typed.corrections:
-            whole = values | dict.fromkeys(f"{name}_error" for name in values if name in numbers)
-            self._optimizer.correct(cheap.id, whole, "typed again", again=True, seen=self._session.state.version)
-            self._list.drafts(run.id).update({cheap_key(cheap.source, name): None for name in values})
-            self._session.banner.add(f"Corrected what {cheap.source} gave for run {run.id}.", "done")
+    def _clear_saved(self, typing: Typing, unanswered: list[int]) -> None:
+        """What another window has typed in the meantime was not saved, and stays."""
+        measured = self._session.state.definition.measured
+        for run_id, texts in typing.items():
+            drafts, kept = self._list.drafts(run_id), measured if run_id in unanswered else ()
+            saved = [name for name, text in texts.items() if drafts.typed.get(name) == text and name not in kept]
+            drafts.update(dict.fromkeys(saved))
+        if unanswered:
+            advice = "If a run gave no number at all, press More beside it, and then Failed."
+            self._session.banner.add(f"No value was saved for {runs_named(unanswered)}. {advice}", "warning")
+
+    def _ruled_out(self) -> list[int]:
+        state = self._session.state
+        return [run.id for run in state.waiting if ruled_out(run, state.definition)]
+
+    def _drop_ruled_out(self) -> None:
+        if ids := self._ruled_out():  # or this is the second click of two
+            rows = NamedRows({f"run {run_id}": {"id": run_id, "status": "cancelled"} for run_id in ids})
+            record(self._session, self._offers, rows, lambda _: f"Dropped {runs_named(ids)}, at no cost.")
 
     def _endings(self, run_id: int) -> dict[str, Action]:
         actions = {text: partial(self._end, run_id, *ending) for text, ending in ENDINGS.items()}
@@ -120,9 +131,8 @@ class Waiting(w.VBox):
             return
         about = details(self._session.state, self._list.entered(run_id))
         rows = NamedRows({f"run {run_id}": {"id": run_id, "status": status, **about}})
-        if record(self._session, self._offers, rows, f"Run {run_id} is marked as {in_words}.", as_run=True):
+        if record(self._session, self._offers, rows, lambda _: f"Run {run_id} is marked as {in_words}.", as_run=True):
             self._list.drafts(run_id).update(dict.fromkeys(about))
-            del self._list.runs[run_id]
             seen = self._optimizer.snapshot().version
             self._offers.make({f"Bring back run {run_id}": partial(self._bring_back, run_id, seen)})
         self._session.refresh()

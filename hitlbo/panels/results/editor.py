@@ -73,7 +73,7 @@ class RunEditor(w.VBox):
             self.run_id = NO_RUN
         else:
             self._fill(_labels_and_texts(state, run))
-            unused = sorted(state.definition.inactive(run.conditions))
+            unused = sorted(name for name in state.definition.inactive(run.conditions) if run.conditions[name] is None)
             self._implied.value = recipes.calculated_html(state, run.conditions) + recipes.unused_html(unused)
             # Buttons keep their places, so that the second half of a double click cannot land on the opposite action.
             self.exclude.disabled = run.status == "excluded"

@@ -35,7 +35,6 @@ ADVICE: Advice = {
     "bad-belief": "",
     "unknown-source": "Add it under Sources, or give the column another role.",
     "unknown-status": "Say above what it means, or give the column another role.",
-    "respelt-level": "If they are the same, undo this under Results, and answer the form's question with Yes.",
     "columns-not-understood": _ROLE,
     "surprise": "Correct it in the file, or later under Results.",
     "column-ignored": "",

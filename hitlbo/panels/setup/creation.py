@@ -1,7 +1,6 @@
 """The set-up form of a campaign that does not exist yet."""
 
 import itertools
-import json
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -26,6 +25,7 @@ from hitlbo.panels.setup.uploads.old_runs import OldRuns, Target
 from hitlbo.panels.setup.uploads.table import FormSheet
 from hitlbo.panels.sheet_flow.campaign_flow import PAST
 from hitlbo.problem import Source
+from hitlbo.problem.names import listing
 from hitlbo.problem.values import Level
 from hitlbo.rewording import reworded
 
@@ -35,10 +35,15 @@ _FIRST = {"parameters": kinds.PARAMETERS[0], "objectives": kinds.OBJECTIVES[0], 
 
 
 class Creation(Form):
-    """`path` is the campaign's file, or the folder for one. `created` gets the campaign, and a banner of warnings."""
+    """`path` is the campaign's file, or the folder for one. `created` gets the campaign, and a banner of warnings.
 
-    def __init__(self, path: Path | None, created: Callable[[Optimizer, Banner], None]) -> None:
-        super().__init__()
+    Forms for one folder share their typing only if they have the same `form`.
+    """
+
+    def __init__(self, path: Path | None, created: Callable[[Optimizer, Banner], None], form: str = "") -> None:
+        self._keeper = home.FormDrafts(path, form)
+        super().__init__(DraftStore(self._keeper))
+        self._names: str | None = None
         self._created, self._done = created, False
         self._place, self._is_named = path, path is not None and not path.is_dir()
         self._tried_for: object = None
@@ -47,8 +52,8 @@ class Creation(Form):
         self._file = self.inputs.add(FILE, controls.text_field(FILE, name, placeholder=if_blank))
         controls.show(controls.styled(self._file, "hl-medium"), not self._is_named)
         self._record = self.inputs.add(RECORD, controls.tick_box(RECORD, True))
-        self._sheet = OldRuns(self._place, self._take_tables, self._target)
-        self._candidates = Candidates(self._place, self._take_tables)
+        self._sheet = OldRuns(self.draft_store, self._take_tables, self._target)
+        self._candidates = Candidates(self.draft_store, self._take_tables)
         self._tables: tuple[FormSheet[Any], ...] = (self._sheet, self._candidates)
         create = controls.button("Create campaign", self._create, primary=True)
         resumed = w.HTML('<div class="hl-message hl-info">This is the form as you left it.</div>')
@@ -56,11 +61,14 @@ class Creation(Form):
         self._hunch = HunchFields(self.inputs.add)
         self.lay_out([self._notice, *self._tables], [self._file, create, self._record], [])
         self.sections["parameters"].children += (self._hunch.opener, self._hunch)
-        self._resume(json.loads(home.kept_form(self._place) or "{}"))
+        self._resume(self.kept())
 
     def keep(self, draft: Draft) -> None:
-        edited = not self._done and any(edits for rows in draft.values() for edits in rows.values())
-        home.keep_form(self._place, json.dumps(draft) if edited else "")
+        names = "" if self._done else listing((row.name for row in self.named_rows() if row.name), 6)
+        super().keep({} if self._done else draft)
+        if names != self._names:
+            self._names = names
+            self._keeper.save_drafts({home.FORM_TITLE: names})
 
     def without_field(self) -> dict[str, Any]:
         table = self._candidates.arguments(self.renaming())
@@ -174,7 +182,7 @@ class Creation(Form):
             optimizer = self._started()
         if optimizer is not None:
             self._done = True
-            home.keep_form(self._place, "")
+            self.keep({})
             for table in self._tables:
                 table.discard_draft()
             self._created(optimizer, self.banner)

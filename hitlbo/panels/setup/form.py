@@ -1,5 +1,6 @@
 """The four lists and the budget that make up a campaign, with the Python that says the same."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from html import escape
@@ -10,6 +11,8 @@ import ipywidgets as w
 from hitlbo.errors import HitlboError
 from hitlbo.panels import controls
 from hitlbo.panels.banner import Banner, collecting_warnings
+from hitlbo.panels.draft_store import DraftStore
+from hitlbo.panels.drafts import Drafts
 from hitlbo.panels.session import Session
 from hitlbo.panels.setup import kinds
 from hitlbo.panels.setup.advice import ADVICE
@@ -21,6 +24,7 @@ from hitlbo.panels.setup.rows import UNFILLED, Basis, Row
 from hitlbo.panels.setup.section import Section
 from hitlbo.problem import Definition
 from hitlbo.problem.renaming import Renaming
+from hitlbo.problem.steps import Stepped, is_on_step, steps_in_words
 from hitlbo.problem.values import Level
 from hitlbo.rewording import reworded
 
@@ -51,12 +55,15 @@ Draft = dict[str, dict[str, Edits]]
 class Form(w.VBox):
     """What creating and revising share."""
 
-    def __init__(self) -> None:
+    def __init__(self, draft_store: DraftStore) -> None:
         super().__init__()
         self._pauses = 0
         self._choices: dict[Row, Choices] = {}
         self._conversions: dict[Row, list[str]] = {}
         self.banner, self.python = Banner(ADVICE), w.HTML()
+        self.draft_store = draft_store
+        self._drafts = Drafts(self, "set-up")
+        self._kept = self._drafts.typed
         self.inputs = Inputs(self.changed, self.typed)
         self.budget = self.inputs.add(BUDGET, controls.text_field(BUDGET, placeholder="no limit"))
         self.sections = {
@@ -71,8 +78,25 @@ class Form(w.VBox):
         self.children = [*above, *self.sections.values(), finish, self.banner, *below, title, self.python]
 
     def keep(self, draft: Draft) -> None:
-        """Store the edits where a reload will find them."""
-        raise NotImplementedError
+        """Field by field, and only what has changed here, so that another window's typing stays."""
+        kept, edits = (
+            self._kept,
+            {
+                json.dumps([name, key, label]): edit
+                for name, rows in draft.items()
+                for key, row in rows.items()
+                for label, edit in row.items()
+            },
+        )
+        self._drafts.update({key: edits.get(key) for key in edits | kept if edits.get(key) != kept.get(key)})
+        self._kept = edits
+
+    def kept(self) -> Draft:
+        draft: Draft = {}
+        for place, edit in self._kept.items():
+            name, key, label = json.loads(place)
+            draft.setdefault(name, {}).setdefault(key, {})[label] = edit
+        return draft
 
     def without_field(self) -> dict[str, Any]:
         """The arguments of Optimizer that have no field, as the Python should show them."""
@@ -229,6 +253,8 @@ class Form(w.VBox):
         items += _note("".join(f"{each}. " for each in said).strip(), "hl-hint")
         if isinstance(outcome, HitlboError) and outcome.message.cause != UNFILLED:
             items += _note(reworded(outcome, ADVICE), "hl-caution")
+        elif isinstance(outcome, Stepped) and not is_on_step(outcome, outcome.high):
+            items += _note(f"Steps start at “From”, so it will be {steps_in_words(outcome)}.", "hl-caution")
         elif hasattr(outcome, "in_words"):
             items += _note(f"Read as: {outcome.in_words()}.", "hl-hint")
         is_explained = row.kind in kinds.CONSTRAINTS or kinds.LISTED.intersection(row.kind.fields)

@@ -1,6 +1,5 @@
 """The set-up form of a running campaign."""
 
-import json
 from collections.abc import Callable
 from typing import Any
 
@@ -8,7 +7,6 @@ import ipywidgets as w
 
 from hitlbo.errors import HitlboError
 from hitlbo.panels import controls
-from hitlbo.panels.drafts import Drafts
 from hitlbo.panels.session import Session
 from hitlbo.panels.setup import kinds
 from hitlbo.panels.setup.code import Code
@@ -27,11 +25,9 @@ FILL = "Value in earlier runs"
 
 class Revision(Form):
     def __init__(self, session: Session) -> None:
-        super().__init__()
+        super().__init__(session.draft_store)
         self._session, self._optimizer = session, session.optimizer
         self._record = self._optimizer.snapshot()
-        self._drafts = Drafts(session, "set-up")
-        self._kept = self._drafts.typed
         actions = [
             controls.button("Apply changes", self._guard(self._apply), primary=True),
             controls.button("Discard changes", self._guard(self._discard)),
@@ -39,16 +35,10 @@ class Revision(Form):
         ]
         below = [card(session.branch()) for card in (NewCandidates, Hunches, EarlierCampaigns)]
         self.lay_out([], actions, below)
-        if self._kept:
+        if draft := self.kept():
             self.banner.say("The form has changes from earlier that are not applied yet.", "info")
-        self._resume(_unpacked(self._kept))
+        self._resume(draft)
         session.on_change(self._follow)
-
-    def keep(self, draft: Draft) -> None:
-        """Field by field, and only what has changed here, so that another window's typing stays."""
-        edits, kept = _packed(draft), self._kept
-        self._drafts.update({key: edits.get(key) for key in edits | kept if edits.get(key) != kept.get(key)})
-        self._kept = edits
 
     def without_field(self) -> dict[str, Any]:
         definition, path = self._record.definition, self._record.path
@@ -168,20 +158,3 @@ def _lists(definition: Definition) -> dict[str, list[Any]]:
 
 def _bases(definition: Definition) -> Bases:
     return {name: [*map(Basis.of, items)] for name, items in _lists(definition).items()}
-
-
-def _packed(draft: Draft) -> dict[str, Any]:
-    return {
-        json.dumps([name, key, label]): edit
-        for name, rows in draft.items()
-        for key, edits in rows.items()
-        for label, edit in edits.items()
-    }
-
-
-def _unpacked(packed: dict[str, Any]) -> Draft:
-    draft: Draft = {}
-    for place, edit in packed.items():
-        name, key, label = json.loads(place)
-        draft.setdefault(name, {}).setdefault(key, {})[label] = edit
-    return draft

@@ -10,7 +10,8 @@ import pandas as pd
 from hitlbo.errors import Fault, HitlboError, Message
 from hitlbo.panels import controls, files
 from hitlbo.panels.banner import Banner
-from hitlbo.panels.sheet_flow.questions import Key, Memory, Question, Questions
+from hitlbo.panels.drafts import Drafts
+from hitlbo.panels.sheet_flow.questions import Key, Question, Questions
 from hitlbo.panels.sheet_flow.raising import MOST_CELLS, raised
 from hitlbo.problem import Definition
 from hitlbo.report.markup import paragraph, table_html
@@ -40,7 +41,7 @@ class SheetFlow(w.VBox, Generic[T]):
     """The arguments that the person may be asked for, beside the workbook's tab."""
     endings = files.SHEETS
 
-    def __init__(self, banner: Banner, guard: Guard, present: Memory, past: Memory, *, upload: str) -> None:
+    def __init__(self, banner: Banner, guard: Guard, present: Drafts, past: Drafts, *, upload: str) -> None:
         super().__init__()
         self.add_class("hl-column")
         self.banner = banner

@@ -4,11 +4,12 @@ import json
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import Any, Protocol
+from typing import Any
 
 import ipywidgets as w
 
 from hitlbo.panels import controls
+from hitlbo.panels.drafts import Drafts
 from hitlbo.report.text import counted
 from hitlbo.sheets import LEAVE_OUT
 
@@ -40,15 +41,6 @@ class Question:
     reason: str = ""
 
 
-class Memory(Protocol):
-    """Answers by their keys, kept over a reload. None removes one."""
-
-    @property
-    def typed(self) -> dict[str, Any]: ...
-
-    def update(self, values: Mapping[str, Any]) -> None: ...
-
-
 def stored(key: Key) -> str:
     return json.dumps(key)
 
@@ -59,7 +51,7 @@ class Questions(w.VBox):
     `answered` is called with what the person says, and is to `put` it.
     """
 
-    def __init__(self, present: Memory, past: Memory, answered: Callable[[Mapping[Key, Any]], None]) -> None:
+    def __init__(self, present: Drafts, past: Drafts, answered: Callable[[Mapping[Key, Any]], None]) -> None:
         self._present, self._past, self._answered = present, past, answered
         self._asked: dict[Key, Question] = {}
         self._lines: dict[Key, _Line] = {}

@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from hitlbo.errors import Message
-from hitlbo.problem import Categorical, Context, Definition, covers
+from hitlbo.problem import Definition
 from hitlbo.problem.names import listing
-from hitlbo.problem.runs import Run
-from hitlbo.problem.values import show
+from hitlbo.problem.runs import Run, breaches_of
 from hitlbo.record.events import Event
 from hitlbo.record.state import State
 
@@ -24,25 +23,12 @@ def outside_the_space(rows: Sequence[tuple[str, Run]], definition: Definition) -
     """One warning for each range or rule that these runs break, naming the rows."""
     breaches = defaultdict(list)
     for where, run in rows:
-        for rule, how in () if run.blank else _breaches(run, definition):
+        for rule, how in breaches_of(run, definition):
             breaches[rule].append(f"{where} ({how})")
     return [
         f"Outside {rule}: {listing(places)}. Such results are recorded and learned from, but never suggested."
         for rule, places in breaches.items()
     ]
-
-
-def _breaches(run: Run, definition: Definition) -> Iterator[tuple[str, str]]:
-    for parameter in definition.parameters:
-        value = run.conditions.get(parameter.name)
-        if isinstance(parameter, Context) or covers(parameter, value):
-            continue
-        if isinstance(parameter, Categorical):
-            yield f"the levels of {parameter.name}", show(value)
-        else:
-            yield f"the range of {parameter.name}, {show(parameter.low)} to {show(parameter.high)}", show(value)
-    for rule, how in definition.breaches(run.conditions, but_slips=True):
-        yield f'the rule "{rule.in_words()}"', how
 
 
 def repeated_values(told: Sequence[tuple[int, str]], runs: Mapping[int, Run], state: State) -> Iterator[str]:

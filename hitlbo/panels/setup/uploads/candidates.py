@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from hitlbo.errors import Message
+from hitlbo.panels.draft_store import DraftStore
 from hitlbo.panels.setup.rows import Basis
 from hitlbo.panels.setup.uploads.table import DESCRIBES, LEFT_OUT, SETTING, STRUCTURE, FormSheet
 from hitlbo.panels.sheet_flow.flow import Trial
@@ -30,9 +30,9 @@ _COST = re.compile(r"\b(cost|price)\b")
 
 
 class Candidates(FormSheet[pd.DataFrame]):
-    def __init__(self, place: Path | None, changed: Callable[[], None]) -> None:
+    def __init__(self, store: DraftStore, changed: Callable[[], None]) -> None:
         purpose = "Optional. If only certain runs can be done, list them, one to a row"
-        super().__init__("Table of candidates", purpose, place, changed)
+        super().__init__("Table of candidates", purpose, store, changed)
         self._cells: Columns = {}
         self._line_of: dict[str, str] = {}
 

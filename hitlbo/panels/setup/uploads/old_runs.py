@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from hitlbo import limits
 from hitlbo.errors import HitlboError
 from hitlbo.optimizer import Optimizer
+from hitlbo.panels.draft_store import DraftStore
 from hitlbo.panels.setup import kinds
 from hitlbo.panels.setup.rows import Basis, Row
 from hitlbo.panels.setup.uploads.table import DESCRIBES, LEFT_OUT, SETTING, STRUCTURE, FormSheet
@@ -44,8 +44,8 @@ class Target(NamedTuple):
 class OldRuns(FormSheet[Receipt]):
     """`target` gives None while the form is not complete."""
 
-    def __init__(self, place: Path | None, changed: Callable[[], None], target: Callable[[], Target | None]) -> None:
-        super().__init__("Start from a sheet", "Earlier runs can fill in the form for you", place, changed)
+    def __init__(self, store: DraftStore, changed: Callable[[], None], target: Callable[[], Target | None]) -> None:
+        super().__init__("Start from a sheet", "Earlier runs can fill in the form for you", store, changed)
         self._target = target
         self._tried: Target | None = None
 

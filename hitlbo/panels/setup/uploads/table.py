@@ -1,15 +1,14 @@
 """A sheet that fills in the form of a new campaign. Each of its columns gets a role."""
 
 import base64
-import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
-from hitlbo import home
 from hitlbo.errors import HitlboError
 from hitlbo.panels import controls, files
 from hitlbo.panels.banner import Banner
+from hitlbo.panels.draft_store import DraftStore
+from hitlbo.panels.drafts import Drafts
 from hitlbo.panels.session import Session
 from hitlbo.panels.setup.advice import ADVICE
 from hitlbo.panels.setup.rows import Basis
@@ -27,27 +26,16 @@ from hitlbo.sheets.proposal.proposal import guess_columns
 SETTING, LEFT_OUT, DESCRIBES, STRUCTURE = "Setting", "Leave out", "Property of ", "SMILES of "
 
 
-class Kept:
-    """Answers for a campaign that has no file yet to keep them in."""
-
-    def __init__(self, place: Path | None = None, part: str = "") -> None:
-        self._place, self._part = place, part
-        self.typed: dict[str, Any] = json.loads(home.kept_form(place, part) or "{}")
-
-    def update(self, values: Mapping[str, Any]) -> None:
-        self.typed = {key: value for key, value in {**self.typed, **values}.items() if value is not None}
-        home.keep_form(self._place, json.dumps(self.typed) if self.typed else "", self._part)
-
-
 class FormSheet(SheetFlow[T]):
-    """`changed` is called when what it proposes changes. The file is kept for `place`, to outlive a reload."""
+    """`changed` is called when what it proposes changes. The file is kept among the drafts, to outlive a reload."""
 
     answerable = ("levels", "decimal")
 
-    def __init__(self, button: str, purpose: str, place: Path | None, changed: Callable[[], None]) -> None:
-        answers = Kept(place, f"{button} answers")
-        super().__init__(Banner(ADVICE), self._guard, answers, Kept(), upload=button)
-        self.title, self._place, self._changed, self._is_busy = button, place, changed, False
+    def __init__(self, button: str, purpose: str, store: DraftStore, changed: Callable[[], None]) -> None:
+        self.draft_store, self.banner = store, Banner(ADVICE)
+        present, past, self._file = (Drafts(self, f"{button} {part}") for part in ("answers", "past answers", "file"))
+        super().__init__(self.banner, self._guard, present, past, upload=button)
+        self.title, self._changed, self._is_busy = button, changed, False
         self.block: Block | None = None
         """As it stands in the file. None until one has been read."""
         self.columns: list[Guess] = []
@@ -75,8 +63,8 @@ class FormSheet(SheetFlow[T]):
         raise NotImplementedError
 
     def resume(self) -> None:
-        if kept := home.kept_form(self._place, self.title):
-            name, content = json.loads(kept)
+        if kept := self._file.typed.get("upload"):
+            name, content = kept
             self._guard(self._take_upload)(name, base64.b64decode(content))
 
     def forget(self) -> None:
@@ -86,7 +74,7 @@ class FormSheet(SheetFlow[T]):
         self._changed()
 
     def discard_draft(self) -> None:
-        home.keep_form(self._place, "", self.title)
+        self._file.clear()
         self._questions.forget()
 
     def check(self) -> None:
@@ -137,7 +125,7 @@ class FormSheet(SheetFlow[T]):
             if refusal.message.cause != "several-sheets":
                 self._uploaded = before
                 raise
-        home.keep_form(self._place, json.dumps([name, base64.b64encode(content).decode()]), self.title)
+        self._file.update({"upload": [name, base64.b64encode(content).decode()]})
         self.block, self._read_as = None, {}
         self._start_over()
 

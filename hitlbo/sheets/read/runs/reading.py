@@ -66,6 +66,8 @@ def read_rows(
             reading.reader.warnings.append(Message("The file has a header, but no runs under it.", "no-rows"))
     elif isinstance(results, NamedRows):
         reading.add_records(list(results.items()))
+        for row in reading.rows:
+            row.beside = results.beside.get(row.where)
     else:
         reading.add_records([(called, record) for record in _records(results)])
     return reading.finish()

@@ -10,7 +10,14 @@ from hitlbo.sheets.refusals import fault_at
 
 
 class NamedRows(dict[str, Mapping[str, Any]]):
-    """Rows typed into a form, under the names by which refusals and warnings call them, such as "run 3"."""
+    """Rows typed into a form, under the names by which refusals and warnings call them, such as "run 3".
+
+    `beside` has, for each row that is a cheap source's reading of a waiting run, the id of that run.
+    """
+
+    def __init__(self, rows: Mapping[str, Mapping[str, Any]] | None = None) -> None:
+        super().__init__(rows or {})
+        self.beside: dict[str, int] = {}
 
 
 @dataclass
@@ -34,6 +41,7 @@ class Row:
     number: int = 1
     well: str | None = None
     plate: int | None = None
+    beside: int | None = None
     replicate: int = 0
     """Replicates side by side become a row each, counted here from 0."""
     others: dict[str, object] = field(default_factory=dict)
