@@ -15,7 +15,7 @@ from hitlbo.record.record import Record
 from hitlbo.record.reruns import fingerprint
 from hitlbo.record.staleness import check_runs_seen
 from hitlbo.record.state import State
-from hitlbo.sheets import Row, is_blank
+from hitlbo.sheets import Row, Table, is_blank
 from hitlbo.telling.additions import check_measured, with_note
 from hitlbo.telling.checks.cautions import outside_the_space
 from hitlbo.telling.matching import readings_of
@@ -99,7 +99,8 @@ def _has_result(run: Entry, statement: str) -> HitlboError:
 def correct(state: State, id: Any, values: Any, reason: str) -> Draft | None:
     """A blank value clears the field."""
     run, given = state.run(id), _named(values, state)
-    row = _read(given, run, state)
+    table = _read(given, run, state)
+    row = table.rows[0]
     change = {name: getattr(row, name) or ("" if name == "note" else None) for name in _TEXTS if name in given}
     if run.well and change.get("batch", run.batch) != run.batch:
         raise HitlboError(f"Run {run.id} lies in well {run.well} of {run.batch}, so it stays in that batch.")
@@ -116,7 +117,7 @@ def correct(state: State, id: Any, values: Any, reason: str) -> Draft | None:
         return None
     moved = [(row.where, changed(run, change, state.definition))] if "conditions" in change else []
     draft = _draft("corrected", run, change, reason, was=_before(run, change))
-    return draft._replace(warnings=outside_the_space(moved, state.definition))
+    return draft._replace(warnings=[*table.warnings, *outside_the_space(moved, state.definition)])
 
 
 def _named(values: Any, state: State) -> dict[str, Any]:
@@ -139,13 +140,13 @@ def _named(values: Any, state: State) -> dict[str, Any]:
     }
 
 
-def _read(given: dict[str, Any], run: Entry, state: State) -> Row:
-    """The values as a row. An error bar or a bound is read beside its value, so that is supplied if need be."""
+def _read(given: dict[str, Any], run: Entry, state: State) -> Table:
+    """The values as one row. An error bar or a bound is read beside its value, so that is supplied if need be."""
     cells = {"source": run.source} | {name: value for name, value in given.items() if not is_blank(value)}
     for name, reading in run.readings.items():
         if name not in given and (f"{name}_error" in given or f"{name}_bound" in given):
             cells[name] = reading.value
-    return read_table([cells], state, called=f"id {run.id}").rows[0]
+    return read_table([cells], state, called=f"run {run.id}")
 
 
 def _status(row: Row, run: Entry) -> Change:

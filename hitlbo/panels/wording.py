@@ -1,5 +1,7 @@
 """Refusals and warnings as the page says them: the statement, then the field or button that mends the matter."""
 
+import re
+
 from hitlbo.errors import HitlboError, Message
 from hitlbo.problem.names import listing
 from hitlbo.rewording import Advice, reworded
@@ -17,6 +19,14 @@ def _other_run(message: Message) -> str:
     return f"{way_out} If the numbers are your own, say so below."
 
 
+def _not_a_number(message: Message) -> str:
+    """What became of a run is often typed in the place of its value."""
+    typed = str(message.facts.get("cell", "")).casefold()
+    if re.search(r"fail|exclu|cancel|drop|skip|lost|spil", typed):
+        return "To give up a waiting run, press More beside it. To set a result aside, press Edit under Results."
+    return "For a trace, give the detection limit, as in <0.5." if "trace" in typed else ""
+
+
 ADVICE: Advice = {
     # Suggesting
     "budget-spent": "Raise the Budget under Set-up, or press More beside a waiting run, and then Drop run.",
@@ -32,6 +42,7 @@ ADVICE: Advice = {
     "other-run": _other_run,
     "cancelled-result": "To set its result aside, press Edit beside the run under Results, and then Exclude.",
     "not-reported": "Or add it to what that source measures, under Set-up.",
+    "not-a-number": _not_a_number,
     "outside-valid": "Correct it, or widen “Possible values” under Set-up.",
     "not-whole": "Correct it, or change its Kind under Set-up.",
     "unknown-level": "If it is a new one, first add it under Set-up.",

@@ -15,6 +15,7 @@ from hitlbo.panels.bench import bench_part
 from hitlbo.panels.best import BestRecipes
 from hitlbo.panels.header import Header
 from hitlbo.panels.insight import insight_part
+from hitlbo.panels.outlook import OutlookLine
 from hitlbo.panels.page import PageLink
 from hitlbo.panels.results import results_part
 from hitlbo.panels.session import Session
@@ -105,7 +106,10 @@ def _charts(session: Session) -> w.Widget:
 
 
 def _loop(session: Session) -> w.Widget:
-    return controls.column([BestRecipes(session.branch()), _charts(session), bench_part(session)])
+    """What do I do now, what is best so far, and should I go on?"""
+    bench, best, figures = bench_part(session.branch()), BestRecipes(session.branch()), _charts(session)
+    answers = [controls.styled(part, "hl-divided") for part in (best, OutlookLine(session))]
+    return controls.column([bench, *answers, session.banner, figures])
 
 
 PARTS: dict[str, Part] = {

@@ -62,7 +62,8 @@ def runs_table(
             ("well", [cell(run.well) for run in runs]),
         ),
     ]
-    middle = in_view(condition_columns(snapshot, runs, digits), outcome)
+    conditions = condition_columns(snapshot, runs, digits)
+    middle = conditions + outcome if all_wait else in_view(conditions, outcome)
     units = _volumes(snapshot) if with_volumes else {}
     volumes = [(heading(name, unit), _calculated(snapshot, runs, name)) for name, unit in units.items()]
     return side_by_side([*names, *middle, *volumes, *_if_any(("note", [run.note for run in runs]))])

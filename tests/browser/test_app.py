@@ -4,12 +4,13 @@ import re
 from urllib.parse import urlsplit
 
 import psutil
-from launching import PATIENCE, SHAPES
+from launching import PATIENCE, SHAPES, wait_until
 from playwright.sync_api import expect
 
 import hitlbo as h
 from hitlbo import home
 from hitlbo.app.server import EXTENSIONS
+from hitlbo.app.shelf import query_for
 
 
 def button(page, name):
@@ -25,9 +26,13 @@ def test_typed_results_change_both_charts_of_the_demo(open_app):
     page = open_app()
     charts = [page.locator(f".{name} svg.svg-figure") for name in ("pareto", "regret")]
     expect(page.locator(".regret .line").first).to_be_attached()
-    for chart in charts:
-        expect(chart).to_be_in_viewport(ratio=1)
-    expect(button(page, "Save")).to_be_in_viewport()
+    verdict = page.locator(".hl-outlook b")
+    expect(verdict).to_contain_text(re.compile("Go on|Your call|Confirm|You could stop"))
+    in_order = [button(page, "Save"), page.get_by_label("Run 10: yield"), page.locator(".hl-best"), verdict, charts[0]]
+    tops = [part.bounding_box()["y"] for part in in_order]
+    assert tops == sorted(tops)
+    expect(in_order[1]).to_be_in_viewport(ratio=1)
+    assert "token" not in page.url
 
     def drawn(chart):
         return chart.evaluate(SHAPES)
@@ -128,3 +133,54 @@ def test_coming_back_by_the_start_page_and_losing_the_server(page, start, tmp_pa
     page.goto(again.address)
     page.get_by_role("alert").get_by_role("link", name="suzuki & co.hitlbo").click()
     expect(field).to_have_value("44,5")
+
+
+def test_two_new_campaigns_and_a_renamed_folder(page, start, tmp_path, monkeypatch):
+    (tmp_path / "amide").mkdir()
+    monkeypatch.setenv("HITLBO_HOME", str(tmp_path / "home"))
+    opt = h.Optimizer([h.Continuous("time", 1, 60)], [h.Objective("yield", "max")], path=tmp_path / "amide/a.hitlbo")
+    opt.tell({"time": 5})
+    home.remember(opt.path)
+    home.remember(tmp_path / "deleted.hitlbo")
+    (tmp_path / "amide").rename(tmp_path / "amide 2025")
+    server = start("hitlbo", "open")
+    root = server.address.partition("?")[0]
+
+    for tab, name in {page: "heat", page.context.new_page(): "pressure"}.items():
+        tab.goto(server.address)
+        tab.get_by_role("link", name="New campaign").click()
+        expect(tab.get_by_label("Parameter 1: Name")).to_have_value("")
+        tab.get_by_label("Parameter 1: Name").fill(name)
+        tab.keyboard.press("Tab")
+        expect(tab.get_by_text(f"{name}, “From”")).to_be_visible()
+    page.reload()
+    expect(page.get_by_label("Parameter 1: Name")).to_have_value("heat")
+
+    page.goto(f"{root}?{query_for(opt.path)}")
+    expect(page.get_by_role("alert")).to_contain_text("not where it was")
+    for name, action in {"pressure": "Discard", "deleted": "Take off this list"}.items():
+        item = page.get_by_role("listitem").filter(has_text=name)
+        item.get_by_role("button", name=action).click()
+        expect(item).to_have_count(0)
+    expect(page.get_by_role("link", name="heat")).to_be_visible()
+    page.get_by_role("link", name="amide 2025").click()
+    expect(page.get_by_label("Run 1: yield")).to_be_editable()
+    assert home.recent_campaigns() == [tmp_path / "amide 2025/a.hitlbo"]
+
+
+AS_THE_BROWSER = """import pathlib, sys, webbrowser
+from hitlbo.cli import main
+webbrowser.open = pathlib.Path("command line").write_text
+sys.argv.remove("--no-browser")
+sys.exit(main())"""
+
+
+def test_the_browser_is_let_in_by_a_file_and_never_shown_the_token(page, start, tmp_path):
+    (tmp_path / "as_the_browser.py").write_text(AS_THE_BROWSER, encoding="utf-8")
+    token, given = start("as_the_browser", "open").address.rpartition("=")[2], tmp_path / "command line"
+    wait_until(lambda: given.exists() and given.read_text())
+    page.goto(given.read_text())
+    expect(page.get_by_text("Your campaigns")).to_be_visible()
+    assert token not in given.read_text() + page.url
+    page.reload()
+    expect(page.get_by_text("Your campaigns")).to_be_visible()

@@ -1,10 +1,8 @@
 """What only a real page shows: keys that outrun the kernel, a lost server, a large file, and what is in view."""
 
-import time
-
 import pandas as pd
 import pytest
-from launching import PATIENCE
+from launching import PATIENCE, wait_until
 from playwright.sync_api import expect
 
 import hitlbo as h
@@ -23,13 +21,6 @@ def upload(page, label, path, content):
     with page.expect_file_chooser() as chooser:
         page.get_by_title(label).click()
     chooser.value.set_files(path)
-
-
-def wait_until(holds):
-    deadline = time.monotonic() + PATIENCE
-    while not holds():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.fixture
@@ -151,3 +142,26 @@ def test_grades_by_keys_and_by_clicks(open_app, tmp_path):
     button(page, "Save").click()
     expect(page.get_by_text("Saved runs 1, 2 and 3.")).to_be_visible()
     assert opt.results["look"].tolist() == ["hazy", "precipitate", "clear"]
+
+
+def test_a_wide_table_scrolls_and_splits_no_number(open_app, tmp_path):
+    parameters = [h.Continuous(f"concentration{letter}", 100, 900) for letter in "ABCDEFGH"]
+    opt = h.Optimizer(parameters, [h.Objective("yield", "max")], path=tmp_path / "c.hitlbo")
+    opt.tell([{p.name: 123.25 + run for p in parameters} for run in range(24)])
+    page = open_app(opt.path)
+    page.set_viewport_size({"width": 820, "height": 650})
+    lines = """cells => Math.max(...cells.map(cell => {
+        const text = new Range();
+        text.selectNodeContents(cell);
+        return cell.textContent.includes(" ") ? 1 : text.getClientRects().length;
+    }))"""
+    open_tab(page, "Spreadsheets")
+    page.get_by_label("Paste cells").fill("id\tyield\n" + "".join(f"{n}\t{n}.125\n" for n in range(1, 25)))
+    page.keyboard.press("Tab")
+    for tab, look in {"Spreadsheets": ".hl-preview", "Print and plate map": ".hl-paper"}.items():
+        open_tab(page, tab)
+        table = page.locator(f"{look} .hitlbo-scroll")
+        table.evaluate("box => { box.scrollIntoView(); box.scrollTo(9999, 9999); }")
+        assert table.locator("th, td").evaluate_all(lines) == 1
+        for cell in (table.locator("th").last, table.get_by_role("cell", name="24", exact=True)):
+            expect(cell).to_be_in_viewport(ratio=0.9)

@@ -320,3 +320,14 @@ def test_waiting_runs_that_a_revision_rules_out_are_marked_and_dropped_together(
     assert words(panel).count("Ruled out: outside the levels of solvent (THF)") == 2
     click(panel, "Drop runs 1 and 2, which the set-up rules out", times=2)
     assert (opt.pending["id"].tolist(), opt.remaining) == ([3], 9)
+
+
+def test_advice_names_what_is_on_the_page():
+    _, panel = bench(1)
+    fill(panel, {"Run 1: yield": "Failed"})
+    click(panel, "Save")
+    assert "press More beside it" in words(panel)
+    open_tab(panel, "Another run or an estimate")
+    fill(panel, {"temperature (°C)": "33", "yield (%)": "9"})
+    click(panel, "Save run")
+    assert messages(panel) == ["Nothing was saved. Fill in solvent, or give “Same conditions as run”."]

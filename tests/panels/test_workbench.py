@@ -110,3 +110,12 @@ def test_each_thread_gets_its_own_warnings():
         thread.join()
     assert [banner.messages for banner in banners] == [[("warning", "from 0")], [("warning", "from 1")]]
     assert warnings.showwarning is usual
+
+
+def test_the_first_page_says_what_to_do_then_what_is_best_then_whether_to_go_on():
+    opt = campaign()
+    panel = opt.panel()
+    assert "Should I go on?" not in words(panel)
+    opt.tell([RUN | {"temperature": heat, "yield": heat / 2} for heat in (30, 50, 70, 90)])
+    places = [words(panel).index(text) for text in ("Press Suggest", "so far", opt.outlook()["verdict"][0])]
+    assert places == sorted(places)

@@ -50,7 +50,7 @@ def test_a_correction_out_of_range_warns(opt):
     [
         (lambda opt: opt.correct(9, {"yield": 1}), "no run with id 9"),
         (lambda opt: opt.correct(1, {"yeild": 1}), "Did you mean 'yield'"),
-        (lambda opt: opt.correct(1, {"yield": -1}), "Id 1, yield.*valid"),
+        (lambda opt: opt.correct(1, {"yield": -1}), "Run 1, yield.*valid"),
         (lambda opt: opt.correct(1, {"time": None}), "cannot be blank"),
         (lambda opt: opt.correct(1, 85), "must be a dict"),
         (lambda opt: opt.correct(2, {"yield": 1}), "tell"),

@@ -15,7 +15,7 @@ from hitlbo.panels.typed import counting_number
 from hitlbo.problem import Categorical, Numeric, Source
 from hitlbo.problem.names import find
 from hitlbo.problem.runs import Conditions
-from hitlbo.report.text import cell, heading, titled
+from hitlbo.report.text import cell, heading, listed, titled
 from hitlbo.sheets import NamedRows, parse_number
 
 ESTIMATE = "my estimate"
@@ -142,6 +142,10 @@ class ExtraRun(w.VBox):
             if row or not self._session.banner.messages:
                 self._session.banner.say("Nothing was saved. Type the conditions and at least one value.", "info")
             return
+        definition = self._session.state.definition
+        idle = definition.inactive(self._understood())
+        if blank := [name for name in definition.settings if name not in row and name not in idle]:
+            raise HitlboError(f"Nothing was saved. Fill in {listed(blank)}, or give “Same conditions as run”.")
         rows = NamedRows({"this run": row | {"source": self._source.value}})
         if record(self._session, self._offers, rows, **{name: tick.value for name, tick in self._ticks.items()}):
             # The source goes back too, or the next real run would be filed as an estimate.

@@ -1,6 +1,8 @@
 """Taking in results as a table: it is pasted or uploaded, previewed, asked about, and only then saved."""
 
 import io
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import ipywidgets as w
@@ -11,6 +13,8 @@ from hitlbo.panels.bench.recording import Offers, record
 from hitlbo.panels.session import Session
 from hitlbo.panels.sheet_flow.campaign_flow import CampaignFlow
 from hitlbo.panels.sheet_flow.flow import Contents, Trial
+from hitlbo.problem.runs import Run
+from hitlbo.report.snapshot import Snapshot
 from hitlbo.telling.receipt import Receipt
 
 __all__ = ["Contents", "Intake"]
@@ -37,6 +41,11 @@ class Intake(CampaignFlow[Receipt]):
     @property
     def _is_filled(self) -> bool:
         return bool(self._uploaded or self._pasted.value.strip())
+
+    def _state_with(self, unsaved: Iterable[Run]) -> Snapshot:
+        """The campaign as it would be with these runs saved."""
+        record = self._session.state.record
+        return Snapshot(replace(record, runs=tuple({**record.by_id, **{run.id: run for run in unsaved}}.values())))
 
     def _contents(self) -> Contents:
         return super()._contents() if self._uploaded else io.StringIO(self._pasted.value)

@@ -1,6 +1,5 @@
 """A plate as a heat map, and the way in for its reader's grid."""
 
-from dataclasses import replace
 from typing import Any
 
 import ipywidgets as w
@@ -14,7 +13,6 @@ from hitlbo.plates.reader.grades import read_grades
 from hitlbo.problem.runs import Run
 from hitlbo.report.estimates import Suspects, suspects_of
 from hitlbo.report.plates import heat_map_html, plates_of
-from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.text import counted
 from hitlbo.telling.receipt import Receipt
 
@@ -102,9 +100,7 @@ class PlateReadings(Intake):
         self._draw()
 
     def _draw(self) -> None:
-        state = self._session.state
-        if self._unsaved:
-            state = Snapshot(replace(state.record, runs=tuple(self._unsaved.get(run.id, run) for run in state.runs)))
+        state = self._state_with(self._unsaved.values()) if self._unsaved else self._session.state
         runs = [run for run in state.runs if run.well and run.plate_name == self._plate.value]
         measure = state.definition.objective.get(self._measure.value)
         title = f"{self._plate.label} (not saved yet)" if self._unsaved else self._plate.label

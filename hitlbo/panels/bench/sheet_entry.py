@@ -4,11 +4,13 @@ from functools import partial
 from typing import Any
 
 import ipywidgets as w
+import pandas as pd
 
 from hitlbo.asking.exporting import work_sheet
 from hitlbo.panels import controls, files
 from hitlbo.panels.bench.intake import Contents, Intake
 from hitlbo.panels.session import Session
+from hitlbo.report.tables import runs_table
 from hitlbo.report.text import counted, listed
 from hitlbo.telling.receipt import Receipt
 
@@ -26,6 +28,7 @@ class SheetEntry(Intake):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "sheet", paste=PASTE, upload="Upload a sheet", save="Save these rows")
+        self.add_class("hl-sheet-entry")
         self._pasted.placeholder = "id\tyield\n1\t61.5"
         self._ticks = {name: self._drafts.bind(name, controls.tick_box(text)) for name, text in TICKS.items()}
         for tick in self._ticks.values():
@@ -55,7 +58,14 @@ class SheetEntry(Intake):
 
     def _show(self, receipt: Receipt | None) -> None:
         if receipt:
-            table = receipt.table.rename(columns=lambda name: name.removeprefix("tell: "))
+            table = self._as_saved(receipt)
             read = f"Read {counted(len(table), 'row')} from {self._origin}."
             self._session.banner.say(f"{read} Check them below, then save.", "info")
             self._list(table, f"Columns not read: {listed(receipt.ignored)}." if receipt.ignored else "")
+
+    def _as_saved(self, receipt: Receipt) -> pd.DataFrame:
+        """Each run as Results will list it, and what becomes of its row."""
+        table, told = runs_table(self._state_with(receipt.runs), receipt.runs), receipt.table
+        for place, name in ((1, "outcome"), (2, "row")):
+            table.insert(place, name, told[f"tell: {name}"].to_numpy(), allow_duplicates=True)
+        return table

@@ -14,6 +14,8 @@ ADVICE: Advice = {
     "goal-outside-valid": "Change “Target”, or “Possible values”.",
     "range-as-target": "Aim for its middle. Or change the Kind to “Keep within limits”.",
     "range-as-end": "Type its ends under “From” and “To”.",
+    "range-as-limit": "Type its ends under “At least” and “At most”.",
+    "not-a-number": "",
     "needs-a-bound": "Fill in “At least” or “At most”.",
     "list-for-range": "For the range between them, write “to” in place of “or”. For just those two, give it a Step.",
     "level-without-descriptors": "Add its row under More, in “Properties”.",

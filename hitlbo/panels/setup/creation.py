@@ -31,6 +31,7 @@ from hitlbo.rewording import reworded
 
 FILE, RECORD = "Save as", "Record the sheet's rows as earlier results"
 _NOT_IN_A_NAME = re.compile(r'[/\\<>:"|?*]')
+_DEVICES = re.compile(r"con|prn|aux|nul|com[1-9]|lpt[1-9]", re.IGNORECASE)
 _FIRST = {"parameters": kinds.PARAMETERS[0], "objectives": kinds.OBJECTIVES[0], "sources": kinds.PRIMARY}
 
 
@@ -171,6 +172,8 @@ class Creation(Form):
         if mark := _NOT_IN_A_NAME.search(path.name if path.parent.is_dir() else typed):
             hint = f"Under “{FILE}”, write {_NOT_IN_A_NAME.sub('-', typed)}, or else start with a folder that exists."
             raise HitlboError(f"A file's name cannot have “{mark[0]}” in it. {hint}")
+        if _DEVICES.fullmatch(path.stem):
+            raise HitlboError(f"Windows keeps the name {path.stem} for itself. Give a longer one under “{FILE}”.")
         return path
 
     def _create(self) -> None:

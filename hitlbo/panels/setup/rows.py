@@ -208,5 +208,6 @@ class Row(w.VBox):
 def _for_field(message: Message, field: Field) -> Message:
     """A range that is typed for one number has a place of its own on the form."""
     causes = {"goal": "range-as-target", "low": "range-as-end", "high": "range-as-end"}
+    causes |= {"lower": "range-as-limit", "upper": "range-as-limit"}
     is_range = message.facts.get("is_range") and field.argument in causes
     return Message(message.statement, causes[field.argument]) if is_range else message

@@ -135,7 +135,7 @@ def unit_typed(text: str) -> str | None:
 def plain_number(cell: Cell, raw: object) -> float:
     """The value of a cell in which a bound or an error bar makes no sense."""
     if cell.bound or cell.error is not None:
-        raise refusal(f"{quoted(raw)} must be one plain number, with no <, > or ±.", "not-a-number")
+        raise refusal(f"{quoted(raw)} must be one plain number, with no <, > or ±.", "not-a-number", is_range=True)
     return cell.value
 
 
