@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from hitlbo.errors import HitlboError
-from hitlbo.insight import Best, Summary
+from hitlbo.errors import HitlboError, warn
+from hitlbo.insight import Best, Range, Summary
 from hitlbo.insight.estimates import is_free
 from hitlbo.model import Model
 from hitlbo.problem import values as check
 from hitlbo.problem.names import resolve
+from hitlbo.problem.runs import Conditions
 from hitlbo.record import tables
 from hitlbo.record.record import Record
 from hitlbo.record.state import State
@@ -39,9 +40,32 @@ class Answering:
         with self._record.reading() as state:
             return Summary(self.model_of(state))
 
-    def best(self) -> pd.DataFrame:
+    def best(self, context: Any) -> pd.DataFrame:
+        model = self.summary.model
+        if context is not None:
+            present = _context(context, model)
+            model = model.including([present], present)
+        return _recipes(model, Summary(model).best())
+
+    def recommend(self, n: Any) -> pd.DataFrame:
         summary = self.summary
-        return _recipes(summary.model, summary.best())
+        if not summary.model.definition.goals:
+            raise HitlboError("This campaign has only limits, so no recipe is better than another. Ask for its window.")
+        ranked = summary.recommend(check.whole(n, "The number of recipes to recommend", least=1))
+        frame = _recipes(summary.model, [one.recipe for one in ranked])
+        for column in ("desirability", "chance_best", "why"):
+            if is_free(summary.model, column):
+                frame[column] = pd.Series([getattr(one, column) for one in ranked], dtype=None if ranked else float)
+        return frame
+
+    def window(self, chance: Any) -> pd.DataFrame:
+        if not 0 < (chance := check.number(chance, "The chance of a window")) < 1:
+            raise HitlboError(f"The chance of a window is above 0 and below 1, such as 0.9, not {chance:g}.")
+        window = self.summary.window(chance)
+        for warning in window.warnings:
+            warn(warning)
+        frame = table(window.ranges, Range)
+        return frame.assign(setting=pd.Series([one.setting for one in window.ranges], dtype=object))
 
     def predict(self, rows: Any, noise: Any) -> pd.DataFrame:
         with self._record.reading() as state:
@@ -65,6 +89,19 @@ def table(rows: Sequence[NamedTuple], kind: Any) -> pd.DataFrame:
     types = {name: own for name, own in kind.__annotations__.items() if own in (int, float, bool)}
     copied = [[list(cell) if isinstance(cell, list) else cell for cell in row] for row in rows]
     return pd.DataFrame(copied, columns=kind._fields).astype(types).drop(columns=list(_NOT_COLUMNS), errors="ignore")
+
+
+def _context(given: Any, model: Model) -> Conditions:
+    """With the names and levels spelt as declared, or as recorded."""
+    definition, present = model.definition, {}
+    names = [*model.evidence.contexts, *(item.name for item in definition.across)]
+    for typed, value in check.mapping(given, "context=").items():
+        name = resolve(typed, names, "a Context or an Across")
+        seen = [run.conditions[name] for run in model.runs if run.conditions.get(name) is not None]
+        levels = getattr(definition.parameter[name], "levels", None) or list(dict.fromkeys(seen))
+        is_amount = name in model.evidence.contexts and all(map(check.is_number, [value, *seen]))
+        present[name] = check.plain(value) if is_amount else resolve(check.plain(value), levels, f"a value of {name!r}")
+    return present
 
 
 def _recipes(model: Model, recipes: Sequence[Best]) -> pd.DataFrame:

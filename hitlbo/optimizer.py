@@ -413,13 +413,28 @@ class Optimizer:
         """The answers below, typed, for the panels and the report."""
         return self._answering.summary
 
-    def best(self) -> pd.DataFrame:
+    def best(self, *, context: Mapping[str, Any] | None = None) -> pd.DataFrame:
         """The best recipe tried, or the Pareto front, by the model's mean, among those allowed and within the limits.
 
         A recipe appears once, as `results` has its first run. Beside each measured value are `<name>_mean`, `_sd`, the
-        90% range from `_low` to `_high` and, where a recipe has replicates, `_average` and `_count`.
+        90% range from `_low` to `_high` and, where a recipe has replicates, `_average` and `_count`. With an
+        `Across` they are over all its levels. `context={"substrate": "B"}` judges on one level, or in another lot.
         """
-        return self._answering.best()
+        return self._answering.best(context)
+
+    def recommend(self, n: int = 3) -> pd.DataFrame:
+        """The `n` most desirable recipes tried, best first, by each objective's `reference`, `good` and `weight`.
+
+        It has the columns of `best`, then `desirability`, `chance_best` and `why`: what it gives up against the next.
+        """
+        return self._answering.recommend(n)
+
+    def window(self, chance: float = 0.9) -> pd.DataFrame:
+        """Ranges in which, with this chance, every recipe meets every limit and reference, and passes each grade.
+
+        Each parameter has a `setting`, and `low` and `high` or `levels`. If it is empty, a warning says what to run.
+        """
+        return self._answering.window(chance)
 
     def standings(self) -> pd.DataFrame:
         """Per primary result: the id of its `recipe`'s first run, and whether it is `allowed` and `within_limits`."""

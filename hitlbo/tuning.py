@@ -119,38 +119,40 @@ LIMIT_CAUTION = 3
 FEASIBILITY_CAUTION = 6
 # A draw counts a run as possible from a chance in this range.
 FEASIBLE_FROM = (0.7, 0.9)
+# `why` calls a run little known from this deviation, and says that it should do well if it beats this share of all.
+LITTLE_KNOWN, DOES_WELL = 0.7, 0.75
 # As shares of each range, the least distance from a result, from a pending run, and from a pending run for a target.
 SPACING = (0.005, 0.02, 0.05)
 
 # --- Cheap sources. Tuned on the problems with cheap sources. ---
 
-# A cheap source is slope * primary + its own function. The slope is free in sign.
-SLOPE = (0.3, 0.8)
-LOG_DISCREPANCY = (log(0.25), 1.2)
-# Readings at different conditions are compared only through the model, so they count as this much of a pair.
-UNPAIRED_WEIGHT = 0.5
-# The fewest and the most cheap runs with which to scout, for the cost of one primary run.
-SCOUTS = (4, 8)
-# Standard errors by which a correlation must clear, or miss, the one at which its source pays.
-SOURCE_PROOF = 1.0
-# While in doubt, a source may cost this share of what the primary has.
-TESTING_SHARE = 0.05
-# Three pairs can agree by luck, so each pair from the third buys only this many primary costs of cheap runs in a row.
-CREDIT_PER_PAIR = 0.6
-# A run is ruled out when it would be no gain even this many deviations better than predicted.
-HOPE = 1.5
-# A probe is worth making when it removes this share of the primary's variance.
-TELLING_SHARE = 0.4
-# Judgement: however cheap a source is, a person's time is not free.
-LONGEST_CHEAP_STREAK = 8
-# Judgement: a source that does not look as if it pays is not tested beyond this many pairs.
-MOST_PAIRS = 8
+# A cheap source is slope * primary + its own function. The slope is zero while its standard normal entry lies between
+# these, and beyond them grows at this rate.
+USELESS_BETWEEN, SLOPE_SD = (-1.3, -0.3), 1.0
+LOG_DISCREPANCY = (log(0.35), 1.0)
+# The gate opens for a run that the joint model values at under this share of its own choice.
+RULED_OUT = 0.5
+# Judgement: a person's time is not free, so each cheap run in a row adds this share of a primary run to the cost.
+IMPATIENCE = 0.01
+# The runs among which a cheap reading might choose, how far apart they are, and the readings imagined for each.
+RIVALS, RIVALS_APART, FANTASIES = 20, 0.1, 12
 
-# --- Earlier campaigns. Tuned on the families of substrates. ---
+# --- Earlier campaigns and beliefs. Tuned on the families of substrates, and on the problems with a belief. ---
 
 # The sum of their weights, and the deviation of each from an equal part of it.
 EARLIER_WEIGHT = (0.6, 0.7)
 EARLIER_WEIGHT_SD = 0.4
+# After this many results, the sum expected beforehand has halved.
+EARLIER_HALF_LIFE = 6
+# As a share of the range, how far from where it was expected the best may well lie.
+BELIEF_BLUR = 0.12
+
+# --- Grades and priorities. Judgement, checked by the audit. ---
+
+# The cuts between levels start as if this many runs had fallen evenly among them.
+GRADE_PRIOR_RUNS = 6
+# As a share of the way from useless to good, how far the corners of a desirability are rounded for the search.
+DESIRABILITY_SOFTNESS = 0.03
 
 # --- Verdicts. Tuned on the audit. ---
 
@@ -164,5 +166,7 @@ SURE, SURE_LITTLE = 0.93, 0.85
 GAIN_CHANCES = (0.15, 0.3)
 # To stop, the chance that more than little is left anywhere must be under this.
 MUCH_LEFT = 0.4
+# From this correlation, an earlier campaign or a belief ranks the recipes much as the results do.
+CLOSE_AGREEMENT = 0.6
 # Recipes that differ by less than this share of the noise differ only by noise. From this chance, they look so.
 SIGNAL_TO_NOISE, LOOKS_LIKE_NOISE = 0.7, 0.6

@@ -20,12 +20,17 @@ class Bends:
 
     def __init__(self, readings: Readings, assay: Assay) -> None:
         self._scales, self.log_prior = _scales(readings.value[~readings.impossible], assay)
+        self._is_fixed = bool(assay.levels)
+        if self._is_fixed:
+            self._scales, self.log_prior = Scale.straight(np.zeros(1), np.ones(1)), np.zeros(1)
         self.bent = self._scales.to_model(readings.value[:, None])
         self.log_slopes = np.log(self._scales.with_slope(_drawn_in(readings.value)[:, None])[1])
         self._variation = _variation(readings.value[readings.side == 0])
 
     def standardised(self, believed: Mask) -> Scale:
         """member x scale, from the readings that each member believes."""
+        if self._is_fixed:
+            return replace(self._scales, centre=np.zeros((len(believed), 1)), deviation=np.ones((len(believed), 1)))
         count = believed.sum(axis=1, keepdims=True)
         weights = believed / np.maximum(count, 1)
         centre = weights @ self.bent

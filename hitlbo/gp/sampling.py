@@ -64,14 +64,14 @@ def sample_members(
     strata = rng.permuted(np.tile(np.arange(count), (structure.size, 1)), axis=1).T
     vectors = ndtri((strata + 0.5) / count)
     # Equal readings would only say that nothing can ever differ.
-    if len(np.unique(np.column_stack([readings.value, readings.side]), axis=0)) > 1:
+    if len(np.unique(np.column_stack([readings.value, readings.side]), axis=0)) > 1 - bool(assays[0].levels):
         loss = Loss(structure, basis, readings.sites[fitted], readings.source[fitted])
         vectors = _anneal(loss, output, fitted, vectors, rng, tick)
     hyper = structure.unpack(vectors)
     if len(fitted) < len(readings):
         _hear_the_rest(structure, basis, hyper, output, fitted, rng)
     data = output.measurements(hyper)
-    return Members(output.with_lab_noise(hyper), data, output.scale, output.doubt)
+    return Members(output.with_lab_noise(hyper), data, output.scale(hyper), output.doubt)
 
 
 def fitted_rows(sites: Floats, source: Indices) -> Indices:
@@ -99,6 +99,7 @@ class _Output:
         self.series = [
             Series(structure, readings, np.flatnonzero(owner == own), fitted, assays[own], members) for own in owners
         ]
+        self._is_graded = [bool(assay.levels) for assay in assays]
         self._order = np.argsort(np.concatenate([series.rows for series in self.series]))
 
     def stand_ins(self, rows: Indices) -> StandIns:
@@ -130,6 +131,8 @@ class _Output:
         noise, errors = hyper.noise.copy(), self._readings.error
         for source, own in enumerate(self._series_of):
             noise[:, source, 1:] /= self.series[own].mean_stretch
+            if self._is_graded[own]:
+                noise[:, source] = hyper.noise[:, source].sum(axis=1, keepdims=True) * [1, 0]
             bars = errors[self._readings.source == source]
             if 2 * np.isfinite(bars).sum() > len(bars):
                 noise[:, source] = 0, np.nanmedian(bars) ** 2
@@ -141,9 +144,9 @@ class _Output:
         noise = stand_ins.noise(stand_ins.learned(hyper.noise[:, readings.source]))
         return Measurements(sites, site.ravel(), readings.source, stand_ins.value, noise)
 
-    @property
-    def scale(self) -> Scale:
-        return Scale.stacked([self.series[own].scale for own in self._series_of]).each(lambda field: field[:, 0])
+    def scale(self, hyper: Hyperparameters) -> Scale:
+        scales = [self.series[own].final_scale(hyper.noise[:, source]) for source, own in enumerate(self._series_of)]
+        return Scale.stacked(scales).each(lambda field: field[:, 0])
 
     @property
     def doubt(self) -> Floats:

@@ -13,7 +13,8 @@ from hitlbo.arrays import Floats, Indices, Mask
 from hitlbo.gp.bends import Bends
 from hitlbo.gp.likelihoods import Cavity, Censored, Contaminated, Gaussian
 from hitlbo.gp.loss import Evaluation, StandIns
-from hitlbo.gp.readings import Assay, Readings
+from hitlbo.gp.measurements import NOISE_FLOOR
+from hitlbo.gp.readings import Assay, Readings, graded
 from hitlbo.gp.scales import Scale
 from hitlbo.gp.structure import Structure
 
@@ -25,9 +26,12 @@ class Series:
         self, structure: Structure, readings: Readings, rows: Indices, fitted: Indices, assay: Assay, members: int
     ) -> None:
         own = _above_zero(readings.take(rows)) if assay.log else readings.take(rows)
+        self._cut = None
+        if assay.levels:
+            own, self._cut = graded(own, assay)
         self.rows, self._members = rows, np.arange(members)
         self._parts = _likelihoods(structure, own, assay, members)
-        self._bends = Bends(own, assay)
+        self._bends, self._direction = Bends(own, assay), assay.direction
         self._fitted, self._places = _common(rows, fitted)
         self._fitted_parts = self._parts_among(fitted)
         # A bound has a chance, and no density.
@@ -76,6 +80,13 @@ class Series:
         own = self._gathered([likelihood.log_weight for _, likelihood in self._parts])
         total = (self._believed * self._is_dense * log_slopes + own)[:, self._fitted].sum(axis=1)
         return total - self._bends.noise_penalty(self.scale, noise)[:, 0]
+
+    def final_scale(self, noise: Floats) -> Scale:
+        """For a grade, lab units are the probit of its chance: how far the truth is past the cut, over the noise."""
+        if self._cut is None:
+            return self.scale
+        stretch = self._direction / np.sqrt(noise.sum(axis=1, keepdims=True) + NOISE_FLOOR)
+        return Scale.straight(-self._cut * stretch, stretch)
 
     def pull_on_noise(self, noise: Floats) -> Floats:
         return self._bends.noise_penalty_gradient(self.scale, noise)
@@ -132,9 +143,8 @@ def _likelihoods(
         parts.append((exact, Gaussian(numbers, members)))
     if len(bounded):
         value, side = readings.value[bounded], readings.side[bounded]
-        parts.append(
-            (bounded, Censored(np.where(side > 0, value, -np.inf), np.where(side < 0, value, np.inf), members))
-        )
+        other = readings.beyond[bounded] if readings.beyond is not None else side * np.inf
+        parts.append((bounded, Censored(np.minimum(value, other), np.maximum(value, other), members)))
     return parts
 
 

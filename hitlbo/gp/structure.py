@@ -82,9 +82,10 @@ class Structure:
         sizes = np.exp(self._amplitude_prior[0] + self._amplitude_prior[1] * amplitudes)
         sizes[:, 0] *= np.sqrt(1 - share[:, 0])
         pattern = np.tile(self._pattern, (len(vectors), 1, 1))
+        slopes, slopes_by_entry = _slopes(slope_entries)
         is_scaled = self.source_kernel == "scaled"
         if is_scaled and self.sources > 1:
-            pattern[:, 1:, 0] = _shifted(tuning.SLOPE, slope_entries)
+            pattern[:, 1:, 0] = slopes
         in_lab_units = expit(_shifted(tuning.ADDITIVE_NOISE, additive))
         parts_of_noise = tuning.LARGEST_NOISE * share[..., None] * np.stack([1 - in_lab_units, in_lab_units], axis=2)
         loadings = pattern * sizes[:, None]
@@ -96,7 +97,7 @@ class Structure:
             by_additive = (gradient.noise[..., 1] - by_log_noise * in_lab_units) * tuning.ADDITIVE_NOISE[1]
             by_odds = by_log_noise * (1 - share)
             by_odds[:, 0] -= by_log_size[:, 0] * share[:, 0] / 2
-            by_slopes = gradient.loadings[:, 1:, 0] * sizes[:, :1] * (tuning.SLOPE[1] * is_scaled)
+            by_slopes = gradient.loadings[:, 1:, 0] * sizes[:, :1] * (slopes_by_entry * is_scaled)
             parts = (
                 by_kernels.reshape(len(vectors), -1),
                 by_log_size * self._amplitude_prior[1],
@@ -142,6 +143,14 @@ def _noise_share(z: Floats) -> tuple[Floats, Floats]:
     """The share of the readings' variance that is noise, and the derivative of its log odds. The spike is at all."""
     depth, slope = spike(tuning.ONLY_NOISE - z)
     return expit(_shifted(tuning.LOG_NOISE, z) + depth), tuning.LOG_NOISE[1] - slope
+
+
+def _slopes(z: Floats) -> tuple[Floats, Floats]:
+    """Zero over a stretch of z, where the source is useless; and the derivative."""
+    (falls_below, rises_above), sharpness = tuning.USELESS_BETWEEN, 6
+    up, down = sharpness * (z - rises_above), sharpness * (falls_below - z)
+    slopes = (np.logaddexp(0, up) - np.logaddexp(0, down)) / sharpness
+    return tuning.SLOPE_SD * slopes, tuning.SLOPE_SD * (expit(up) + expit(down))
 
 
 def _shifted(prior: tuple[float, float], standard: Floats) -> Floats:

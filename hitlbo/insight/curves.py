@@ -7,7 +7,7 @@ import pandas as pd
 
 from hitlbo.arrays import Floats, Mask
 from hitlbo.insight.estimates import estimates
-from hitlbo.model import Model
+from hitlbo.model import Estimate, Model
 from hitlbo.problem import Mixture
 from hitlbo.space.axes import LevelAxis
 
@@ -20,7 +20,7 @@ def curve(model: Model, names: Sequence[str]) -> pd.DataFrame:
     space = model.space
     columns = [space.column[name] for name in names]
     points = model.evidence.points[:0]
-    if len(model.evidence.primary) >= FEWEST_RESULTS and model.goals.count:
+    if len(model.evidence.primary) >= FEWEST_RESULTS:
         anchor = anchor_for(model, columns)
         grids = np.meshgrid(*(ticks(model, column, _CURVE_POINTS[len(names)]) for column in columns), indexing="ij")
         settings = {column: grid.ravel() for column, grid in zip(columns, grids, strict=True)}
@@ -29,14 +29,26 @@ def curve(model: Model, names: Sequence[str]) -> pd.DataFrame:
     varied = {
         space.axes[column].name: [space.axes[column].value(code) for code in points[:, column]] for column in columns
     }
-    return pd.concat([pd.DataFrame(varied), estimates(model, points)], axis=1)
+    return pd.concat([pd.DataFrame(varied), estimates(model, _estimate(model, points, columns))], axis=1)
+
+
+def _estimate(model: Model, points: Floats, columns: Sequence[int]) -> Estimate:
+    """Over the levels of an `Across`, unless that is what varies."""
+    is_general = len(model.judging.across) and not np.isin(columns, model.judging.across).any()
+    return model.predict_recipes(points) if is_general else model.predict(points)
 
 
 def anchor_for(model: Model, columns: Sequence[int]) -> Floats:
-    """The best recipe (the middle one of a Pareto front) of those that use these parameters."""
+    """The best recipe (without priorities, the middle one of a Pareto front) of those that use these parameters."""
     recipes, goals = model.recipes, model.goals
     uses = ~np.logical_or.reduce(model.space.inactive(recipes.points)[:, columns], axis=1)
     scores = goals.scores(recipes.means)
+    if not goals.count:
+        # With only limits, the recipe that is furthest inside them.
+        room = model.evidence.merits(recipes.values) / np.where(model.outcomes.spreads, model.outcomes.spreads, 1)
+        scores = np.nan_to_num(room - np.nanmean(room, axis=0))[:, goals.tasks].min(axis=1, keepdims=True, initial=9)
+    elif model.is_steered:
+        return recipes.points[np.lexsort((recipes.priorities.steering(recipes.scores), recipes.eligible, uses))[-1]]
     if len(leaders := recipes.incumbent[uses[recipes.incumbent]]):
         return recipes.points[leaders[np.argsort(scores[leaders, 0])[len(leaders) // 2]]]
     return recipes.points[np.lexsort((scores.sum(axis=1), recipes.eligible, uses))[-1]]

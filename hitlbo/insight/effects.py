@@ -10,7 +10,6 @@ from hitlbo.insight import noise
 from hitlbo.insight.curves import FEWEST_RESULTS, anchor_for, ticks, with_settings
 from hitlbo.insight.draws import likely, likely_size
 from hitlbo.model import Model
-from hitlbo.problem import Limit
 
 # Lines through the best recipe, and through random ones.
 _TICKS_AT_BEST, _TICKS_ELSEWHERE, _MOST_LEVELS, _RANDOM_LINES = 17, 7, 12, 24
@@ -42,7 +41,7 @@ class Line(NamedTuple):
 def effects(model: Model) -> list[Effect]:
     """In the order in which the outputs and the parameters were declared."""
     evidence = model.evidence
-    if len(evidence.primary) < FEWEST_RESULTS or not model.goals.count:
+    if len(evidence.primary) < FEWEST_RESULTS:
         return []
     columns = [model.space.column[name] for name in model.definition.parameter]
     lines, bases = [line_at_best(model, column) for column in columns], _bases(model)
@@ -51,7 +50,7 @@ def effects(model: Model) -> list[Effect]:
     averages, variances = np.stack([_on_average(model, column, bases, weights) for column in columns], axis=1)
     shares = (variances + 1e-300) / (variances + 1e-300).sum(axis=0)
     rows = []
-    for output in model.goals.tasks.tolist():
+    for output in np.flatnonzero(evidence.is_informed).tolist():
         # A column of the candidates has no value off their rows.
         if not np.isnan(shares[..., output]).any():
             parts = zip(columns, lines, averages[..., output], shares[..., output], strict=True)
@@ -66,17 +65,14 @@ def line_at_best(model: Model, column: int) -> Line:
         points = with_settings(model, np.tile(anchor_for(model, [column]), (len(codes), 1)), {column: codes})
         allowed = model.evidence.region.allows(points)
         kept = allowed | (allowed.sum() < 2)
-        model.remembered[key] = Line(codes[kept], model.sample(points[kept]))
+        is_general = column not in model.judging.across
+        values = (
+            model.judging.judged(model.sample, points[kept], over_band=False)
+            if is_general
+            else model.sample(points[kept])
+        )
+        model.remembered[key] = Line(codes[kept], values)
     return model.remembered[key]
-
-
-def merits(model: Model, values: Floats, output: int) -> Floats:
-    """One output's values, turned so that more is better. For a limit, that is further inside it."""
-    item = model.evidence.outputs[output]
-    goal: Any = getattr(item, "goal", None)
-    if isinstance(item, Limit):
-        goal = "min" if item.lower is None else "max" if item.upper is None else (item.lower + item.upper) / 2
-    return values if goal == "max" else -values if goal == "min" else -np.abs(values - goal)
 
 
 def _bases(model: Model) -> Floats:
@@ -109,12 +105,13 @@ def _effect(model: Model, output: int, column: int, line: Line, average: Floats,
     evidence, values = model.evidence, line.values[..., output]
     at_best, is_known = np.ptp(values, axis=1), evidence.is_known[output]
     share, (_, low, high) = shares.mean(), likely(shares)
-    verdict = _verdict(np.maximum(at_best, average), model.spreads[output])
+    verdict = _verdict(np.maximum(at_best, average), model.outcomes.spreads[output])
     if not is_known and np.ptp(evidence.points[:, column]) == 0 and model.space.is_setting[column]:
         low, high, verdict = 0, 1, "Too early to tell."
     if not is_known and (noise.looks_like_noise(model)[output] or not evidence.varies[output]):
         share = low = 0
-    trend = _trend(model, output, column, line) if verdict.startswith("Matters.") else ""
+    has_best = not (model.space.is_level[column] and evidence.is_recorded[output])
+    trend = _trend(model, output, column, line) if verdict == "Matters." and has_best else ""
     name, parameter = evidence.outputs[output].name, model.space.axes[column].name
     effect, effect_low, effect_high = likely_size(at_best).tolist()
     low, high, on_average = min(low, share), max(high, share), float(np.median(average))
@@ -129,8 +126,8 @@ def _verdict(effects: Floats, spread: float) -> str:
 
 def _trend(model: Model, output: int, column: int, line: Line) -> Any:
     """What nearly all draws agree on, to within a difference that would not matter."""
-    values, slack = line.values[..., output], tuning.CLEAR * model.spreads[output]
-    merit, axis = merits(model, values, output), model.space.axes[column]
+    values, slack = line.values[..., output], tuning.CLEAR * model.outcomes.spreads[output]
+    merit, axis = model.evidence.merits(line.values)[..., output], model.space.axes[column]
     if model.space.is_level[column]:
         best = np.median(merit, axis=0).argmax()
         is_best = (merit[:, best] > merit.max(axis=1) - slack) & (merit[:, best] > merit.min(axis=1) + slack)

@@ -17,12 +17,11 @@ def predict(model: Model, rows: Sequence[Mapping[str, Any]], noise: bool = False
     contexts = model.evidence.contexts
     rows = [{**row, **{name: now for name, now in contexts.items() if row.get(name) is None}} for row in rows]
     model = model.including(rows)
-    return estimates(model, model.space.points(rows), noise)
+    return estimates(model, model.predict(model.space.points(rows), noise=noise))
 
 
-def estimates(model: Model, points: Floats, noise: bool = False) -> pd.DataFrame:
+def estimates(model: Model, estimate: Estimate) -> pd.DataFrame:
     """`<name>_mean`, `_sd`, `_low` and `_high` for each objective; blank for one with no primary result."""
-    estimate = model.predict(points, noise=noise)
     output = {item.name: index for index, item in enumerate(model.evidence.outputs)}
     columns = {
         f"{name}_{part}": table[:, output[name]]
@@ -41,9 +40,13 @@ def is_free(model: Model, column: str) -> bool:
 def recipes(model: Model, points: Floats) -> pd.DataFrame:
     """The conditions of each point, what follows from them, and its predictions."""
     definition = model.definition
+    general = dict.fromkeys(item.name for item in definition.across) | model.evidence.pinned
     rows = [definition.blanked(model.space.conditions(point) | model.evidence.contexts) for point in points]
     calculated = [name for name in definition.calculated_units if name not in definition.known]
     table = pd.DataFrame(
         [row | definition.calculated(row) for row in rows], columns=[*definition.parameter, *calculated]
     )
-    return pd.concat([pd.DataFrame(model.space.labels(points)), table, estimates(model, points)], axis=1)
+    table = table.assign(**general)
+    return pd.concat(
+        [pd.DataFrame(model.space.labels(points)), table, estimates(model, model.predict_recipes(points))], axis=1
+    )

@@ -68,12 +68,12 @@ def best(model: Model) -> list[Best]:
 
 def described(model: Model, rows: Indices) -> list[Best]:
     evidence, tried, goals = model.evidence, model.recipes, model.lab_goals
-    estimate, names = model.predict(tried.points[rows]), [item.name for item in evidence.outputs]
+    estimate, names = model.predict_recipes(tried.points[rows]), [item.name for item in evidence.outputs]
     limits, described = goals.tasks[goals.count :], []
     for place, row in enumerate(rows):
         own = tried.of_primary == row
         results, mean, sd, low, high = evidence.primary[own], *(part[place].tolist() for part in estimate)
-        readings = np.where(evidence.sides[results] == 0, model.believed[own], np.nan)
+        readings = np.where(evidence.sides[results] == 0, model.outcomes.believed[own], np.nan)
         broken = ~goals.meets_limits(readings[:, goals.tasks]) & np.isfinite(readings[:, limits])
         ids = np.array([evidence.results[result].id for result in results])
         measured = np.where(evidence.is_known, mean, tried.averages[row])
@@ -102,7 +102,7 @@ def standings(model: Model) -> list[Standing]:
 
 def suspects(model: Model) -> list[Suspect]:
     evidence, rows = model.evidence, []
-    for result, output in np.argwhere(model.suspect) if evidence.results else ():
+    for result, output in np.argwhere(model.suspect & ~evidence.is_formula) if evidence.results else ():
         expected = model.predict(evidence.points[[result]], evidence.source[result]).mean[0, output]
         run, name = evidence.results[result], evidence.outputs[output].name
         rows.append(Suspect(run.id, name, float(evidence.values[result, output]), float(expected)))
@@ -115,14 +115,16 @@ def predicted_best(model: Model) -> pd.DataFrame:
     tasks, outputs = model.goals.tasks, len(model.evidence.outputs)
 
     def attainable(points: Floats) -> Floats:
+        if not model.judging.is_plain:
+            return model.outcomes.to_model(model.judged(points).mean(axis=0))[:, tasks]
         standard = np.zeros((len(points), outputs))
         standard[:, tasks] = model.means(points)
-        return model.to_model(model.to_lab(standard))[:, tasks]
+        return model.outcomes.to_model(model.outcomes.to_lab(standard))[:, tasks]
 
     _, front = climb(model, attainable)
-    useful = model.goals.of_use(model.goals.scores(model.means(front)))
+    useful = model.goals.of_use(model.goals.scores(attainable(front)))
     front = front[useful] if useful.any() else front
-    front = front[np.argsort(-model.means(front)[:, 0])]
+    front = front[np.argsort(-attainable(front)[:, 0])]
     shown = np.linspace(0, len(front) - 1, min(len(front), _MOST_RECIPES)).round().astype(int)
     return recipes(model, front[shown])
 
@@ -137,6 +139,7 @@ def climb(model: Model, values: Callable[[Floats], Floats]) -> tuple[Floats, Flo
     effort = (
         np.clip(_FULL_EFFORT_UP_TO / model.evidence.modelled.sum(), _LEAST_EFFORT, 1) if region.listing is None else 1
     )
+    effort = effort if model.judging.is_plain else _LEAST_EFFORT
     pool, neighbours = int(effort * _POOL), int(effort * _NEIGHBOURS)
     tried = feasible(np.vstack([region.sample(pool, rng), region.admitted(model.in_present(model.evidence.points))]))
     known = values(tried)

@@ -12,11 +12,14 @@ _MOST_RECIPES = 300
 def only_noise(model: Model) -> Mask:
     """draw x output: whether the recipes tried truly differ by well under the noise."""
     if "only noise" not in model.remembered:
-        points = model.recipes.points
-        chosen = np.argsort(model.space.keys(points))[:_MOST_RECIPES]
-        differences = model.sample(points[chosen]).std(axis=1)
-        varies = model.evidence.varies & (len(points) > 1)
-        model.remembered["only noise"] = (differences < tuning.SIGNAL_TO_NOISE * model.noise) & varies
+        points = model.in_present(model.evidence.points[model.evidence.primary])
+        points = points[np.unique(model.space.keys(points), return_index=True)[1]]
+        values = model.sample(points[:_MOST_RECIPES])
+        evidence = model.evidence
+        # A grade's noise is that of a coin with its chance.
+        noise = np.where(evidence.is_graded, np.sqrt(np.abs(values * (1 - values)).mean(axis=1)) / 2, model.noise)
+        is_noise = (values.std(axis=1) < tuning.SIGNAL_TO_NOISE * noise) & evidence.varies & (len(points) > 1)
+        model.remembered["only noise"] = ~(~is_noise @ evidence.rests_on.T)
     return model.remembered["only noise"]
 
 

@@ -25,7 +25,7 @@ def progress(model: Model) -> pd.DataFrame:
     )
     values = np.full((len(finished), len(_VALUES)), np.nan)
     evidence, recipes = model.evidence, model.recipes
-    if len(evidence.primary) and model.goals.count == len(evidence.objectives) and recipes.eligible.any():
+    if len(evidence.primary) and 0 < model.goals.count == len(evidence.objectives) and recipes.eligible.any():
         row_of = {run.id: row for row, run in enumerate(finished)}
         steps = _steps(model)
         rows = np.array([row_of[evidence.results[first].id] for first in recipes.first[steps]])

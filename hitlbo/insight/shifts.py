@@ -28,12 +28,12 @@ class Shift(NamedTuple):
 
 def shifts(model: Model) -> list[Shift]:
     evidence, rows = model.evidence, []
-    if len(evidence.primary) < FEWEST_RESULTS or not model.goals.count:
+    if len(evidence.primary) < FEWEST_RESULTS:
         return []
     for context, values, draws in _by_context(model):
         middle, low, high = likely(draws - draws.mean(axis=1, keepdims=True))
-        is_clear = (low * high > 0) & (np.abs(middle) > _NOTICEABLE * model.spreads)
-        for output in np.flatnonzero(evidence.counts[0]):
+        is_clear = (low * high > 0) & (np.abs(middle) > _NOTICEABLE * model.outcomes.spreads)
+        for output in np.flatnonzero(evidence.counts[0] * evidence.is_informed):
             figures = zip(values, *(table[:, output].tolist() for table in (middle, low, high, is_clear)), strict=True)
             rows += [Shift(context, value, evidence.outputs[output].name, *rest) for value, *rest in figures]
     return rows

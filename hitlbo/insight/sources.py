@@ -1,21 +1,24 @@
-"""Is a cheap source worth it, and has an earlier campaign carried over? How closely each follows the primary."""
+"""Is a cheap source worth it, and has an earlier campaign or a belief held up? How closely each follows the primary."""
 
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from hitlbo.model import Model, agreement
-from hitlbo.model.agreement import FEWEST_READINGS, Agreement
+from hitlbo import tuning
+from hitlbo.arrays import Floats
+from hitlbo.insight.draws import likely
+from hitlbo.model import Evidence, Model
+from hitlbo.problem.earlier import Earlier
 
 _COMPARED = ["id", "source", "objective", "reading", "primary", "measured"]
-# Above this an earlier campaign ranks the recipes much as this one does.
-_CLOSE = 0.6
-Z_90 = 1.645
+_FEWEST_READINGS = 3
+_SAMPLE = 200
+_UNKNOWN = np.full(1, np.nan)
 
 
 class Trust(NamedTuple):
-    """A row of `Optimizer.trust`."""
+    """A row of `Optimizer.trust`. The correlation is with the primary's true values, over all that can be run."""
 
     source: str
     objective: str
@@ -28,7 +31,7 @@ class Trust(NamedTuple):
 
 
 def trust(model: Model) -> list[Trust]:
-    return [*_of_sources(model), *_of_earlier(model)]
+    return [*_of_sources(model), *(row for earlier in model.earlier for row in _of_earlier(model, earlier))]
 
 
 def compare_sources(model: Model) -> pd.DataFrame:
@@ -36,7 +39,7 @@ def compare_sources(model: Model) -> pd.DataFrame:
     cheap = np.flatnonzero(evidence.source > 0)
     predicted = model.predict(evidence.points[cheap]).mean
     for output in np.flatnonzero(evidence.counts[0]).tolist():
-        name, measured = evidence.outputs[output].name, agreement.primary_at_same_settings(evidence, output)
+        name, measured = evidence.outputs[output].name, _primary_at_same_settings(evidence, output)
         for row, estimate in zip(cheap, predicted[:, output], strict=True):
             run, is_measured = evidence.results[row], bool(np.isfinite(measured[row]))
             if name in run.readings:
@@ -45,77 +48,115 @@ def compare_sources(model: Model) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=_COMPARED)
 
 
+def break_even(cost: float) -> float:
+    """The correlation from which a source lowers the variance of an estimate at equal cost.
+
+    At the best split of a budget, the variance falls by the factor (sqrt(1 - r^2) + r sqrt(cost))^2, which is 1 here.
+    """
+    return float(2 * np.sqrt(cost) / (1 + cost)) if cost < 1 else 1.0
+
+
 def _of_sources(model: Model) -> list[Trust]:
     evidence, rows = model.evidence, []
     for index, source in enumerate(evidence.sources[1:], start=1):
         spent = round(
             sum(run.cost for run in evidence.runs if run.source == source.name and run.status != "pending"), 9
         )
-        for output in evidence.reported(index):
-            found = agreement.of_source(model, index, output)
-            verdict = _source_verdict(found, agreement.relative_cost(evidence, index))
-            rows.append(
-                _row(source.name, evidence.outputs[output].name, found, evidence.counts[index, output], spent, verdict)
-            )
+        for output in evidence.reported(index).tolist():
+            draws = _UNKNOWN
+            if evidence.counts[[0, index], output].min() >= _FEWEST_READINGS:
+                draws = _correlations(*model.readings_beside_truth(_points(model), output, index))
+            name, verdict = evidence.outputs[output].name, _source_verdict(draws, evidence.relative_cost(index))
+            rows.append(_row(source.name, name, draws, evidence.counts[index, output], spent, verdict))
     return rows
 
 
-def _of_earlier(model: Model) -> list[Trust]:
-    rows, lessons = [], model.sites.lessons
-    for campaign in model.earlier:
-        names = lessons.summary.campaigns if lessons else []
-        for lesson in (lesson for lesson, name in enumerate(names) if name == campaign.name):
-            assert lessons is not None
-            found, objective = agreement.of_lesson(model, lesson), model.evidence.outputs[lessons.outputs[lesson]].name
-            rows.append(
-                _row(campaign.name, objective, found, lessons.summary.readings[lesson], 0.0, _earlier_verdict(found))
-            )
-        if campaign.name not in names:
-            verdict = "Not used: it has no two results that differ."
-            rows.append(
-                _row(
-                    campaign.name,
-                    model.evidence.outputs[0].name,
-                    Agreement(np.nan, 0),
-                    len(campaign.runs),
-                    0.0,
-                    verdict,
-                )
-            )
-    return rows
+def _of_earlier(model: Model, earlier: Earlier) -> list[Trust]:
+    evidence, lessons, rows = model.evidence, model.sites.lessons, []
+    for place, lesson in enumerate(lessons.each if lessons else ()):
+        if lessons and lesson.name == earlier.name:
+            draws, points = _UNKNOWN, _points(model)
+            if evidence.counts[0, lesson.output] >= _FEWEST_READINGS and evidence.varies[lesson.output]:
+                truth = model.outcomes.to_model(model.sample(points))[..., lesson.output]
+                draws = _correlations(truth, lessons.at(points)[:, place])
+            verdict = _belief_verdict(draws) if earlier.expects else _earlier_verdict(draws)
+            rows.append(_row(lesson.name, evidence.outputs[lesson.output].name, draws, lesson.readings, 0.0, verdict))
+    why = (
+        "it favours no recipe for a goal to raise or lower" if earlier.expects else "it has no two results that differ"
+    )
+    return rows or [_row(earlier.name, evidence.outputs[0].name, _UNKNOWN, len(earlier.runs), 0.0, f"Not used: {why}.")]
 
 
-def _row(name: str, objective: str, found: Agreement, readings: int, cost: float, verdict: str) -> Trust:
-    return Trust(name, objective, found.correlation, *found.interval(Z_90), readings, cost, verdict)
+def _row(name: str, objective: str, draws: Floats, readings: int, cost: float, verdict: str) -> Trust:
+    middle, low, high = likely(draws).tolist()
+    return Trust(name, objective, middle, low, high, int(readings), cost, verdict)
 
 
-def _source_verdict(found: Agreement, cost: float) -> str:
-    """By the rule that the policy goes by."""
+def _points(model: Model) -> Floats:
+    sample = model.evidence.region.sample(_SAMPLE, model.rng())
+    return sample if len(sample) >= _FEWEST_READINGS else model.in_present(model.evidence.points)
+
+
+def _correlations(first: Floats, second: Floats) -> Floats:
+    """For each draw, along the last axis."""
+    first, second = (values - values.mean(axis=-1, keepdims=True) for values in (first, second))
+    return (first * second).sum(axis=-1) / np.sqrt((first**2).sum(axis=-1) * (second**2).sum(axis=-1) + 1e-300)
+
+
+def _primary_at_same_settings(evidence: Evidence, output: int) -> Floats:
+    """For each result, the mean primary reading under the same settings, or NaN."""
+    read = (evidence.source == 0) & np.isfinite(evidence.values[:, output])
+    count = np.bincount(evidence.recipe, read)
+    total = np.bincount(evidence.recipe, np.where(read, evidence.values[:, output], 0))
+    return (total / np.where(count > 0, count, np.nan))[evidence.recipe]
+
+
+def _source_verdict(draws: Floats, cost: float) -> str:
+    """One that reads backwards is just as good."""
     if cost >= 1:
         return "Not useful: it costs as much as the primary source or more, so it cannot save runs."
-    if np.isnan(found.correlation):
-        return f"Too early to tell: it takes at least {FEWEST_READINGS} readings from this source and from the primary."
-    worth, (low, high) = found.worth(cost), found.interval(Z_90)
-    if worth == "pays":
-        link = "follows the primary source" if found.correlation > 0 else "mirrors the primary source (high means low)"
+    middle, low, high = likely(draws)
+    if np.isnan(middle):
+        return (
+            f"Too early to tell: it takes at least {_FEWEST_READINGS} readings from this source and from the primary."
+        )
+    pays = np.mean(np.abs(draws) > break_even(cost))
+    if pays >= tuning.SURE_LITTLE and low * high > 0 and min(abs(low), abs(high)) > break_even(cost) / 2:
+        link = "follows the primary source" if middle > 0 else "mirrors the primary source (high means low)"
         return f"Useful: it {link} closely enough for its cost, so it can save full runs."
-    if worth == "unsure":
+    if pays > 1 - tuning.SURE_LITTLE:
         return "Too early to tell: the readings so far fit both a source that is worth its cost and one that is not."
-    if max(low, -high) > 0:
+    if low * high > 0:
         return "Not useful: it follows the primary source, but too loosely for what it costs."
     return "Not useful: it shows no clear link to the primary source."
 
 
-def _earlier_verdict(found: Agreement) -> str:
-    if np.isnan(found.correlation):
-        return f"Too early to tell: it guides the first runs, and is judged from {FEWEST_READINGS} results here."
-    low, high = found.interval(Z_90)
+def _earlier_verdict(draws: Floats) -> str:
+    return {
+        "unknown": f"Too early to tell: it guides the first runs, and is judged from {_FEWEST_READINGS} results here.",
+        "close": "Carries over: what did well there does well here.",
+        "in part": "Carries over in part: what did well there tends to do well here.",
+        "reversed": "Misleading: what did well there does badly here. The model has allowed for that.",
+        "unrelated": "Does not carry over: it shows no clear link to the results here, and has little say.",
+        "unsure": "Too early to tell: the results so far fit both a helpful campaign and an unrelated one.",
+    }[_standing(draws)]
+
+
+def _belief_verdict(draws: Floats) -> str:
+    return {
+        "unknown": f"Too early to tell: it guides the first runs, and is judged from {_FEWEST_READINGS} results.",
+        "close": "Borne out: results are better where they were expected to be.",
+        "in part": "Borne out in part: results tend to be better where they were expected to be.",
+        "reversed": "Misleading: results are worse where they were expected to be better. The model allows for it.",
+        "unrelated": "Not borne out: it shows no clear link to the results, and has little say.",
+        "unsure": "Too early to tell: the results so far neither bear it out nor rule it out.",
+    }[_standing(draws)]
+
+
+def _standing(draws: Floats) -> str:
+    middle, low, high = likely(draws)
+    if np.isnan(middle):
+        return "unknown"
     if low > 0:
-        if found.correlation >= _CLOSE:
-            return "Carries over: what did well there does well here."
-        return "Carries over in part: what did well there tends to do well here."
-    if high < 0:
-        return "Misleading: what did well there does badly here. The model has allowed for that."
-    if high < _CLOSE:
-        return "Does not carry over: it shows no clear link to the results here, and has little say."
-    return "Too early to tell: the results so far fit both a helpful campaign and an unrelated one."
+        return "close" if middle >= tuning.CLOSE_AGREEMENT else "in part"
+    return "reversed" if high < 0 else "unrelated" if high < tuning.CLOSE_AGREEMENT else "unsure"

@@ -1,11 +1,26 @@
 """All that the results say, typed. The tables, the panels, the report and the command line read it here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from hitlbo.errors import HitlboError
-from hitlbo.insight import curves, effects, estimates, leaders, regret, shifts, sources, stopping, validation
+from hitlbo.insight import (
+    curves,
+    effects,
+    estimates,
+    generality,
+    leaders,
+    recommending,
+    regret,
+    shifts,
+    sources,
+    stopping,
+    validation,
+    windows,
+)
 from hitlbo.model import FIT_FAILURES, Model, one_thread
+from hitlbo.problem import Response
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -42,11 +57,19 @@ class Summary:
     def __init__(self, model: Model) -> None:
         self.model = model
 
+    def with_priorities(self, objectives: Sequence[Response]) -> "Summary":
+        """As it would be with these weights, references and good values. Nothing is fitted again, or recorded."""
+        model = self.model
+        return Summary(Model(replace(model.definition, objectives=tuple(objectives)), model.runs, model.earlier, model))
+
     best = _kept(leaders.best)
     standings = _kept(leaders.standings)
     suspects = _kept(leaders.suspects)
     outlook = _kept(stopping.outlook)
     effects = _kept(effects.effects)
+    recommend = _kept(recommending.recommend)
+    window = _kept(windows.window)
+    generality = _kept(generality.generality)
     shifts = _kept(shifts.shifts)
     trust = _kept(sources.trust)
     reliability = _kept(validation.reliability)
@@ -56,5 +79,6 @@ class Summary:
     predicted_best = _answer(leaders.predicted_best)
     progress = _answer(regret.progress)
     curve = _answer(curves.curve)
+    chance_map = _answer(windows.chance_map)
     compare_sources = _answer(sources.compare_sources)
     cross_validate = _answer(validation.cross_validate)

@@ -42,7 +42,10 @@ def cross_validate(model: Model) -> pd.DataFrame:
 
 
 def reliability(model: Model) -> list[Reliability]:
-    return [_reliability(model, output) for output in np.flatnonzero(~model.evidence.is_known).tolist()]
+    return [
+        _reliability(model, output)
+        for output in np.flatnonzero(~model.evidence.is_known & ~model.evidence.is_formula).tolist()
+    ]
 
 
 def _checked(model: Model, output: int) -> Indices:
@@ -59,9 +62,14 @@ def _reliability(model: Model, output: int) -> Reliability:
     rows = rows[~model.suspect[rows, output]] if len(rows) else rows
     if len(np.unique(values := evidence.values[rows, output])) > 1:
         left = model.left_out
-        measured, predicted = (model.to_model(table[rows])[:, output] for table in (evidence.values, left.mean))
+        measured, predicted = (
+            model.outcomes.to_model(table[rows])[:, output] for table in (evidence.values, left.mean)
+        )
+        if evidence.is_graded[output]:
+            measured, predicted = values, left.mean[rows, output]
         explained = max(1 - float(np.mean((measured - predicted) ** 2) / measured.var()), 0)
         coverage = float(np.mean((left.low[rows, output] <= values) & (values <= left.high[rows, output])))
+        coverage = np.nan if evidence.is_graded[output] else coverage
         is_noise = noise.looks_like_noise(model)[output]
     if len(set(evidence.recipe[rows])) < _FEWEST_FOR_A_VERDICT:
         verdict = _verdict(np.nan, is_noise)

@@ -22,7 +22,11 @@ def go_on_or_stop(model: Model, n: int, chances: Chances | None, at_edge: list[s
     """There are no `chances` without an incumbent, or while the results are all alike."""
     evidence, goals = model.evidence, model.goals
     measured = [output for output in goals.tasks[: goals.count].tolist() if not evidence.is_known[output]]
-    if unread := [item.name for output, item in enumerate(evidence.outputs) if output not in goals.tasks]:
+    if unread := [
+        item.name
+        for output, item in enumerate(evidence.outputs)
+        if output not in goals.tasks and not evidence.is_recorded[output]
+    ]:
         return f"Go on: {' and '.join(unread)} has not been measured yet, so nothing can be judged."
     if verdict := _without_incumbent(model) or _confirm_in_present(model):
         return verdict
@@ -40,7 +44,7 @@ def go_on_or_stop(model: Model, n: int, chances: Chances | None, at_edge: list[s
 
 def _by_chance(model: Model, n: int, chances: Chances) -> str:
     runs = "another run" if n == 1 else f"another {n} runs"
-    where = " in the trade-off between the objectives" if model.goals.count > 1 else ""
+    where = " in the trade-off between the objectives" if model.goals.count > 1 and not model.is_steered else ""
     stop_below, go_on_above = tuning.GAIN_CHANCES
     if chances.clear_gain > go_on_above:
         return _confirm_suspect(model, as_read_only=True) or f"Go on: {runs} may well bring a clear gain{where}."
@@ -92,6 +96,8 @@ def _without_incumbent(model: Model) -> str | None:
         return f"{start}: no run meets the limit on {names}{'' if start == 'Finished' else ' yet'}."
     if not recipes.allowed.any():
         return f"{start}: none of the recipes tried is within the present ranges and rules."
+    if model.evidence.is_graded[model.goals.tasks[0]]:
+        return f"{start}: nothing has worked yet, since every run got the lowest grade. Consider other ranges too."
     return f"{start}: nothing has worked yet. No run has a result that can be measured."
 
 
@@ -100,7 +106,11 @@ def _is_finished(model: Model) -> bool:
     if listing is None:
         return False
     failed = model.space.points([run.conditions for run in evidence.runs if run.status == "infeasible"])
-    return bool(np.isin(model.space.keys(listing), model.space.keys(np.vstack([model.recipes.points, failed]))).all())
+    return bool(
+        np.isin(
+            model.space.keys(listing), model.space.keys(np.vstack([evidence.points[evidence.primary], failed]))
+        ).all()
+    )
 
 
 def _all_alike(model: Model, measured: list[int]) -> str:
@@ -112,7 +122,7 @@ def _all_alike(model: Model, measured: list[int]) -> str:
     ideal[model.goals.tasks[: model.goals.count]] = np.where(
         np.isnan(model.lab_goals.targets), ideal[model.goals.tasks[: model.goals.count]], model.lab_goals.targets
     )
-    if (values == ideal)[measured].all():
+    if (values == ideal)[measured].all() or evidence.is_graded[measured].all():
         return "Your call: every run so far gave the best value possible."
     return "Go on: nothing has worked yet, since every run gave the same result. Consider other ranges or levels too."
 
@@ -123,8 +133,8 @@ def _confirm_in_present(model: Model) -> str | None:
     if not evidence.contexts:
         return None
     as_run = evidence.points[evidence.primary]
-    shifts = np.abs(model.means(as_run) - recipes.means[recipes.of_primary])[:, : len(objectives)]
-    like_today = (shifts < tuning.CLEAR * model.spans[objectives]).all(axis=1)
+    shifts = np.abs(model.means(as_run) - model.means(model.in_present(as_run)))[:, : len(objectives)]
+    like_today = (shifts < tuning.CLEAR * model.outcomes.spans[objectives]).all(axis=1)
     unconfirmed = np.setdiff1d(recipes.incumbent, recipes.of_primary[like_today])
     if len(unconfirmed) < len(recipes.incumbent) / 2:
         return None
@@ -143,7 +153,7 @@ def _confirm_suspect(model: Model, as_read_only: bool = False) -> str | None:
     for place in np.flatnonzero(model.suspect[evidence.primary].any(axis=1)):
         result, recipe = evidence.primary[place], recipes.of_primary[place]
         expected = recipes.means[recipe]
-        as_read = model.to_model(evidence.values[result])[goals.tasks]
+        as_read = model.outcomes.to_model(evidence.values[result])[goals.tasks]
         for values in [np.where(np.isnan(as_read), expected, as_read), expected][: 1 if as_read_only else 2]:
             would_lead = is_nondominated(np.vstack([front, goals.scores(values)]))[-1]
             if would_lead and recipes.allowed[recipe] and not recipes.eligible[recipe]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from operator import itemgetter
 
 import numpy as np
 
@@ -34,23 +35,50 @@ def fit(evidence: Evidence, sites: Sites, tick: gp.Tick = lambda: None, primary_
     modelled = evidence.modelled & (evidence.source < len(sources))[:, None]
     size, outputs, results = ensemble_size(modelled.sum(axis=0)), [], []
     doubt = np.zeros(modelled.shape)
-    for output, name in enumerate(item.name for item in evidence.outputs):
+    for output in range(count):
         rows = _in_order(evidence, sites, np.flatnonzero(modelled[:, output]), output)
         basis = sites.basis.take(output + count * np.arange(len(sources)))
-        assays = [_assay(evidence, output, source) for source in range(len(sources))]
+        assays = [_assay(evidence, sites, output, source) for source in range(len(sources))]
         readings, rng = _readings(evidence, sites, rows, output), np.random.default_rng(evidence.definition.seed)
         members = gp.sample_members(structure, basis, readings, assays, size, rng, tick)
-        if name in evidence.definition.known:
-            place = evidence.is_known[:output].sum()
-            members = members.exactly(sites.known_scale.each(lambda field, place=place: field[place]))  # type: ignore[misc]
+        if evidence.is_known[output]:
+            members = members.exactly(sites.known_scale.each(itemgetter(evidence.is_known[:output].sum())))
         outputs.append(members)
         results.append(rows)
         doubt[rows, output] = members.doubt
-    coupled = np.flatnonzero(~evidence.is_known[: len(evidence.objectives)] & (method.objective_model != "independent"))
+    coupled = np.flatnonzero(
+        ~(evidence.is_known | evidence.is_formula)[: len(evidence.objectives)]
+        & (method.objective_model != "independent")
+    )
     basis = sites.basis.take(np.arange(count * len(sources)))
     posterior = gp.joined(structure, basis, outputs, coupled, method.objective_model == "multitask", rng)
     scales = gp.Scale.stacked([members.scale for members in outputs]).each(lambda field: field.reshape(size, -1))
     return Fit(posterior, scales, np.concatenate(results), doubt)
+
+
+def inputs(evidence: Evidence, sites: Sites) -> object:
+    """All that a fit depends on."""
+    definition, each = evidence.definition, range(len(evidence.sources))
+    assays = [_assay(evidence, sites, output, source) for output in range(len(evidence.outputs)) for source in each]
+    arrays = [
+        sites.of_results,
+        sites.basis.weight_mean,
+        evidence.source,
+        evidence.readings,
+        evidence.errors,
+        evidence.sides,
+    ]
+    arrays += [
+        evidence.modelled,
+        evidence.is_known,
+        evidence.is_formula,
+        sites.features.share,
+        sites.features.parameter,
+    ]
+    units = [(item.unit, item.valid) for item in evidence.outputs]
+    declared = definition.method, definition.seed, evidence.sources, len(evidence.objectives), sites.features.contexts
+    known = sites.known_scale.each(np.ndarray.tobytes) if evidence.is_known.any() else None  # type: ignore[arg-type]
+    return declared, units, assays, known, [array.tobytes() for array in arrays]
 
 
 def ensemble_size(readings: Indices) -> int:
@@ -60,12 +88,12 @@ def ensemble_size(readings: Indices) -> int:
 
 
 def _in_order(evidence: Evidence, sites: Sites, rows: Indices, output: int) -> Indices:
-    merits = evidence.values[rows, output] * evidence.direction[output]
+    merits = evidence.readings[rows, output] * evidence.direction[output]
     return rows[np.lexsort((merits, *sites.of_results[rows].round(9).T, evidence.source[rows]))]
 
 
 def _readings(evidence: Evidence, sites: Sites, rows: Indices, output: int) -> gp.Readings:
-    values, errors, sides = (table[rows, output] for table in (evidence.values, evidence.errors, evidence.sides))
+    values, errors, sides = (table[rows, output] for table in (evidence.readings, evidence.errors, evidence.sides))
     source = evidence.source[rows]
     recipe = evidence.recipe[rows] * len(evidence.sources) + source
     impossible = _beyond_full(evidence, output)[rows] & (sides == 0)
@@ -81,9 +109,11 @@ def _beyond_full(evidence: Evidence, output: int) -> Mask:
     return beyond & (is_share and not near.any() and 3 * beyond.sum() < evidence.counts[0, output])
 
 
-def _assay(evidence: Evidence, output: int, source: int) -> gp.Assay:
-    item, values = evidence.outputs[output], evidence.values[evidence.source == source, output]
+def _assay(evidence: Evidence, sites: Sites, output: int, source: int) -> gp.Assay:
+    item, values = evidence.outputs[output], evidence.readings[evidence.source == source, output]
     values, goal = values[np.isfinite(values)], getattr(item, "goal", None)
+    if sites.is_graded[evidence.tasks(source)[output]]:
+        return gp.Assay(evidence.direction[output], levels=len(item.levels) or 2, wanted=getattr(item, "wanted", 1))
     low, high = evidence.definition.valid_of(item.name, evidence.sources[source].name) or (None, None)
     if low is None or high is None or low == high:
         deviation = max(np.abs(values).max(initial=0) / 2, 25 * (item.unit == "%")) or 1.0

@@ -28,11 +28,13 @@ class Goals:
         self.objectives = [evidence.objectives[output] for output in tasks[: self.count]]
 
         def turned(attribute: str) -> Floats:
-            given = [getattr(item, attribute, None) for item in evidence.outputs]
-            return turn(np.array([None if isinstance(value, str) else value for value in given], dtype=float))[tasks]
+            return turn(evidence.declared(attribute))[tasks]
 
         self.targets = turned("goal")[: self.count]
         self._given_reference = self.scores(turned("reference"))
+        self.good = self.scores(turned("good"))
+        self.weights = np.array([item.weight or 1.0 for item in self.objectives])
+        self.has_priorities = any(item.good is not None or item.weight is not None for item in self.objectives)
         lower, upper = turned("lower")[self.count :], turned("upper")[self.count :]
         self._lower = np.nan_to_num(lower - _ROUNDING * np.abs(lower), nan=-np.inf, neginf=-np.inf)
         self._upper = np.nan_to_num(upper + _ROUNDING * np.abs(upper), nan=np.inf)
@@ -45,6 +47,10 @@ class Goals:
         """A column for each limit."""
         limited = values[..., self.count :]
         return (limited >= self._lower) & (limited <= self._upper)
+
+    def meets_specification(self, values: Floats) -> Mask:
+        """Within the limits, and at least as good as every declared reference."""
+        return self.within_limits(values) & ~np.logical_or.reduce(self.scores(values) < self._given_reference, axis=-1)
 
     def within_limits(self, values: Floats) -> Mask:
         return np.logical_and.reduce(self.meets_limits(values), axis=-1)

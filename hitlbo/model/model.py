@@ -10,14 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from hitlbo import gp, tuning
-from hitlbo.arrays import Floats, Mask
+from hitlbo import tuning
+from hitlbo.arrays import Floats, Indices, Mask
 from hitlbo.model import fitting
-from hitlbo.model.earlier import Lessons, Summary, summarise
+from hitlbo.model.earlier import Digest, Lessons, digest
 from hitlbo.model.evidence import Evidence
 from hitlbo.model.feasibility import Feasibility
 from hitlbo.model.goals import Goals
 from hitlbo.model.incumbent import Recipes
+from hitlbo.model.judging import Judging
+from hitlbo.model.outcomes import Outcomes
 from hitlbo.model.sites import AVERAGE_BLOCK, Sites
 from hitlbo.model.surrogate import Estimate, Surrogate
 from hitlbo.problem import Definition
@@ -28,10 +30,10 @@ from hitlbo.space import Space
 
 @dataclass
 class _Memory:
-    """The latest costly results, with what they came from. New pending runs or a new note need no new fit."""
+    """The latest costly results, with what they came from. New pending runs, notes or priorities need no new fit."""
 
     fit: tuple[object, fitting.Fit] | None = None
-    summary: tuple[object, Summary] | None = None
+    digest: tuple[object, Digest] | None = None
 
 
 class Model:
@@ -54,7 +56,10 @@ class Model:
         self.remembered: dict[Any, Any] = {}
 
     def including(self, rows: Sequence[Mapping[str, Any]], present: Mapping[str, Any] | None = None) -> Model:
-        """A model that has a place for these conditions, such as a new lot, and takes `present` as today's context."""
+        """A model that has a place for these conditions, such as a new lot.
+
+        It takes `present` as today's contexts, and as the only level of any `Across` that it names.
+        """
         contexts = self.evidence.contexts
         met = {(name, run.conditions.get(name)) for name in contexts for run in self.evidence.runs}
         familiar = all(row.get(name) is None or (name, row[name]) in met for name in contexts for row in rows)
@@ -75,20 +80,18 @@ class Model:
     def sites(self) -> Sites:
         if not self.earlier:
             return Sites(self.evidence)
-        key, kept = (self.definition, self.earlier), self._memory.summary
+        key, kept = (self.definition, self.earlier), self._memory.digest
         if kept is None or kept[0] != key:
-            kept = self._memory.summary = key, summarise(self.evidence, self.earlier, _mean_of)
-        return Sites(self.evidence, Lessons(kept[1], self.space, self.evidence.contexts) if kept[1].campaigns else None)
+            kept = self._memory.digest = key, digest(self.evidence, self.earlier, _mean_of)
+        return Sites(self.evidence, Lessons(kept[1], self.space, self.evidence.contexts) if kept[1].lessons else None)
 
     def fitted(self, tick: Callable[[], None] = lambda: None) -> fitting.Fit:
         """`tick` is called at every step of the fit, so that the caller can show progress or cancel."""
         with self._fitting:
             if self._fit is None:
-                evidence, sites, kept = self.evidence, self.sites, self._memory.fit
-                arrays = (sites.of_results, evidence.source, evidence.values, evidence.errors, evidence.sides)
-                key = (self.definition, sites.features.contexts, [array.tobytes() for array in arrays], self.earlier)
+                key, kept = fitting.inputs(self.evidence, self.sites), self._memory.fit
                 if kept is None or kept[0] != key:
-                    kept = self._memory.fit = key, fitting.fit(evidence, sites, tick)
+                    kept = self._memory.fit = key, fitting.fit(self.evidence, self.sites, tick)
                 self._fit = kept[1]
             return self._fit
 
@@ -106,23 +109,50 @@ class Model:
 
     @cached_property
     def suspect(self) -> Mask:
-        """result x output: the readings that are very probably accidents."""
-        return self.fitted().doubt > tuning.SUSPECT
+        """result x output: the readings that are very probably accidents, and what is worked out from them."""
+        return (self.fitted().doubt > tuning.SUSPECT) @ self.evidence.rests_on.T
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return Outcomes(self.evidence, self.surrogate.units, self.suspect)
 
     @cached_property
     def goals(self) -> Goals:
-        """In model units. An output with no primary reading is left out, unless it is known or was taught."""
+        """In the model's units, of the objectives and limits of which anything is known."""
         evidence, lessons = self.evidence, self.sites.lessons
-        tasks = (evidence.counts[0] > 0) | evidence.is_known
-        if lessons and not len(evidence.primary):
+        informed = evidence.is_informed.copy()
+        if not len(evidence.primary):
             # With no result there is no scale, so only "more" and "less" mean anything.
-            tasks[[own for own in lessons.outputs if isinstance(getattr(evidence.outputs[own], "goal", 0), str)]] = True
-        return Goals(evidence, np.flatnonzero(tasks), self._edge_in_model_units)
+            hinted = evidence.counts[1:].max(axis=0, initial=0) > 1
+            hinted[lessons.outputs if lessons else []] = True
+            informed |= hinted & np.array([isinstance(getattr(item, "goal", 0), str) for item in evidence.outputs])
+        return Goals(evidence, np.flatnonzero(informed & ~evidence.is_recorded), self._edge_in_model_units)
 
     @cached_property
     def lab_goals(self) -> Goals:
         """The same in lab units, negated for an objective to minimise."""
         return Goals(self.evidence, self.goals.tasks, partial(np.multiply, self.evidence.direction))
+
+    def lab_scores(self, values: Floats) -> Floats:
+        """From ... x output in lab units to ... x objective, of which more is better."""
+        return self.lab_goals.scores((values * self.evidence.direction)[..., self.goals.tasks])
+
+    @cached_property
+    def is_steered(self) -> bool:
+        """Whether priorities settle the trade-off. They need the scale that results give."""
+        goals = self.goals
+        return bool(
+            goals.has_priorities and len(self.evidence.primary) and self.evidence.is_informed[goals.tasks].all()
+        )
+
+    @cached_property
+    def needed(self) -> Indices:
+        """The tasks from which the goals' tasks follow."""
+        return np.flatnonzero(self.evidence.rests_on[self.goals.tasks].any(axis=0))
+
+    @cached_property
+    def judging(self) -> Judging:
+        return Judging(self.evidence)
 
     @cached_property
     def recipes(self) -> Recipes:
@@ -131,32 +161,6 @@ class Model:
     @cached_property
     def feasibility(self) -> Feasibility:
         return Feasibility(self.evidence)
-
-    @cached_property
-    def believed(self) -> Floats:
-        """primary result x output, in lab units: the readings but the suspects, and the values that are known."""
-        evidence = self.evidence
-        values = np.where(evidence.is_known | self.suspect, self._with_known(evidence.points), evidence.values)
-        return values[evidence.primary]
-
-    @cached_property
-    def spreads(self) -> Floats:
-        """For each output, the largest believed reading less the smallest, in lab units."""
-        return _ranges(self.believed)
-
-    @cached_property
-    def spans(self) -> Floats:
-        """The spreads in the model's units, and at least one deviation."""
-        return np.maximum(_ranges(self.to_model(self.believed)), 1)
-
-    @cached_property
-    def ends(self) -> Floats:
-        """2 x output: the lowest and highest true value. They are declared, or are a sign that the readings keep."""
-        least, most = np.fmin.reduce(self.believed, initial=np.inf), np.fmax.reduce(self.believed, initial=-np.inf)
-        is_percent = np.array([item.unit == "%" for item in self.evidence.outputs]) & (most <= 100)
-        highest = np.select([(most <= 0) & (least < 0), is_percent], [0, 100], np.inf)
-        declared = np.array([item.valid or (None, None) for item in self.evidence.outputs], dtype=float).T
-        return np.where(np.isnan(declared), [np.where(least >= 0, 0, -np.inf), highest], declared)
 
     def rng(self) -> np.random.Generator:
         """Always the same stream, so that no table depends on which were asked for before it."""
@@ -170,32 +174,49 @@ class Model:
             points[:, self.space.column[name]] = self.space.axes[self.space.column[name]].code([value])[0]
         return points
 
-    def to_model(self, values: Floats) -> Floats:
-        """Primary values, with a column for each output, from lab units."""
-        return self._units.to_model(values)
-
-    def to_lab(self, values: Floats) -> Floats:
-        return self._units.to_lab(values).clip(*self.ends)
-
-    def means(self, points: Floats) -> Floats:
+    def means(self, points: Floats, surrogate: Surrogate | None = None) -> Floats:
         """In the model's units, for each of the goals' tasks."""
-        return self.surrogate.means(points, self.goals.tasks)
+        return self.completed(points, (surrogate or self.surrogate).means(points, self.needed))
+
+    def completed(self, points: Floats, values: Floats) -> Floats:
+        """From ... x point x needed task to the goals' tasks, in the model's units, by working out the formulas."""
+        if not self.evidence.is_formula.any():
+            return values
+        whole = np.zeros((*values.shape[:-1], len(self.evidence.outputs)))
+        whole[..., self.needed] = values
+        worked_out = self.outcomes.to_model(self.outcomes.filled(points, self.outcomes.to_lab(whole)))
+        return np.where(self.evidence.is_formula, np.nan_to_num(worked_out), whole)[..., self.goals.tasks]
 
     def predict(self, points: Floats, source: int = 0, noise: bool = False) -> Estimate:
         """point x output, in lab units: the truth, or one new reading. NaN for an output with no reading there."""
-        evidence, known = self.evidence, self._with_known(points)
-        exact = Estimate(known, 0 * known, known, known)
-        if not len(points) or not evidence.counts[source].any():
-            return exact
-        estimate = self.surrogate.predict(points, evidence.tasks(source), noise)
-        estimate = estimate if source else _clipped(estimate, self.ends)
-        read = evidence.counts[source] > 0
-        return Estimate(*(np.where(read, part, other) for part, other in zip(estimate, exact, strict=True)))
+        evidence = self.evidence
+        parts = np.full((len(Estimate._fields), len(points), len(evidence.outputs)), np.nan)
+        if len(points) and evidence.counts[source].any():
+            estimate = self.surrogate.predict(points, evidence.tasks(source), noise)
+            parts = np.where(evidence.counts[source] > 0, estimate if source else self.outcomes.kept(estimate), parts)
+            if evidence.is_formula.any() and not source:
+                parts = np.where(evidence.is_formula, self._summarised(self._readings(points, noise)), parts)
+        known = evidence.known_values(points)
+        parts[..., evidence.is_known] = known, 0 * known, known, known
+        return Estimate(*parts)
+
+    def predict_recipes(self, points: Floats) -> Estimate:
+        """As `predict`, for recipes as they are judged."""
+        return self.predict(points) if self.judging.is_plain else self._summarised(self.judged(points))
 
     def sample(self, points: Floats, block: float | Floats = AVERAGE_BLOCK) -> Floats:
         """What the true values could be: draw x point x output, in lab units. Each draw is one truth in every call."""
-        values = self._sampler(points, block).clip(*self.ends)
-        return np.where(self.evidence.is_known, self._with_known(points), values)
+        return self.outcomes.filled(points, self._sampler(points, block).clip(*self.outcomes.ends))
+
+    def readings_beside_truth(self, points: Floats, output: int, source: int) -> tuple[Floats, Floats]:
+        """draw x point, on the members' scales: the primary's true values, and a cheap source's readings."""
+        tasks, rng = np.array([output, self.evidence.tasks(source)[output]]), self.rng()
+        truth, cheap = np.moveaxis(self.surrogate.draws(points, tasks, tuning.DRAWS, rng), 2, 0)
+        return truth, cheap
+
+    def judged(self, points: Floats) -> Floats:
+        """As `sample`, for recipes as they are judged: across levels, and over their tolerances."""
+        return self.judging.judged(self.sample, points)
 
     @cached_property
     def noise(self) -> Floats:
@@ -211,33 +232,25 @@ class Model:
         tables = np.full((len(estimate), *evidence.values.shape), np.nan)
         primary = (task := fit.posterior.data.task) < len(evidence.outputs)
         tables[:, fit.result[primary], task[primary]] = np.array(estimate)[:, primary]
-        return _clipped(Estimate(*tables), self.ends)
-
-    @cached_property
-    def _units(self) -> gp.Scale:
-        return self.surrogate.units.each(lambda field: field[: len(self.evidence.outputs)])
+        return self.outcomes.kept(Estimate(*tables))
 
     @cached_property
     def _sampler(self) -> Callable[..., Floats]:
         return self.surrogate.sampler(self.evidence.tasks(0), tuning.DRAWS, self.rng())
 
-    def _with_known(self, points: Floats) -> Floats:
-        """point x output, NaN for those that are measured."""
-        values = np.full((len(points), len(self.evidence.outputs)), np.nan)
-        values[:, self.evidence.is_known] = self.evidence.known_values(points)
-        return values
+    def _readings(self, points: Floats, noise: bool) -> Floats:
+        truth = self.sample(points)
+        errors = noise * self.noise[:, None] * self.rng().standard_normal(truth[:, :1].shape)
+        return self.outcomes.filled(points, (truth + errors).clip(*self.outcomes.ends))
+
+    def _summarised(self, draws: Floats) -> Estimate:
+        low, middle, high = np.quantile(draws, [0.05, 0.5, 0.95], axis=0)
+        parts = np.where(self.evidence.is_graded, draws.mean(axis=0), middle), draws.std(axis=0), low, high
+        return Estimate(*np.where(self.evidence.is_informed, parts, np.nan))
 
     def _edge_in_model_units(self, values: Floats) -> Floats:
         """A reference or a limit. With no reading there is no scale."""
-        return np.where((self.evidence.counts[0] > 0) | self.evidence.is_known, self.to_model(values), np.nan)
-
-
-def _ranges(values: Floats) -> Floats:
-    return np.maximum(np.fmax.reduce(values, initial=-np.inf) - np.fmin.reduce(values, initial=np.inf), 0)
-
-
-def _clipped(estimate: Estimate, ends: Floats) -> Estimate:
-    return Estimate(estimate.mean.clip(*ends), estimate.sd, estimate.low.clip(*ends), estimate.high.clip(*ends))
+        return np.where(self.evidence.is_informed, self.outcomes.to_model(values), np.nan)
 
 
 def _mean_of(evidence: Evidence) -> Callable[[Floats], Floats]:

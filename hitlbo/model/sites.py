@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hitlbo import gp, tuning
-from hitlbo.arrays import Floats
+from hitlbo.arrays import Floats, Mask
 from hitlbo.model.earlier import Lessons
 from hitlbo.model.evidence import Evidence
 from hitlbo.problem.runs import Run
@@ -59,7 +59,7 @@ class Sites:
             codes = np.broadcast_to(block, len(points)) if context.column is None else points[:, context.column]
             columns.append(context.features(codes))
         if self.lessons:
-            columns.append(self.lessons.at(settings))
+            columns.append(self.lessons.at(points))
         if self._evidence.is_known.any():
             columns.append(np.nan_to_num(self.known_scale.to_model(self._evidence.known_values(points))))
         return np.hstack(columns) if len(columns) > 1 else settings
@@ -67,6 +67,15 @@ class Sites:
     def kind_of(self, column: int) -> gp.ContextKind | None:
         """None for a setting, and for a context that has never changed and so explains nothing."""
         return next((context.kind for context in self._contexts if context.column == column), None)
+
+    @cached_property
+    def is_graded(self) -> Mask:
+        """For each task. A cheap source may give a number for what is 0 or 1 on the primary."""
+        evidence = self._evidence
+        has_levels = np.array([bool(item.levels) for item in evidence.outputs])
+        is_number = ~np.isin(evidence.readings, (0, 1)) & np.isfinite(evidence.readings) & ~has_levels
+        sources = range(len(evidence.sources))
+        return np.concatenate([evidence.is_graded & ~is_number[evidence.source == own].any(axis=0) for own in sources])
 
     @property
     def shifting_values(self) -> dict[int, Floats]:
@@ -95,7 +104,9 @@ class Sites:
         basis = gp.Basis.constant(len(evidence.sources) * outputs, 1 + len(taught) + len(known))
         for task, covariance in enumerate(basis.weight_covariance):
             if count := len(columns := 1 + np.flatnonzero(taught == task % outputs)):
-                total, total_sd = tuning.EARLIER_WEIGHT
+                # What was expected beforehand fades as results come in, and then only their verdict counts.
+                fading = 1 + (evidence.counts[0, task % outputs] / tuning.EARLIER_HALF_LIFE) ** 2
+                total, total_sd = tuning.EARLIER_WEIGHT[0] / fading, tuning.EARLIER_WEIGHT[1]
                 # Among many campaigns each has a smaller part, or their sum would explain anything.
                 own = tuning.EARLIER_WEIGHT_SD**2 * min(3 / count, 1)
                 basis.weight_mean[task, columns] = total / count if task < outputs else 0

@@ -8,13 +8,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 from hitlbo import gp, tuning
-from hitlbo.arrays import Floats, Indices
+from hitlbo.arrays import Floats, Indices, Mask
 from hitlbo.model.sites import AVERAGE_BLOCK, NEW_BLOCK, Sites
 
 # The middles of forty equally likely slices of a normal distribution.
@@ -57,8 +58,8 @@ class Surrogate:
 
     @classmethod
     def of(cls, posterior: gp.Posterior, sites: Sites, scales: gp.Scale) -> Surrogate:
-        # The deviation sets apart a member that believes a wild reading.
-        order = np.lexsort((scales.deviation, scales.bend), axis=0)
+        # The deviation sets apart a member that believes a wild reading, and the span one with a noisier grade.
+        order = np.lexsort((np.abs(scales.span), scales.deviation, scales.bend), axis=0)
         median = scales.each(lambda field: np.take_along_axis(field, order, axis=0)[(len(field) - 1) // 2])
         # Other members may predict a value past this one's floor, so the curve stops at the readings.
         return cls(posterior, sites, scales, replace(median, reach_down=median.reach_up))
@@ -66,6 +67,8 @@ class Surrogate:
     def for_search(self) -> Surrogate:
         """As few members as scoring thousands of points can afford."""
         most = max(tuning.SEARCH_MEASUREMENTS // max(len(self.posterior.data), 1), tuning.FEWEST_SEARCH_MEMBERS)
+        # It takes more to hold the doubt about a cheap source.
+        most *= 3 if self.posterior.structure.sources > 1 else 1
         # Resampling leaves relatives side by side.
         members = np.unique(np.linspace(0, self.posterior.members - 1, most).round().astype(int))
         scales = self.scales.each(lambda field: field[members])
@@ -78,26 +81,43 @@ class Surrogate:
 
     def forecast(self, points: Floats, tasks: Indices) -> Forecast:
         mean, covariance = self.posterior.predict(self.sites(points), tasks)
-        return self._in_common(mean, covariance, tasks)
+        middle, stretch = self._stretched(mean, np.sqrt(covariance.diagonal(axis1=2, axis2=3)), tasks)
+        return Forecast(middle, covariance * stretch[..., None] * stretch[..., None, :])
+
+    def joint(self, points: Floats, tasks: Indices) -> tuple[Floats, Floats, Floats]:
+        """In the model's units, for each member: the mean and the noise (point x task), and the covariance of all."""
+        mean, covariance = self.posterior.joint(self.sites(points), tasks)
+        variance = np.maximum(covariance.diagonal(axis1=1, axis2=2), 1e-12).reshape(mean.shape)
+        middle, stretch = self._stretched(mean, np.sqrt(variance), tasks)
+        flat = stretch.reshape(len(mean), -1)
+        return middle, self._noise_at(mean, tasks) * stretch**2, covariance * flat[:, :, None] * flat[:, None, :]
 
     def predict(self, points: Floats, tasks: Indices, noise: bool = False) -> Estimate:
         """point x task: the truth, or one new reading."""
         mean, covariance = self.posterior.predict(self.sites(points, NEW_BLOCK if noise else AVERAGE_BLOCK), tasks)
-        bent, additive = np.moveaxis(noise * self.posterior.hyper.noise[:, None, tasks], 3, 0)
+        is_graded = self._is_graded[tasks]
+        bent, additive = np.moveaxis((noise & ~is_graded[:, None]) * self.posterior.hyper.noise[:, None, tasks], 3, 0)
         sd = np.sqrt(covariance.diagonal(axis1=2, axis2=3) + bent)
-        return _estimate(mean, sd, np.sqrt(additive), *self._scales_of(tasks))
+        return _estimate(mean, sd, np.sqrt(additive), *self._scales_of(tasks), is_graded)
 
     def sampler(self, tasks: Indices, count: int, rng: np.random.Generator) -> Callable[..., Floats]:
         """At least `count` truths. Given points and a block, they give draw x point x task, in lab units."""
         paths = self.posterior.paths(-(-count // self.posterior.members), rng)
-        scales = self.scales.each(lambda field: field[:, None, tasks])
+        scales, is_graded = self._scales_of(tasks)[0], self._is_graded[tasks]
 
         def sample(points: Floats, block: float | Floats = AVERAGE_BLOCK) -> Floats:
             # Each member has its turn, so any run of draws is a fair sample.
             values = scales.to_lab(paths(self.sites(points, block), tasks).swapaxes(0, 1))
+            values = np.where(is_graded, ndtr(values), values) if is_graded.any() else values
             return values.reshape(len(values) * self.posterior.members, len(points), len(tasks))
 
         return sample
+
+    def draws(self, points: Floats, tasks: Indices, count: int, rng: np.random.Generator) -> Floats:
+        """draw x point x task, each on its member's own scale: the first task's truth, and readings of the rest."""
+        truth = self.posterior.paths(-(-count // self.posterior.members), rng)(self.sites(points), tasks)
+        noise = np.sqrt(self._noise_at(np.zeros(1), tasks))[:, None] * (np.arange(len(tasks)) > 0)
+        return np.concatenate(truth + noise * rng.standard_normal(truth.shape))
 
     def condition(self, points: Floats, tasks: Indices, values: Floats, variance: float | None = None) -> Surrogate:
         """As if these readings (point x task, in the model's units) were in, with this noise or the usual one."""
@@ -111,6 +131,10 @@ class Surrogate:
         """member x task: the standard deviation of a middling reading, in lab units."""
         own, middling = self._scales_of(tasks)[0], np.zeros(1)
         return (np.sqrt(self._noise_at(middling, tasks)) / own.with_slope(own.to_lab(middling))[1])[:, 0]
+
+    def typical_noise(self, tasks: Indices) -> Floats:
+        """The variance of a middling reading of each task, in about the model's units."""
+        return self._noise_at(np.zeros(1), tasks).mean(axis=(0, 1))
 
     def _noise_at(self, values: Floats, tasks: Indices) -> Floats:
         """The variance of readings with these values (member x point x task), all on each member's scale."""
@@ -141,15 +165,15 @@ class Surrogate:
         def chosen(table: Floats) -> Floats:
             return np.take_along_axis(table, members.astype(int), axis=0)[..., None]
 
-        common = self.units.each(lambda field: field[data.task, None])
-        return Estimate(
-            *(
-                part[:, 0]
-                for part in _estimate(
-                    chosen(mean), chosen(np.sqrt(variance + bent)), chosen(np.sqrt(additive)), own.each(chosen), common
-                )
-            )
-        )
+        common, is_graded = self.units.each(lambda field: field[data.task, None]), self._is_graded[data.task, None]
+        sd = np.sqrt(variance + bent * ~is_graded[:, 0])
+        estimate = _estimate(chosen(mean), chosen(sd), chosen(np.sqrt(additive)), own.each(chosen), common, is_graded)
+        return Estimate(*(part[:, 0] for part in estimate))
+
+    @cached_property
+    def _is_graded(self) -> Mask:
+        """For each task."""
+        return self.sites.is_graded
 
     @cached_property
     def _scales(self) -> dict[bytes, tuple[gp.Scale, gp.Scale]]:
@@ -161,13 +185,11 @@ class Surrogate:
             self._scales[key] = self.scales.each(lambda f: f[:, None, tasks]), self.units.each(lambda f: f[tasks])
         return self._scales[key]
 
-    def _in_common(self, mean: Floats, covariance: Floats, tasks: Indices) -> Forecast:
-        """By the change of scale across one deviation on either side."""
+    def _stretched(self, mean: Floats, sd: Floats, tasks: Indices) -> tuple[Floats, Floats]:
+        """The means in the model's units, and the change of scale across one deviation on either side."""
         own, common = self._scales_of(tasks)
-        sd = np.sqrt(covariance.diagonal(axis1=2, axis2=3))
         low, middle, high = common.to_model(own.to_lab(np.array([mean - sd, mean, mean + sd])))
-        stretch = np.maximum(high - low, 1e-9) / (2 * sd)
-        return Forecast(middle, covariance * stretch[..., None] * stretch[..., None, :])
+        return middle, np.maximum(high - low, 1e-9) / (2 * sd)
 
 
 def _middle(values: Floats) -> Floats:
@@ -176,20 +198,23 @@ def _middle(values: Floats) -> Floats:
     return np.sort(values, axis=0)[quarter : len(values) - quarter].mean(axis=0)
 
 
-def _estimate(mean: Floats, sd: Floats, additive: Floats, own: gp.Scale, common: gp.Scale) -> Estimate:
+def _estimate(mean: Floats, sd: Floats, additive: Floats, own: gp.Scale, common: gp.Scale, is_graded: Mask) -> Estimate:
     """Of the mixture of the members' normal distributions (member x point x task), each on its own scale.
 
     `additive` is the deviation of a noise in lab units.
     """
-    additive = np.broadcast_to(additive, mean.shape)
-    own, spreads = own.each(lambda field: np.broadcast_to(field, mean.shape)), []
+    own, additive = own.each(lambda field: np.broadcast_to(field, mean.shape)), np.broadcast_to(additive, mean.shape)
+    ranges = []
     for start in range(0, max(mean.shape[1], 1), _CHUNK):
-        at = slice(None), slice(start, start + _CHUNK)
-        scales = own.each(lambda field, at=at: field[at])  # type: ignore[misc]
-        nodes = scales.to_lab(mean[at] + sd[at] * _NODES[:, None, None, None])
-        nodes += additive[at] * _OTHER_NODES[:, None, None, None]
+        chunk = itemgetter((slice(None), slice(start, start + _CHUNK)))
+        nodes = own.each(chunk).to_lab(chunk(mean) + chunk(sd) * _NODES[:, None, None, None])
+        nodes += chunk(additive) * _OTHER_NODES[:, None, None, None]
         nodes = nodes.reshape(len(_NODES) * len(mean), *nodes.shape[2:])
-        spreads.append(np.quantile(nodes, [0.05, 0.95], axis=0, method="midpoint"))
-    low, high = np.concatenate(spreads, axis=1)
-    middle = common.to_lab(_middle(common.to_model(own.to_lab(mean))))
-    return Estimate(middle.clip(low, high), (high - low) / (_NODES[-2] + _NODES[-3]), low, high)
+        ranges.append(np.quantile(nodes, [0.05, 0.95], axis=0, method="midpoint"))
+    low, high = np.concatenate(ranges, axis=1)
+    middle = common.to_lab(_middle(common.to_model(own.to_lab(mean)))).clip(low, high)
+    if is_graded.any():
+        chance = ndtr(own.to_lab(mean) / np.hypot(1, sd * own.span)).mean(axis=0)
+        ends = np.minimum(ndtr(low), chance), np.maximum(ndtr(high), chance)
+        middle, low, high = np.where(is_graded, [chance, *ends], [middle, low, high])
+    return Estimate(middle, (high - low) / (_NODES[-2] + _NODES[-3]), low, high)

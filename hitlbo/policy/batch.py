@@ -11,11 +11,13 @@ from hitlbo.errors import HitlboError, Message
 from hitlbo.model import FIT_FAILURES, Model, one_thread
 from hitlbo.policy import reasons, shortages
 from hitlbo.policy.caps import Caps
+from hitlbo.policy.mapping import Mapping
 from hitlbo.policy.opening import Opening, model_possible
 from hitlbo.policy.plan import Choice, Plan, Request, Suggestion
 from hitlbo.policy.proposals import Proposer
 from hitlbo.policy.prospects import runs_enough
 from hitlbo.policy.rmfbo import Tracks
+from hitlbo.policy.screening import Screen
 from hitlbo.policy.taken import Taken
 from hitlbo.policy.thompson import Thompson
 from hitlbo.problem.runs import Run
@@ -68,11 +70,14 @@ class _Batch:
         rng = np.random.default_rng([model.definition.seed, request.issued])
         self._taken, self._caps = Taken(self._evidence, awaited), Caps(self._evidence, request)
         self._opening = Opening(model, self._taken, rng, heed_failures=use_model)
+        self._has_model = use_model and request.aim != "screen" and bool(self._affordable()) and model_possible(model)
         self._tracks = None
-        if use_model and self._affordable() and model_possible(model):
+        if self._has_model:
             model.fitted(self._tick)
+        if self._has_model and request.aim == "best":
             self._tracks = Tracks(model, Proposer(model, self._taken, rng, self._tick), awaited)
-        self._thompson = Thompson(model, self._taken, request.n, rng)
+        self._thompson, self._screen = Thompson(model, self._taken, request.n, rng), Screen(model.space, rng)
+        self._mapping = Mapping(model, self._taken, request.aim == "window", rng) if self._has_model else None
 
     @property
     def points(self) -> Floats:
@@ -100,7 +105,7 @@ class _Batch:
 
     def _advice(self) -> list[str]:
         """If a large batch is more than what is left to learn can use."""
-        is_drawn = self._thompson.is_used and len(self._model.recipes.incumbent)
+        is_drawn = self._thompson.is_used and not self._choices[0].source and len(self._model.recipes.incumbent)
         enough = runs_enough(self._model, self.points) if is_drawn else None
         return [shortages.of_gain(enough, len(self._choices))] if enough else []
 
@@ -125,29 +130,42 @@ class _Batch:
 
     def _choose(self, sources: list[int]) -> Choice | None:
         region = self._caps.region
-        due = self._opening.due(region, sources) + ([] if self._tracks else sources)
+        if self._request.aim == "screen":
+            point = self._screen.choose(region, self._taken.points[sources[0]], self._request.n - len(self._choices))
+            return None if point is None else Choice(point, sources[0], reasons.SCREEN)
+        sources = sources if self._request.aim == "best" else sources[:1]
+        due = self._opening.due(region, sources) + ([] if self._has_model else sources)
         choice = next(filter(None, (self._opening.choose(region, source) for source in due)), None)
-        if choice is None and self._tracks:
-            choice = self._by_model(self._tracks, sources)
+        if choice is None and self._has_model:
+            choice = self._for_best(self._tracks, sources) if self._tracks else self._for_knowledge(sources[0])
         if choice is None:
             return None
         point, why = self._within_caps(choice), choice.why if self._use_model else reasons.FALLBACK
         return replace(choice, point=point, why=why, is_replicate=self._taken.is_replicate(point, choice.source))
 
-    def _by_model(self, tracks: Tracks, sources: list[int]) -> Choice | None:
+    def _for_best(self, tracks: Tracks, sources: list[int]) -> Choice | None:
         if not self._is_drawn(sources):
             choice = tracks.choose(self._caps.region, sources, self._taken.cheap_streak)
-            if choice is None or choice.source or self._caps.are_distinct(self._within_caps(choice)[None])[0]:
+            if choice is None or choice.source:
                 return choice
-        point = self._thompson.choose(self._caps)
-        return None if point is None else Choice(point, 0, None)
+            if self._model.judging.is_plain and self._caps.are_distinct(self._within_caps(choice)[None])[0]:
+                return choice
+        point = self._thompson.choose(self._caps, sources[0], is_early=len(self._choices) < tuning.SCORED_RUNS)
+        return None if point is None else Choice(point, sources[0], reasons.PROBE if sources[0] else None)
+
+    def _for_knowledge(self, source: int) -> Choice | None:
+        point = self._mapping.choose(self._caps.region, source) if self._mapping else None
+        if point is None:
+            return self._opening.choose(self._caps.region, source)
+        return Choice(point, source, reasons.MAP if self._request.aim == "map" else reasons.WINDOW)
 
     def _within_caps(self, choice: Choice) -> Floats:
         return self._caps.pulled_in(choice.point, lambda moved: self._taken.is_apart(moved[None], choice.source)[0])
 
     def _is_drawn(self, sources: list[int]) -> bool:
-        """A believer crowds a large batch around its first runs, so the rest come from draws."""
-        return sources == [0] and len(self._choices) >= tuning.SCORED_RUNS
+        """A believer crowds a large batch around its first runs, and knows nothing of bands and levels."""
+        is_late = len(self._choices) >= tuning.SCORED_RUNS and len(self._evidence.primary) > 0
+        return len(sources) == 1 and (is_late or (sources == [0] and not self._model.judging.is_plain))
 
     def _add(self, choice: Choice) -> None:
         self._choices.append(choice)
@@ -162,8 +180,10 @@ class _Batch:
         choices, conditions = self._choices, self._caps.conditions
         modelled = np.array([choice.point for choice in choices if choice.why is None])
         explained = iter(reasons.for_primary(self._tracks.fitted, modelled) if self._tracks and len(modelled) else ())
-        predicted = self._predicted() if self._tracks else {}
-
+        predicted = self._predicted() if self._has_model else {}
+        if self._request.aim == "screen":
+            why = self._screen.why(np.vstack([self._taken.points[choices[0].source], choices[-1].point]))
+            choices = [replace(choice, why=why) for choice in choices]
         return [
             Suggestion(
                 conditions=conditions(choice.point),
@@ -181,7 +201,9 @@ class _Batch:
         for source in {choice.source for choice in self._choices}:
             rows = [row for row, choice in enumerate(self._choices) if choice.source == source]
             estimate = self._model.predict(np.array([self._choices[row].point for row in rows]), source, noise=True)
-            read = np.flatnonzero(evidence.counts[source] >= _FEWEST_TO_PREDICT)
+            read = np.flatnonzero(
+                (evidence.counts[source] >= _FEWEST_TO_PREDICT) & ~evidence.is_graded & ~evidence.is_formula
+            )
             for row, mean, sd in zip(rows, estimate.mean, estimate.sd, strict=True):
                 predicted[row] = {evidence.outputs[own].name: (float(mean[own]), float(sd[own])) for own in read}
         return predicted

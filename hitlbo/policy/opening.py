@@ -5,8 +5,7 @@ import numpy as np
 from hitlbo import tuning
 from hitlbo.arrays import Floats
 from hitlbo.model import Model
-from hitlbo.model.agreement import relative_cost
-from hitlbo.policy import reasons, scouting
+from hitlbo.policy import reasons
 from hitlbo.policy.plan import Choice
 from hitlbo.policy.taken import Taken
 from hitlbo.space import Region
@@ -18,13 +17,21 @@ _RENEWED = 8
 
 
 def model_possible(model: Model) -> bool:
-    """Whether there is anything to steer by: results that differ, or an earlier campaign."""
+    """Whether there is anything to steer by: results that differ, or some other guide."""
     evidence = model.evidence
-    count = len(evidence.objectives)
-    if model.sites.lessons and model.goals.count:
-        return True
-    measured = evidence.varies[:count].any() or (evidence.is_known[:count].all() and evidence.varies.any())
-    return bool(measured and evidence.counts[0].max() >= tuning.OPENING_RUNS)
+    sought = np.flatnonzero(~evidence.is_known[: len(evidence.objectives)])
+    varies = evidence.varies[sought if len(sought) else ~evidence.is_recorded].any()
+    return _is_guided(model) or bool(varies and evidence.counts[0].max() >= tuning.OPENING_RUNS)
+
+
+def _is_guided(model: Model) -> bool:
+    """By an earlier campaign, a belief, or a cheap source's readings. The published gates open without the last."""
+    evidence = model.evidence
+    if not model.goals.count:
+        return False
+    cheap = evidence.readings[evidence.source > 0][:, model.needed]
+    differ = (np.fmax.reduce(cheap, initial=-np.inf) > np.fmin.reduce(cheap, initial=np.inf)).any()
+    return bool(model.sites.lessons or (differ and evidence.definition.method.gate == "probing"))
 
 
 class Opening:
@@ -34,19 +41,15 @@ class Opening:
         self._spreads: dict[int, _Spread] = {}
 
     def due(self, region: Region, sources: list[int]) -> list[int]:
-        """The sources whose opening is not complete. Cheap ones wait until the primary has runs for them to repeat."""
-        if 0 in sources and len(self._taken.points[0]) < tuning.OPENING_RUNS:
-            if self._model.sites.lessons:
-                return []
-            return [scouting.scout(self._evidence, sources, [len(points) for points in self._taken.points]) or 0]
-        return [source for source in sources if source and self._unpaired(region, source)]
+        """The sources whose opening is not complete. A cheap one waits for primary runs to be compared with."""
+        planned = len(self._taken.points[0])
+        cheap = [source for source in sources if source and self._is_unread(source, planned)]
+        is_opening = 0 in sources and planned < tuning.OPENING_RUNS and not _is_guided(self._model)
+        return cheap + [0] * is_opening
 
     def choose(self, region: Region, source: int) -> Choice | None:
-        """Conditions that another source has run and this one has not; failing that, far from all that is planned."""
-        others = [points for other, points in enumerate(self._taken.points) if (other == 0) != (source == 0)]
-        shared = self._free(region.admitted(np.vstack(others)), source) if others else np.empty(0)
-        if len(shared) and not source and (best := scouting.most_promising(self._evidence, shared)) is not None:
-            return Choice(best, source, reasons.SCOUTED)
+        """For a cheap source, conditions that the primary has run; failing that, far from all that is planned."""
+        shared = self._free(region.admitted(self._taken.points[0]), source) if source else np.empty(0)
         if len(shared):
             return Choice(self._spread(shared, region, source).take(), source, reasons.COMPARISON)
         spread, planned = self._spreads.get(source), len(self._taken.points[source])
@@ -60,15 +63,14 @@ class Opening:
             spread = self._spreads[source] = self._spread(pool, region, source)
         return Choice(spread.take(), source, reasons.OPENING)
 
-    def _unpaired(self, region: Region, source: int) -> bool:
-        """Whether a source that could pay still lacks the paired runs that show how it relates to the primary."""
-        name = self._evidence.sources[source].name
-        declined = sum(run.source == name and run.status in ("cancelled", "failed") for run in self._evidence.runs)
-        tried = len(self._taken.points[source]) + declined
-        if tried >= 2 * tuning.OPENING_RUNS or relative_cost(self._evidence, source) >= 1:
-            return False
-        paired = np.count_nonzero(~self._taken.is_free(region.admitted(self._taken.points[0]), source))
-        return int(paired) + declined < tuning.OPENING_RUNS
+    def _is_unread(self, source: int, primary_runs: int) -> bool:
+        """Whether a source that could pay lacks its first few readings. A very cheap one gets them at once."""
+        evidence, cost = self._evidence, self._evidence.relative_cost(source)
+        name = evidence.sources[source].name
+        declined = sum(run.source == name and run.status in ("cancelled", "failed") for run in evidence.runs)
+        is_early = cost * tuning.OPENING_RUNS <= 1 and evidence.definition.method.gate == "probing"
+        is_ready = primary_runs >= tuning.OPENING_RUNS or (is_early and len(evidence.primary) > 0)
+        return cost < 1 and is_ready and len(self._taken.points[source]) + declined < tuning.OPENING_RUNS
 
     def _free(self, points: Floats, source: int) -> Floats:
         return points[self._taken.is_free(points, source)]

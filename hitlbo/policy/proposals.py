@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from hitlbo import tuning
 from hitlbo.arrays import Floats, Mask
 from hitlbo.model import Model
 from hitlbo.policy.score import Believer
@@ -13,6 +14,7 @@ from hitlbo.policy.search import Score, Search, leading_points
 from hitlbo.policy.taken import Taken
 from hitlbo.space import Region
 
+_RANKED = 600
 _SAMPLED_MAXIMA = 16
 _SITES_FOR_MAXIMA = 256
 
@@ -34,8 +36,18 @@ class Proposer:
         self._given_up = np.empty(0, dtype=np.int64)
         self._top: Floats | None = None
 
-    def is_free(self, point: Floats, source: int) -> bool:
-        return bool(self._taken.is_free(point[None], source)[0])
+    def are_open(self, points: Floats, source: int, region: Region) -> Mask:
+        return self._taken.is_open(points, source, region)
+
+    def rivals(self, best: Floats) -> Floats:
+        """The joint track's best primary run, and the next best that are each another experiment."""
+        space, points = self._model.space, np.vstack([best, self._searches["joint", 0].pool[:_RANKED]])
+        unit, chosen = space.unit(points), list[int]()
+        is_new = np.ones(len(points), dtype=bool)
+        while is_new.any() and len(chosen) < tuning.RIVALS:
+            chosen.append(int(is_new.argmax()))
+            is_new &= np.abs(unit - unit[chosen[-1]]).max(axis=1) > tuning.RIVALS_APART
+        return points[chosen]
 
     def give_up(self, points: Floats) -> None:
         """The cautious track counts these as run."""
@@ -43,7 +55,7 @@ class Proposer:
 
     def primary(self, believer: Believer, region: Region, track: str = "joint") -> Proposal | None:
         """The run with the highest EIPV."""
-        if self._method.eipv == "exact":
+        if self._method.eipv == "exact" or self._model.is_steered:
             return self._maximise(believer.value, believer, region, track, 0)
         if self._top is None:
             self._top = believer.optimistic_top(self._search(believer, region, track, 0).pool)
@@ -93,5 +105,5 @@ class Proposer:
         model, goals = self._model, self._model.goals
         points = np.vstack([leading_points(model), region.sample(8 * _SITES_FOR_MAXIMA, self._rng)])
         likely = np.vstack([points[np.argsort(-believer.value(points))[:_SITES_FOR_MAXIMA]], model.recipes.points])
-        draws = model.to_model(model.sample(likely)[:_SAMPLED_MAXIMA])
+        draws = model.outcomes.to_model(model.sample(likely)[:_SAMPLED_MAXIMA])
         return goals.scores(draws[..., goals.tasks]).max(axis=(1, 2))

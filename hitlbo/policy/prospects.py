@@ -8,6 +8,7 @@ from hitlbo import tuning
 from hitlbo.acquisition.rays import Rays
 from hitlbo.arrays import Floats, Indices
 from hitlbo.model import Model
+from hitlbo.policy.score import Believer
 from hitlbo.policy.search import leading_points
 from hitlbo.space import Region
 
@@ -18,17 +19,21 @@ _RADII = (0.2, 0.12, 0.06)
 class Prospects:
     """Scores here are in lab units: draw x point x objective, and minus infinity where a draw rules the point out."""
 
-    def __init__(self, model: Model, region: Region, rng: np.random.Generator, least: int = 0) -> None:
-        """The pool has at least about `least` points."""
-        self._model, self.region = model, region
+    def __init__(
+        self, model: Model, region: Region, rng: np.random.Generator, is_steered: bool, least: int = 0
+    ) -> None:
+        """The pool has at least about `least` points. If it `is_steered`, their one score is their desirability."""
+        self._model, self.region, self.is_steered = model, region, is_steered
         if region.listing is not None:
-            self.points = self._listed(region.listing, max(least, _MOST_LISTED))
+            self.points = self._listed(self._distinct(region.listing), max(least, _MOST_LISTED))
             self.scores = self.scores_at(self.points)
             return
         leaders = leading_points(model)
         centres = leaders[rng.integers(len(leaders), size=max(least, _NEAR_LEADERS))] if len(leaders) else leaders
         nearby = region.around(centres, rng.choice(_RADII, len(centres)), rng)
-        self.points = np.vstack([region.sample(_RANDOM_POINTS, rng), nearby])
+        # Across levels, a recipe that has been tried is worth running again.
+        tried = region.admitted(leaders) if len(model.judging.across) else nearby[:0]
+        self.points = np.vstack([tried, region.sample(_RANDOM_POINTS, rng), nearby])
         self.scores = self.scores_at(self.points)
         # Each draw climbs from its own best point, and may take any step that another draw made.
         for radius in _RADII if len(self.points) else ():
@@ -39,16 +44,18 @@ class Prospects:
     def scores_at(self, points: Floats, is_proven: bool = False) -> Floats:
         """A point that `is_proven` has been run, and was within the limits."""
         model, goals = self._model, self._model.lab_goals
-        values = (model.sample(points) * model.evidence.direction)[..., goals.tasks]
+        values = (model.judged(points) * model.evidence.direction)[..., goals.tasks]
+        scores = goals.scores(values)
+        scores = model.recipes.priorities.steering(scores)[..., None] if self.is_steered else scores
         if is_proven:
-            return goals.scores(values)
+            return scores
         boldness = np.linspace(*tuning.FEASIBLE_FROM, len(values))[:, None]
         usable = goals.within_limits(values) & (model.feasibility.log_chance(points) > np.log(boldness))
-        return np.where(usable[..., None], goals.scores(values), -np.inf)
+        return np.where(usable[..., None], scores, -np.inf)
 
     @cached_property
     def rays(self) -> Rays:
-        reference, scores = self._model.recipes.reference, self.scores
+        reference, scores = np.zeros(1) if self.is_steered else self._model.recipes.reference, self.scores
         top = np.median(scores.max(axis=1, initial=-np.inf), axis=0)
         return Rays.towards(
             reference, np.where(top > reference, top, reference + np.maximum(np.abs(reference), 1e-300))
@@ -58,6 +65,10 @@ class Prospects:
     def of_incumbent(self) -> Floats:
         recipes = self._model.recipes
         return self.scores_at(recipes.points[recipes.incumbent], is_proven=True)
+
+    def _distinct(self, points: Floats) -> Floats:
+        keys = self._model.space.keys(self._model.judging.recipes(points))
+        return points[np.sort(np.unique(keys, return_index=True)[1])]
 
     def _summits(self) -> Indices:
         """Each draw's best point, on a ray of its own."""
@@ -71,30 +82,32 @@ class Prospects:
         model, goals = self._model, self._model.goals
         if len(listing) <= most:
             return listing
-        (mean,), (covariance,) = model.surrogate.for_search().forecast(listing, goals.tasks).pooled()
+        mean, covariance = Believer.of(model).predict(listing)
         hopeful = goals.optimistic(mean, 2 * np.sqrt(covariance.diagonal(axis1=1, axis2=2)))
         scores = goals.scores(hopeful) - 1e3 * ~goals.within_limits(hopeful)[:, None]
         ranks = (-np.column_stack([scores, scores.sum(axis=1)])).argsort(axis=0).argsort(axis=0)
         return listing[np.argsort(ranks.min(axis=1), kind="stable")[:most]]
 
 
-def prospects_of(model: Model) -> Prospects:
+def prospects_of(model: Model, is_steered: bool = False) -> Prospects:
     """Over all that can be run."""
-    if "prospects" not in model.remembered:
-        model.remembered["prospects"] = Prospects(model, model.evidence.region, model.rng())
-    return model.remembered["prospects"]
+    if (key := ("prospects", is_steered)) not in model.remembered:
+        model.remembered[key] = Prospects(model, model.evidence.region, model.rng(), is_steered)
+    return model.remembered[key]
 
 
 def gains_as_shares(model: Model, points: Floats) -> Floats:
     """draw x point: what the points up to each would add to the incumbent.
 
-    That is as a share of the Pareto volume or, for one objective, of the spread.
+    That is in desirability, given priorities; or else as a share of the Pareto volume, or of one objective's spread.
     """
-    pool = prospects_of(model)
+    pool = prospects_of(model, model.is_steered)
     rays, scores = pool.rays, pool.scores_at(points)
     before = rays.furthest(pool.of_incumbent)[:, None]
     reach = np.stack([rays.reach(scores, ray) for ray in range(len(rays))], axis=-1)
     after = np.maximum(np.maximum.accumulate(reach, axis=1), before)
+    if pool.is_steered:
+        return rays.unit * (after - before)[..., 0]
     if model.goals.count == 1:
         return share_of_spread(model, pool.of_incumbent[..., 0], rays.unit * (after - before)[..., 0])
     return 1 - rays.volume(before) / np.maximum(rays.volume(after), 1e-300) - (rays.volume(after) == 0)
@@ -103,11 +116,11 @@ def gains_as_shares(model: Model, points: Floats) -> Floats:
 def share_of_spread(model: Model, score: Floats, gain: Floats) -> Floats:
     """On a declared log scale, from 100 down to 1 is a clear gain, though the results may reach a million."""
     output = model.goals.tasks[0]
-    share = gain / (model.spreads[output] or np.inf)
+    share = gain / (model.outcomes.spreads[output] or np.inf)
     if model.evidence.outputs[output].log and np.isnan(model.goals.targets[0]):
         values = np.array(np.broadcast_arrays(score, score + gain)) * model.evidence.direction[output]
-        before, after = model.to_model(values[..., None])[..., output]
-        share = np.maximum(share, (after - before) / model.spans[output])
+        before, after = model.outcomes.to_model(values[..., None])[..., output]
+        share = np.maximum(share, (after - before) / model.outcomes.spans[output])
     return share
 
 

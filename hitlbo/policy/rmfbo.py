@@ -1,8 +1,8 @@
 """Robust multi-fidelity optimisation (Mikkola, Martinelli, Filstroff and Kaski 2023).
 
 Two believers run side by side. The joint one has every measurement. The cautious one (the paper's pseudo-single-
-fidelity track) has the primary's results and pseudo-observations: the joint model's means at the runs that it gave up
-for a cheap one. A cheap run is allowed only when the joint model is sure of the run that the cautious track wants next.
+fidelity track) has the primary's results and pseudo-observations: the joint model's means at the runs that it gave up.
+It gives up a run only through the gate, when the joint model is sure enough of what that run would show.
 """
 
 from collections.abc import Sequence
@@ -11,16 +11,13 @@ from functools import cached_property
 import numpy as np
 
 from hitlbo import tuning
-from hitlbo.acquisition.eipv import deviations
 from hitlbo.arrays import Floats
 from hitlbo.model import Model
-from hitlbo.model.agreement import relative_cost
 from hitlbo.policy import reasons
+from hitlbo.policy.lookahead import reading_gains
 from hitlbo.policy.plan import Choice
 from hitlbo.policy.proposals import Proposal, Proposer
 from hitlbo.policy.score import Believer
-from hitlbo.policy.search import leading_points
-from hitlbo.policy.vetting import vet
 from hitlbo.problem.runs import Run
 from hitlbo.space import Region
 
@@ -48,66 +45,47 @@ class Tracks:
 
     def choose(self, region: Region, sources: Sequence[int], cheap_streak: int) -> Choice | None:
         """The next run, on one of `sources`."""
-        usable = [source for source in sources if source and self._evidence.counts[source].any()]
+        cheap = [source for source in sources if source and self._evidence.counts[source].any()]
         if 0 not in sources:
-            return _choice(self._best_per_cost(region, usable or list(sources)))
-        if not usable or cheap_streak >= tuning.LONGEST_CHEAP_STREAK:
+            return _choice(self._best_per_cost(region, cheap or list(sources), cheap_streak))
+        if self._method.gate == "probing" and self._method.source_value == "improvement":
+            return self._looking_ahead(region, cheap, cheap_streak)
+        if not cheap:
             return _choice(self._proposer.primary(self._joint, region))
         if self._method.gate == "off":
-            return _choice(self._best_per_cost(region, [0, *usable]))
-        if self._method.gate == "published":
-            return self._robust_choice(region, usable)
-        return self._vetted_choice(region, usable, cheap_streak)
-
-    def _vetted_choice(self, region: Region, cheap: list[int], streak: int) -> Choice | None:
-        verdicts = {source: vet(self._model, source, streak) for source in cheap}
-        for source in cheap:
-            if verdicts[source] == "compare" and (comparison := self._comparison(region, source)):
-                return comparison
-        if trusted := [source for source in cheap if verdicts[source] == "use"]:
-            return self._robust_choice(region, trusted)
-        if "resting" in verdicts.values():
-            return _choice(self._proposer.primary(self._joint, region))
-        # Pseudo-observations are only as good as the source behind them.
-        self._pseudo_sites = []
-        return _choice(self._proposer.primary(self._cautious_believer(), region, track="cautious"))
-
-    def _robust_choice(self, region: Region, cheap: list[int]) -> Choice | None:
+            return _choice(self._best_per_cost(region, [0, *cheap], cheap_streak))
         cautious = self._proposer.primary(self._cautious_believer(), region, track="cautious")
-        if cautious is None:
-            return None
-        if not self._gate_is_open(cautious.point):
-            probe = self._probe(cautious.point, cheap) if self._method.gate == "probing" else None
-            return probe or _choice(cautious)
-        bold = self._best_per_cost(region, [0, *cheap], least_information=self._method.c2)
+        if cautious is None or not self._is_sure(cautious.point):
+            return _choice(cautious)
+        bold = self._best_per_cost(region, [0, *cheap], cheap_streak, least_information=self._method.c2)
         return _choice(cautious) if bold is None else _choice(bold, pseudo_site=cautious.point)
 
-    def _comparison(self, region: Region, source: int) -> Choice | None:
-        """One of the best primary runs again, on a source in doubt. Agreement there is what matters."""
-        points = region.admitted(leading_points(self._model, primary_only=True))
-        free = [point for point in points if self._proposer.is_free(point, source)]
-        return Choice(free[0], source, reasons.COMPARISON) if free else None
+    def _looking_ahead(self, region: Region, cheap: list[int], streak: int) -> Choice | None:
+        """A cheap reading if it should raise the best primary run's value by more than its share of the cost."""
+        bold = self._proposer.primary(self._joint, region)
+        if bold is None or not self._evidence.source.any():
+            return _choice(bold)
+        rivals, readings = self._proposer.rivals(bold.point), []
+        for source in cheap:
+            gains = reading_gains(self._joint, rivals, source) * self._proposer.are_open(rivals, source, region)
+            readings.append((gains.max() / self._cost(source, streak), source, int(gains.argmax())))
+        worth, source, place = max(readings, default=(0, 0, 0))
+        if worth > 1:
+            return Choice(rivals[place], source, reasons.PROBE)
+        # Until the primary's opening is done, the cautious track has no run of its own to defend.
+        if self._evidence.counts[0].max() < tuning.OPENING_RUNS:
+            return _choice(bold)
+        cautious = self._proposer.primary(self._cautious_believer(), region, track="cautious")
+        if cautious is None:
+            return _choice(bold)
+        is_ruled_out = self._joint.value(cautious.point[None], True)[0] < bold.log_value + np.log(tuning.RULED_OUT)
+        return _choice(bold, pseudo_site=cautious.point) if is_ruled_out else _choice(cautious)
 
-    def _gate_is_open(self, point: Floats) -> bool:
-        """The joint model is sure of the value at `point`; or, for the probing gate, sure that it is no gain."""
-        mean, covariance = self._joint.predict(point[None])
-        hopeful = self._goals.optimistic(mean, tuning.HOPE * deviations(covariance))
-        ruled_out = self._method.gate == "probing" and not self._joint.beats_front(hopeful)[0]
-        return ruled_out or self._is_sure(covariance[0].diagonal())
-
-    def _probe(self, point: Floats, cheap: list[int]) -> Choice | None:
-        """The cheapest reading at the cautious track's point that would open the gate, or go far towards it."""
-        for source in sorted(cheap, key=lambda source: self._evidence.sources[source].cost):
-            _, covariance, shift = self._joint.after_reading(point[None], source)
-            variance, removed = covariance[0].diagonal(), shift[0].diagonal()
-            telling = self._is_sure(variance - removed) or (removed / variance).max() > tuning.TELLING_SHARE
-            if telling and self._proposer.is_free(point, source):
-                return Choice(point, source, reasons.PROBE)
-        return None
-
-    def _best_per_cost(self, region: Region, sources: list[int], least_information: float = 0) -> Proposal | None:
+    def _best_per_cost(
+        self, region: Region, sources: list[int], streak: int, least_information: float = 0
+    ) -> Proposal | None:
         def per_cost(proposal: Proposal) -> float:
-            return proposal.log_value - np.log(relative_cost(self._evidence, proposal.source))
+            return proposal.log_value - np.log(self._cost(proposal.source, streak))
 
         ranked = sorted(self._proposer.by_source(self._joint, region, sources), key=per_cost, reverse=True)
         if self._method.source_value != "entropy" or not ranked or ranked[0].source == 0:
@@ -115,22 +93,26 @@ class Tracks:
         # The c2 test is in nats per primary cost, so it applies to entropy alone.
         return next((one for one in ranked if one.source and np.exp(per_cost(one)) >= least_information), None)
 
-    def _is_sure(self, variance: Floats) -> bool:
+    def _cost(self, source: int, streak: int) -> float:
+        return self._evidence.relative_cost(source) + tuning.IMPATIENCE * streak * bool(source)
+
+    def _is_sure(self, point: Floats) -> bool:
+        variance = self._joint.predict(point[None])[1][0].diagonal()
         return bool((variance[: self._goals.count] <= self._sure_variance).all())
 
     @cached_property
     def _sure_variance(self) -> Floats:
         """c1 is a share of each objective's range so far, so that units do not matter."""
-        seen = np.vstack([self._goals.scores(self._model.recipes.means), self.fitted.glimpsed])
-        spans = self._model.spans[self._goals.tasks[: self._goals.count]]
+        seen = self._goals.scores(np.vstack([self._model.recipes.means, self.fitted.glimpsed]))
+        spans = self._model.outcomes.spans[self._goals.tasks[: self._goals.count]]
         return (self._method.gate_threshold * np.maximum(spans, np.ptp(seen, axis=0) if len(seen) else 0)) ** 2
 
     def _cautious_believer(self) -> Believer:
         if self._cautious is None or self._heard[1] != len(self._pseudo_sites):
-            surrogate, pseudo = self._model.primary_surrogate, None
+            surrogate, pseudo, tasks = self._model.primary_surrogate, None, self._model.needed
             if self._pseudo_sites:
                 pseudo = np.array(self._pseudo_sites)
-                surrogate = surrogate.condition(pseudo, self._goals.tasks, self._joint.means(pseudo))
+                surrogate = surrogate.condition(pseudo, tasks, self._joint.surrogate.means(pseudo, tasks))
                 self._proposer.give_up(pseudo)
             self._cautious, self._heard = Believer.of(self._model, surrogate, pseudo), (0, len(self._pseudo_sites))
         if unheard := self._planned[self._heard[0] :]:

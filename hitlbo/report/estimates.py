@@ -14,7 +14,7 @@ from hitlbo.insight import Best, Summary
 from hitlbo.insight.leaders import Likely
 from hitlbo.problem import Categorical, Limit
 from hitlbo.problem.runs import Run
-from hitlbo.report.snapshot import Measure, Snapshot, merit
+from hitlbo.report.snapshot import Measure, Snapshot
 
 if TYPE_CHECKING:
     from hitlbo.optimizer import Optimizer
@@ -70,8 +70,8 @@ def best_recipes(optimizer: Optimizer) -> list[Best]:
     best, evidence = summary.best(), summary.model.evidence
     if len(evidence.primary) < RESULTS_TO_PREDICT:
         return [replace(one, likely=dict.fromkeys(one.likely, Likely(np.nan, np.nan, np.nan))) for one in best]
-    first = evidence.objectives[0]
-    return sorted(best, key=lambda one: -merit(first, np.array([one.likely[first.name].mean]))[0])
+    means = np.array([[one.likely[item.name].mean for item in evidence.outputs] for one in best])
+    return [best[row] for row in np.argsort(-evidence.merits(means)[:, 0], kind="stable")] if best else []
 
 
 @dataclass(frozen=True)

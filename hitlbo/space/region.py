@@ -131,8 +131,33 @@ class Region:
                     points[:, column] = replace(axis, values=np.unique(space.candidate_points[:, column])).snap(codes)
         return allowed if space.candidate_points is None else allowed & (space.candidate_rows(points) >= 0)
 
+    def holds(self, points: Floats) -> Mask:
+        """Whether points that are on their steps are in the region."""
+        if self.listing is not None:
+            return np.isin(self.space.keys(points), self.space.keys(self.listing))
+        return self._obeys(points)
+
+    def extremes(self) -> dict[int, Floats]:
+        """By the column of each setting that can vary: a number's two ends, or every level on offer."""
+        varied = {column: self._axes[column] for column in self._free if self._axes[column].size > 1}
+        return {
+            column: axis.offered if isinstance(axis, LevelAxis) else axis.snap(np.array(axis.ends, dtype=float))
+            for column, axis in varied.items()
+        }
+
+    def stepped(self, column: int, code: float, share: float) -> float:
+        """The setting of a number that is about this share of its range above `code`, and at least the next."""
+        axis = self._axes[column]
+        assert not isinstance(axis, LevelAxis)
+        moved = float(axis.snap(axis.from_unit((axis.to_unit(np.array([code])) + share).clip(0, 1)))[0])
+        beside = axis.beside(code, 1 if share > 0 else -1)
+        return moved if moved != code or beside is None else beside
+
     def _kept(self, points: Floats) -> Floats:
-        """Those that obey the rules, and have a level on offer wherever one is needed."""
+        return self.space.canonical(points[self._obeys(points)])
+
+    def _obeys(self, points: Floats) -> Mask:
+        """Whether each obeys the rules, and has a level on offer wherever one is needed."""
         inactive = self.space.inactive(points)
         kept = self._rules.obeyed(points) & inactive[:, self._never_active].all(axis=1)
         if self._dispenser:
@@ -140,7 +165,7 @@ class Region:
         for column, axis in enumerate(self._axes):
             if isinstance(axis, LevelAxis) and axis.size < len(axis.levels):
                 kept &= np.isin(points[:, column], axis.offered) | inactive[:, column]
-        return self.space.canonical(points[kept])
+        return kept
 
     def _moved(self, centres: Floats, radii: Floats, rng: np.random.Generator) -> Floats:
         points = np.tile(self._origin, (len(centres), 1))

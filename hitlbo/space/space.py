@@ -71,11 +71,13 @@ class Space:
             known[:, column] = calculator.value(name)
         return np.where(np.isfinite(known), known, np.nan)
 
-    def calculator(self, points: Floats) -> Calculator:
-        """Gives the value of any formula at each point."""
+    def calculator(self, points: Floats, results: Mapping[str, Floats] | None = None) -> Calculator:
+        """Gives the value of any formula at each point. `results` holds those that it may name, as ... x point."""
         inactive = self.inactive(points)
 
         def inputs(name: str, table: Mapping[Any, float] | None) -> Floats:
+            if results and name in results:
+                return results[name]
             if name not in self.column:
                 cells = self._cells(points, name)
                 return np.array(cells if table is None else [table.get(cell) for cell in cells], dtype=float)
@@ -86,7 +88,7 @@ class Space:
                 codes = axis.tidied(codes)
             return np.where(inactive[:, self.column[name]], 0, codes)
 
-        return Calculator(self.definition.formulas, inputs)
+        return Calculator(self.definition.all_formulas, inputs)
 
     def columns_behind(self, names: Iterable[str]) -> list[int]:
         """The parameters that these parameters or formulas are worked out from."""

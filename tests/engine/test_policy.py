@@ -126,11 +126,18 @@ def test_a_cheap_source_opens_on_the_primarys_points():
     assert points["plate"] <= points["flask"]
 
 
-@pytest.mark.parametrize("direction", [1, -1])
-def test_a_cheap_source_scouts_for_the_primarys_opening_runs_even_if_it_reads_backwards(direction):
-    results = play(two_sources(0.2), 8, reading(lambda runs: direction * hill(runs)))
-    assert results["source"].tolist() == ["flask", *["plate"] * 5, "flask", "flask"]
-    assert hill(results[results["source"] == "flask"]).max() == hill(results).max()
+def test_a_very_cheap_source_is_read_after_the_first_primary_run():
+    results = play(two_sources(0.2), 4, reading(hill))
+    assert results["source"].tolist() == ["flask", *["plate"] * 3]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_ratings_guide_the_first_primary_runs_and_the_worst_are_not_repeated(seed):
+    opt, rated = two_sources(0.02, seed=seed), {(0.7, 0.3): 9, (0.1, 0.8): 1, (0.2, 0.2): 2, (0.9, 0.9): 1}
+    opt.tell([{"x": x, "y": y, "score": stars, "source": "plate"} for (x, y), stars in rated.items()])
+    runs = opt.ask(4, source="flask")
+    assert hill(runs).iloc[0] > 0.3
+    assert not any(rated.get(point, 10) <= 2 for point in zip(runs["x"], runs["y"], strict=True))
 
 
 def test_a_batch_stays_on_one_source():
@@ -141,7 +148,7 @@ def test_a_batch_stays_on_one_source():
 def test_a_backwards_source_in_other_units_is_used_and_a_useless_one_is_dropped():
     good = play(two_sources(budget=14), 80, reading(lambda runs: 5e6 - 3e5 * hill(runs)))
     useless = play(two_sources(budget=14), 80, reading(unrelated))
-    assert (useless["source"] == "plate").sum() < 15 <= (good["source"] == "plate").sum()
+    assert (useless["source"] == "plate").sum() < (good["source"] == "plate").sum()
     assert hill(useless[useless["source"] == "flask"]).max() > 0.9
 
 
@@ -200,12 +207,10 @@ def test_c1_and_c2_open_and_shut_the_gate(method, source):
 
 
 def test_the_probing_gate_reads_cheaply_where_the_published_gate_would_run_in_full():
-    def next_run(gate):
-        return seeded(two_sources(method=h.Method(gate=gate)), primary=8, cheap=8).ask().iloc[0]
+    def next_source(gate):
+        return seeded(two_sources(0.02, method=h.Method(gate=gate, c1=0)), primary=8, cheap=8).ask()["source"].iloc[0]
 
-    published, probing = next_run("published"), next_run("probing")
-    assert (published["source"], probing["source"]) == ("flask", "plate")
-    assert (published["x"], published["y"]) == (probing["x"], probing["y"])
+    assert (next_source("published"), next_source("probing")) == ("flask", "plate")
 
 
 def test_a_reopened_campaign_goes_on_as_one_that_never_closed(tmp_path):

@@ -195,3 +195,7 @@ def run(folder):
     judged.tell(recipe | {"conversion": 80, "crystals": True, "look": "hazy"})
     assert judged.results.loc[0, ["throughput", "left", "crystals", "look"]].tolist() == [20, 20, "yes", "hazy"]
     assert list(mixed.shifts()) == ["context", "value", "objective", "shift", "shift_low", "shift_high"]
+    judged.tell([recipe | {"time": time, "conversion": 9 * time, "crystals": "no", "look": "clear"} for time in (6, 8)])
+    assert len(judged.best(context={"substrate": "B"})) <= 3
+    assert list(judged.recommend(n=2))[-3:] == ["desirability", "chance_best", "why"]
+    assert list(judged.window(chance=0.01)) == ["parameter", "setting", "low", "high", "levels"]
