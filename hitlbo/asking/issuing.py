@@ -37,9 +37,10 @@ def ask(
     """The runs are chosen with no lock held, and chosen anew if the record has changed in the meantime."""
     while True:
         with record.reading() as state:
-            if batch and (earlier := record.reruns.recognise(fingerprint("ask", batch), state)):
-                frame = _as_issued(earlier, state, record.reruns.is_behind)
-                warnings = _unlike_the_original(earlier, order, state)
+            if batch and (rerun := record.reruns.find(fingerprint("ask", batch), state, again=False)):
+                record.reruns.reached(rerun.event, state)
+                frame = _as_issued(rerun.event, state, record.reruns.is_behind)
+                warnings = _unlike_the_original(rerun.event, order, state)
                 break
             name = batch or (_plate_name(state) if order.plate else None)
             last, planner = state.events[-1], Planner(order, state, model_of(state))
@@ -60,18 +61,18 @@ def ask(
 
 def repeat(record: Record, id: Any, n: int, batch: str | None, again: bool) -> pd.DataFrame:
     call = fingerprint("repeat", id, n, batch)
-    with record.writing(call) as write:
+    with record.writing(call, again=again) as write:
         state = write.state
-        if not again and (earlier := record.reruns.earlier(call, state)):
+        if write.rerun:
+            earlier = write.rerun.event
             is_done = any(state.runs[id].status != "pending" for id in earlier.ids)
-            if batch is None and (is_done or record.reruns.has_passed(earlier)):
+            if batch is None and (is_done or write.rerun.is_further):
                 statement = f"This repeat was queued before, as {runs_named(earlier.ids)}, so nothing new was queued."
                 advice = 'For another, give it a name of its own, as in batch="control 2", or pass again=True.'
                 write.warnings.append(Message(statement, "already-queued", advice))
             elif is_done:
                 statement = f"Batch {batch!r} holds this repeat already. For another, use a new name."
                 write.warnings.append(Message(statement, "batch-exists"))
-            record.reruns.recognise(call, state)
             return _as_issued(earlier, state, record.reruns.is_behind)
         run = state.run(id)
         state.check_room(n)

@@ -19,8 +19,8 @@ from hitlbo.panels.outlook import OutlookLine
 from hitlbo.panels.page import PageLink
 from hitlbo.panels.results import results_part
 from hitlbo.panels.session import Session
-from hitlbo.panels.setup.creation import Creation
-from hitlbo.panels.setup.revision import Revision
+from hitlbo.panels.setup.creation import CreationForm
+from hitlbo.panels.setup.revision import RevisionForm
 from hitlbo.panels.tabs import LazyTabs, Part, with_banner
 from hitlbo.problem.names import resolve
 
@@ -63,7 +63,7 @@ class Panel(w.VBox):
                 session.banner.add(text, tone)
 
         title = controls.styled(w.HTML("<h2>Set up a campaign</h2>"), "hl-header")
-        self.children = [self._link, title, Creation(path, created, form)]
+        self.children = [self._link, title, CreationForm(path, created, form)]
 
 
 def build(optimizer: Optimizer, part: str | None = None, lab: Lab | None = None) -> Panel:
@@ -88,7 +88,7 @@ def setup_form(path: str | os.PathLike[str] | None = None, form: str = "") -> Pa
 
 
 def _workbench(session: Session) -> w.Widget:
-    parts: dict[str, Part] = {"Bench": _loop, "Results": results_part, "Insight": insight_part, "Set-up": Revision}
+    parts: dict[str, Part] = {"Bench": _loop, "Results": results_part, "Insight": insight_part, "Set-up": RevisionForm}
     return controls.column([Header(session), session.banner, LazyTabs(session, parts)], "hl-workbench")
 
 
@@ -120,5 +120,5 @@ PARTS: dict[str, Part] = {
     "regret": charts.regret_part,
     "results": results_part,
     "insight": insight_part,
-    "setup": Revision,
+    "setup": RevisionForm,
 }

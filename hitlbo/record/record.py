@@ -10,16 +10,17 @@ from hitlbo.errors import HitlboError, Message, warn
 from hitlbo.record.backup import back_up, rescue
 from hitlbo.record.events import Draft, Event, seal
 from hitlbo.record.journal import FileJournal, Journal
-from hitlbo.record.reruns import Reruns
+from hitlbo.record.reruns import Rerun, Reruns
 from hitlbo.record.snapshot import RecordSnapshot
 from hitlbo.record.state import State
 
 
 @dataclass
 class Write:
-    """One transaction. The caller looks at `state`, and sets `draft` if there is something to record."""
+    """One transaction. The caller looks at `state` and `rerun`, and sets `draft` if there is something to record."""
 
     state: State
+    rerun: Rerun | None
     draft: Draft | None = None
     warnings: list[str] = field(default_factory=list)
 
@@ -51,13 +52,16 @@ class Record:
             yield self._folded()
 
     @contextmanager
-    def writing(self, call: str | None = None) -> Iterator[Write]:
+    def writing(self, call: str | None = None, *, again: bool = True) -> Iterator[Write]:
         """Observers and warnings come last and outside the lock: by then the event is safe, whatever they do."""
         with self._lock:
             with self.journal.writing() as append:
                 self._notice_loss()
-                write = Write(self._folded())
+                state = self._folded()
+                write = Write(state, self.reruns.find(call, state, again=again))
                 yield write
+                if write.rerun:
+                    self.reruns.reached(write.rerun.event, state)
                 if write.draft:
                     write.warnings += write.draft.warnings
                     append(seal(_completed(write.draft, call, write.state), self.journal.events[-1]))
@@ -69,12 +73,11 @@ class Record:
 
     def amend(self, call: str, again: bool, decide: Callable[[State], Draft | None]) -> bool:
         """Record what `decide` makes of the state, unless this very call is in the record. True if it wrote."""
-        with self.writing(call) as write:
-            earlier = None if again else self.reruns.recognise(call, write.state)
-            if earlier is None:
+        with self.writing(call, again=again) as write:
+            if write.rerun is None:
                 write.draft = decide(write.state)
             elif _would_change(decide, write.state):
-                write.warnings.append(already_recorded(earlier))
+                write.warnings.append(already_recorded(write.rerun.event))
         return write.draft is not None
 
     def snapshot(self) -> RecordSnapshot:

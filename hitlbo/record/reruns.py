@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -45,6 +45,17 @@ def _canonical(value: Any) -> Any:
     return repr(value).removesuffix(".0") if type(value) is float else str(value)
 
 
+class Rerun(NamedTuple):
+    """A call that the record holds already."""
+
+    event: Event
+    """What the call wrote at this place in the notebook."""
+    latest: Event
+    """What it wrote last, if it was meant several times."""
+    is_further: bool
+    """Whether this object has made the call already, as in a loop, or in a cell that is run twice."""
+
+
 class Reruns:
     """What one Optimizer has done so far, which says where a notebook that is run again has got to."""
 
@@ -63,22 +74,16 @@ class Reruns:
         """Whether the notebook has yet to reach revisions that the file holds."""
         return self.revision is not None
 
-    def earlier(self, call: str, state: State) -> Event | None:
-        """The event that this call wrote before, unless the person has just taken that back and means it again."""
-        earlier = state.calls.get(call)
+    def find(self, call: str | None, state: State, *, again: bool) -> Rerun | None:
+        """Whether a call was seen before. It was not if it is meant `again`, or has just been taken back."""
+        earlier = None if again or call is None else state.calls.get(call)
         if not earlier or self._just_reversed(earlier[-1], state):
             return None
-        return next((event for event in earlier if event not in self._passed), earlier[-1])
+        event = next((event for event in earlier if event not in self._passed), earlier[-1])
+        return Rerun(event, earlier[-1], event in self._passed)
 
-    def has_passed(self, event: Event) -> bool:
-        """Whether this object has made the event's call already, so that the present one is a further call."""
-        return event in self._passed
-
-    def recognise(self, call: str, state: State) -> Event | None:
-        """As `earlier`, and notes that the notebook has passed that event."""
-        event = self.earlier(call, state)
-        if event is None:
-            return None
+    def reached(self, event: Event, state: State) -> None:
+        """Note that the notebook has come to the call that wrote this event."""
         self._passed.add(event)
         self._since_rerun.clear()
         if event.number in state.undone and event.kind != "undone":
@@ -86,7 +91,6 @@ class Reruns:
             self._undoable.append(event)
         if event.kind == "revised" and self.is_behind:
             self.revision = None if event.number == state.revision else event.number
-        return event
 
     def finished(self, event: Event | None) -> None:
         """Note the end of a call that could write, and the event if it did."""

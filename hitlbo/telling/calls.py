@@ -9,31 +9,27 @@ from hitlbo.problem.names import listing
 from hitlbo.problem.runs import missing_settings
 from hitlbo.record.events import Draft, Event
 from hitlbo.record.record import Record, already_recorded
-from hitlbo.record.reruns import Reruns, fingerprint
+from hitlbo.record.reruns import Rerun, Reruns, fingerprint
 from hitlbo.record.staleness import check_runs_seen
 from hitlbo.record.state import State
 from hitlbo.sheets import Headings, Table
 from hitlbo.telling.checks.cautions import outside_the_space, repeated_values
-from hitlbo.telling.checks.controls import moved_controls
-from hitlbo.telling.checks.disagreement import disagreements
 from hitlbo.telling.checks.lookalikes import is_one_of_a_series, skipped_lookalikes, waiting_twins
+from hitlbo.telling.checks.odd_readings import odd_readings
 from hitlbo.telling.checks.reused_names import ahead_of_renaming, check_not_old_values
-from hitlbo.telling.checks.surprises import find_surprises
 from hitlbo.telling.matching import Matcher
 from hitlbo.telling.options import Options
 from hitlbo.telling.placing import Telling
 from hitlbo.telling.reading import read_table, take
-from hitlbo.telling.receipt import ALREADY, STILL_TO_DO, Line, Receipt
+from hitlbo.telling.receipt import ALREADY, STILL_TO_DO, Receipt, ReceiptLine
 
 _OVERWRITING = {"conditions", "source", "outcome", "excluded", "blank"}
 
 
 def tell(record: Record, results: Any, options: Options) -> Receipt:
     results, call = _take(results, options)
-    with record.writing(call) as write:
-        receipt, write.draft = _outcome(results, call, write.state, record.reruns, options)
-        if not options.is_meant:
-            record.reruns.recognise(call, write.state)
+    with record.writing(call, again=options.is_meant) as write:
+        receipt, write.draft = _outcome(results, write.rerun, write.state, record.reruns, options)
         write.warnings = receipt.warnings
     return receipt
 
@@ -41,7 +37,8 @@ def tell(record: Record, results: Any, options: Options) -> Receipt:
 def preview(record: Record, results: Any, options: Options) -> Receipt:
     results, call = _take(results, options)
     with record.reading() as state:
-        return _outcome(results, call, state, record.reruns, options)[0]
+        rerun = record.reruns.find(call, state, again=options.is_meant)
+        return _outcome(results, rerun, state, record.reruns, options)[0]
 
 
 def _take(results: Any, options: Options) -> tuple[Any, str]:
@@ -55,29 +52,30 @@ def _take(results: Any, options: Options) -> tuple[Any, str]:
     )
 
 
-def _outcome(results: Any, call: str, state: State, reruns: Reruns, options: Options) -> tuple[Receipt, Draft | None]:
-    earlier = None if options.is_meant else reruns.earlier(call, state)
-    if earlier is None or _has_more_to_give(call, reruns, state, options):
+def _outcome(
+    results: Any, rerun: Rerun | None, state: State, reruns: Reruns, options: Options
+) -> tuple[Receipt, Draft | None]:
+    if rerun is None or _has_more_to_give(rerun.latest, reruns, state, options):
         return _decide(results, state, reruns, options)
+    earlier = rerun.event
     runs = [(where, state.runs[id]) for where, id in earlier.payload["rows"] if id in state.runs]
-    lines = [Line(where, STILL_TO_DO if run.status == "pending" else ALREADY, run) for where, run in runs]
+    lines = [ReceiptLine(where, STILL_TO_DO if run.status == "pending" else ALREADY, run) for where, run in runs]
     warnings: list[str] = [already_recorded(earlier)] if earlier.number in state.undone else []
     # After a revision the table may no longer be readable, and is then surely an old one.
     with suppress(HitlboError):
-        warnings = warnings or _doubts_about_rerun(read_table(results, state, options), earlier, state, reruns, options)
+        warnings = warnings or _doubts_about_rerun(read_table(results, state, options), rerun, state, options)
     return Receipt(lines, earlier.payload["ignored"], warnings), None
 
 
-def _doubts_about_rerun(table: Table, earlier: Event, state: State, reruns: Reruns, options: Options) -> list[str]:
+def _doubts_about_rerun(table: Table, rerun: Rerun, state: State, options: Options) -> list[str]:
     """A loop makes the same call twice just as a cell that is run again does, so only the person can tell."""
-    matcher, first = Matcher(state), state.runs[earlier.ids[0]]
-    is_suspect = reruns.has_passed(earlier) and (options.replicate or is_one_of_a_series(table.rows, first, matcher))
-    return list(skipped_lookalikes(earlier.ids, waiting_twins(table.rows, matcher), is_suspect=is_suspect))
+    matcher, first = Matcher(state), state.runs[rerun.event.ids[0]]
+    is_suspect = rerun.is_further and (options.replicate or is_one_of_a_series(table.rows, first, matcher))
+    return list(skipped_lookalikes(rerun.event.ids, waiting_twins(table.rows, matcher), is_suspect=is_suspect))
 
 
-def _has_more_to_give(call: str, reruns: Reruns, state: State, options: Options) -> bool:
+def _has_more_to_give(last: Event, reruns: Reruns, state: State, options: Options) -> bool:
     """Whether a column that was ignored when this table was last told has since become an objective."""
-    last = state.calls[call][-1]
     if options.replicate or last.number in state.undone or reruns.is_behind:
         return False
     headings = Headings(state.definition, None, state.former.aliases)
@@ -116,17 +114,13 @@ def _decide(results: Any, state: State, reruns: Reruns, options: Options) -> tup
     if not options.insists:
         check_not_old_values(told, table.rows, matcher)
     moved = {change["id"] for change in changes if "conditions" in change}
-    # A grade cannot be mistyped as a number can, and equal runs may well get different ones.
-    numbers = [(id, name) for id, name in told if name not in state.definition.grades]
-    surprises = find_surprises(numbers, matcher.runs, state.definition, matcher.values)
+    odd = odd_readings(told, telling.ignored_cells, matcher)
     warnings = [
         *table.warnings,
         *telling.warnings,
         *outside_the_space([(line.where, line.run) for line in lines if line.run.id in moved], state.definition),
-        *(surprise.message for surprise in surprises),
+        *odd.warnings,
         *repeated_values(told, matcher.runs, state),
-        *moved_controls(numbers, matcher),
-        *disagreements(numbers, telling.ignored_cells, matcher),
         *(ahead_of_renaming(table.rows, state, reruns.revision) if told else ()),
     ]
     payload = {
@@ -135,4 +129,4 @@ def _decide(results: Any, state: State, reruns: Reruns, options: Options) -> tup
         "rows": [(line.where, line.run.id) for line in lines],
         "ignored": table.ignored,
     }
-    return Receipt(lines, table.ignored, warnings, surprises), Draft("measured", payload) if changes else None
+    return Receipt(lines, table.ignored, warnings, odd.surprises), Draft("measured", payload) if changes else None

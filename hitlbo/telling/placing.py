@@ -15,7 +15,7 @@ from hitlbo.telling.candidates import identify, lists_every_candidate, mislabell
 from hitlbo.telling.checks.lookalikes import is_anonymous, is_one_of_a_series, skipped_lookalikes, waiting_twins
 from hitlbo.telling.matching import Matcher, readings_of
 from hitlbo.telling.options import Options
-from hitlbo.telling.receipt import ALREADY, STILL_TO_DO, Line
+from hitlbo.telling.receipt import ALREADY, STILL_TO_DO, ReceiptLine
 from hitlbo.telling.refusals import refusal
 from hitlbo.telling.wells import address
 
@@ -29,7 +29,7 @@ class Telling:
         self.matcher = Matcher(state)
         self.changes: list[Change] = []
         self._rows, self.warnings = address(rows, state)
-        self._lines: dict[int, Line] = {}
+        self._lines: dict[int, ReceiptLine] = {}
         self._faults: dict[int, Fault] = {}
         self._waiting = dict(enumerate(self._rows))
         # Every row looks for its equal before any row takes a run that merely has room for it.
@@ -44,7 +44,7 @@ class Telling:
         self._question_skips()
 
     @property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[ReceiptLine]:
         return [line._replace(run=self.matcher.runs[line.run.id]) for _, line in sorted(self._lines.items())]
 
     @property
@@ -52,7 +52,7 @@ class Telling:
         """By run, what its row holds in the columns that were not read."""
         return {line.run.id: self._rows[position].others for position, line in self._lines.items()}
 
-    def _offer(self, rule: Callable[[Row], Line | None], first: Callable[[Row], int] = lambda row: 0) -> None:
+    def _offer(self, rule: Callable[[Row], ReceiptLine | None], first: Callable[[Row], int] = lambda row: 0) -> None:
         for position, row in sorted(self._waiting.items(), key=lambda pair: first(pair[1])):
             try:
                 line = rule(row)
@@ -64,7 +64,7 @@ class Telling:
                 self._lines[position] = line
             del self._waiting[position]
 
-    def _by_id(self, row: Row) -> Line | None:
+    def _by_id(self, row: Row) -> ReceiptLine | None:
         self.warnings += mislabelled(row, self.state.definition)
         identify(row, self.state.definition)
         run = self._issued(row) or self._labelled(row)
@@ -109,7 +109,7 @@ class Telling:
     def _names_settings(self, row: Row) -> bool:
         return not row.conditions.keys().isdisjoint(self.state.definition.settings)
 
-    def _by_tie(self, row: Row) -> Line | None:
+    def _by_tie(self, row: Row) -> ReceiptLine | None:
         """A run has one reading beside it from each cheap source. Typed again, that is replaced, conditions too."""
         if row.beside is None:
             return None
@@ -125,10 +125,10 @@ class Telling:
         readings = {name: encode_reading(told) for name, told in readings_of(row).items()}
         change = {"id": run.id, "beside": row.beside, "conditions": row.conditions, "readings": readings}
         if not readings or changed(run, change, self.state.definition) == run:
-            return Line(row.where, ALREADY, run)
-        return Line(row.where, "replaced", self._record(change))
+            return ReceiptLine(row.where, ALREADY, run)
+        return ReceiptLine(row.where, "replaced", self._record(change))
 
-    def _by_equality(self, row: Row) -> Line | None:
+    def _by_equality(self, row: Row) -> ReceiptLine | None:
         run = None if self._is_surely_new(row) else self.matcher.equal(row, replicates_only=self.options.replicate)
         return None if run is None else self._update(row, run)
 
@@ -167,7 +167,7 @@ class Telling:
             )
             self.warnings.append(Message(statement, "untried-rows"))
 
-    def _by_conditions(self, row: Row) -> Line:
+    def _by_conditions(self, row: Row) -> ReceiptLine:
         matcher = self.matcher
         if not self.options.replicate and (run := matcher.with_blanks(row) or matcher.same_label(row)):
             return self._update(row, run)
@@ -202,7 +202,7 @@ class Telling:
         lacking = missing if self._names_settings(row) else ()
         raise refusal(row, Message(statement, "no-setting", lacking=lacking), missing[0] if row.id is None else "id")
 
-    def _replicate(self, row: Row, original: Entry) -> Line:
+    def _replicate(self, row: Row, original: Entry) -> ReceiptLine:
         copy = self._copy(row, original)
         if not self.options.insists and (run := self.matcher.equal(copy, replicates_only=True)):
             return self._update(copy, run)
@@ -211,7 +211,7 @@ class Telling:
             self.warnings.append(Message(statement, "equal-replicate", "If that is a slip, call undo()."))
         return self._create(copy, "replicate")
 
-    def _side_by_side(self, row: Row, first: Entry) -> Line | None:
+    def _side_by_side(self, row: Row, first: Entry) -> ReceiptLine | None:
         """A further value in a run's row. It may answer a waiting replicate, unless that has a well of its own."""
         copy = self._copy(row, first)
         if first.well is None:
@@ -230,23 +230,23 @@ class Telling:
             status="blank" if original.blank else row.status,
         )
 
-    def _update(self, row: Row, run: Entry) -> Line:
+    def _update(self, row: Row, run: Entry) -> ReceiptLine:
         change = additions(row, run, self.matcher)
         self.matcher.claim(run, row)
         if row.label and run.label not in (None, row.label) and change:
             self.warnings.append(f"Id {run.id} keeps its label {run.label!r}, though {row.where} gives {row.label!r}.")
         if not change:
-            return Line(row.where, STILL_TO_DO if run.status == "pending" else ALREADY, run)
+            return ReceiptLine(row.where, STILL_TO_DO if run.status == "pending" else ALREADY, run)
         if "source" in change:
             self.warnings.append(f"Id {run.id} was planned on {run.source}, and is recorded on {row.source} as told.")
         if self.options.prior and not run.has_result:
             change["prior"] = True
         after = self._record({"id": run.id} | change)
-        return Line(
+        return ReceiptLine(
             row.where, "answered a pending run" if after.has_result and not run.has_result else "filled in", after
         )
 
-    def _create(self, row: Row, outcome: str) -> Line:
+    def _create(self, row: Row, outcome: str) -> ReceiptLine:
         definition = self.state.definition
         source = row.source or definition.primary.name
         check_measured(row, source, row.readings, definition)
@@ -262,7 +262,7 @@ class Telling:
         change = {"id": self.matcher.issued + 1, "source": source, "conditions": conditions}
         run = self._record(change | {name: value for name, value in details.items() if value} | marks(row))
         self.matcher.claim(run, row)
-        return Line(row.where, "new pending run" if run.status == "pending" else outcome, run)
+        return ReceiptLine(row.where, "new pending run" if run.status == "pending" else outcome, run)
 
     def _record(self, change: Change) -> Entry:
         self.changes.append(change)

@@ -15,7 +15,7 @@ ALREADY = "already recorded"
 STILL_TO_DO = "still to do"
 
 
-class Line(NamedTuple):
+class ReceiptLine(NamedTuple):
     """What became of one row."""
 
     where: str
@@ -35,7 +35,7 @@ class Receipt:
     has the values that look mistyped, each with its `id`, `objective`, `value` and the `likely` value or None.
     """
 
-    _lines: list[Line]
+    _lines: list[ReceiptLine]
     ignored: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     surprises: list[Surprise] = field(default_factory=list)

@@ -185,3 +185,14 @@ def test_a_further_plate_is_found_by_the_name_that_its_pick_list_gives_it():
     opt = h.Optimizer([X], [Y], seed=0)
     opt.ask(10, batch="big", plate=6)
     assert opt.tell(export([1, 2, 3, 4]), fill={"batch": "big part 2"}).recorded == [7, 8, 9, 10]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_plate_that_was_turned_is_not_also_said_to_have_a_control_that_moved():
+    opt = h.Optimizer([h.Continuous("x", 0, 1)], [h.Objective("signal", "max")], seed=0)
+    opt.tell({"x": 1, "signal": 45_000, "signal_error": 100})
+    runs = opt.ask(29, plate=96, replicates=3, controls=[1], blanks=6)
+    wells = [f"{row}{column}" for row in "ABCDEFGH" for column in range(1, 13)]
+    signal = (40_000 * runs.set_index("well")["x"] + 5000).fillna(300)[wells].to_numpy()
+    warnings = opt.preview({"well": wells, "signal": signal[::-1]}).warnings
+    assert [warning.cause for warning in warnings if warning.cause != "surprise"] == ["plate-turned"]

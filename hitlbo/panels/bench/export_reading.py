@@ -12,7 +12,7 @@ from hitlbo.panels import controls, page
 from hitlbo.panels.bench.export_pictures import choice_html, curves_html, gallery_html
 from hitlbo.panels.drafts import Drafts
 from hitlbo.panels.session import Session
-from hitlbo.plates.reader.choosing import Choice, by_default, offered
+from hitlbo.plates.reader.choosing import GridChoice, by_default, offered
 from hitlbo.plates.reader.reading import as_table, open_export, read_choice
 from hitlbo.plates.reader.readouts import Curves, Role
 from hitlbo.plates.reader.reducing import REDUCTIONS
@@ -34,7 +34,7 @@ class ExportReading(w.VBox):
     def __init__(self, session: Session, on_change: Callable[..., object]) -> None:
         self._picked, kept = Drafts(session, "plate grid"), Drafts(session, "plate curves")
         self._opened: object = None
-        self._choices: list[Choice] = []
+        self._choices: list[GridChoice] = []
         self._maps: dict[int, dict[str, Reading]] = {}
         self._is_offering = False
         self._grid = controls.choice("Grid to read", [UNCHOSEN])
@@ -93,7 +93,7 @@ class ExportReading(w.VBox):
     def forget(self) -> None:
         self._picked.clear()
 
-    def _offer(self, name: str, decimal: str | None) -> Choice:
+    def _offer(self, name: str, decimal: str | None) -> GridChoice:
         choices = offered(self._choices) or self._choices
         by_title = {choice.title: choice for choice in choices}
         chosen = by_title.get(self._picked.typed.get("grid", "")) or by_default(choices, name)
@@ -121,7 +121,7 @@ class ExportReading(w.VBox):
             raise HitlboError(Message(f"The file holds {holds}.", "several-grids", grids=list(by_title)))
         return chosen
 
-    def _map(self, choice: Choice, decimal: str | None) -> dict[str, Reading]:
+    def _map(self, choice: GridChoice, decimal: str | None) -> dict[str, Reading]:
         """Curves are shown by their last reading. A choice that cannot be read says why once it is chosen."""
         if choice.number not in self._maps:
             with suppress(HitlboError):

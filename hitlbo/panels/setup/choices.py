@@ -13,7 +13,7 @@ from hitlbo.errors import HitlboError
 from hitlbo.panels import controls
 from hitlbo.panels.setup import kinds
 from hitlbo.panels.setup.notation import Scope, write_list
-from hitlbo.panels.setup.rows import Row
+from hitlbo.panels.setup.rows import FormRow
 from hitlbo.problem.molecules import drawing
 from hitlbo.problem.names import listing, respelling
 from hitlbo.problem.values import Level, show
@@ -29,7 +29,7 @@ _PASTED = (kinds.STRUCTURES, kinds.PROPERTIES)
 class Choices:
     """Belongs to one row."""
 
-    def __init__(self, row: Row) -> None:
+    def __init__(self, row: FormRow) -> None:
         self._row = row
         self._tables = {field: self._read(field) for field in _PASTED}
         self._asked: dict[Level, w.Dropdown] = {}

@@ -19,7 +19,7 @@ from hitlbo.panels.setup import kinds
 from hitlbo.panels.setup.code import Code
 from hitlbo.panels.setup.form import OWN, Bases, Draft, Form
 from hitlbo.panels.setup.hunches import HunchFields
-from hitlbo.panels.setup.rows import Basis, Row
+from hitlbo.panels.setup.rows import FormRow, RowBasis
 from hitlbo.panels.setup.uploads.candidates import Candidates
 from hitlbo.panels.setup.uploads.old_runs import OldRuns, Target
 from hitlbo.panels.setup.uploads.table import FormSheet
@@ -35,7 +35,7 @@ _DEVICES = re.compile(r"con|prn|aux|nul|com[1-9]|lpt[1-9]", re.IGNORECASE)
 _FIRST = {"parameters": kinds.PARAMETERS[0], "objectives": kinds.OBJECTIVES[0], "sources": kinds.PRIMARY}
 
 
-class Creation(Form):
+class CreationForm(Form):
     """`path` is the campaign's file, or the folder for one. `created` gets the campaign, and a banner of warnings.
 
     Forms for one folder share their typing only if they have the same `form`.
@@ -99,7 +99,7 @@ class Creation(Form):
         expected, objective = self._hunch.arguments(self.outlines()).values()
         return [f"opt.believe({expected!r}{f', objective={objective!r}' if objective else ''})"]
 
-    def levels_used(self, row: Row) -> list[Level]:
+    def levels_used(self, row: FormRow) -> list[Level]:
         return list(row.basis.arguments.get("levels", ()))
 
     def arguments(self) -> dict[str, Any]:
@@ -132,7 +132,7 @@ class Creation(Form):
 
     def _bases(self, draft: Draft) -> Bases:
         """What the tables propose. A list starts with a blank row if it has no other, and keeps one that is in use."""
-        bases: dict[str, dict[str, Basis]] = {name: {} for name in self.sections}
+        bases: dict[str, dict[str, RowBasis]] = {name: {} for name in self.sections}
         for table in (self._candidates, self._sheet):
             with table.banner.catching():
                 for name, proposed in table.bases().items():
@@ -141,7 +141,7 @@ class Creation(Form):
         for name, kind in _FIRST.items():
             is_aside = [basis.kind is kinds.MEASURED or basis.arguments.get("known") for basis in bases[name].values()]
             if all(is_aside) or OWN in draft.get(name, {}):
-                bases[name] = {OWN: Basis(OWN, kind)} | bases[name]
+                bases[name] = {OWN: RowBasis(OWN, kind)} | bases[name]
         return {name: list(by_key.values()) for name, by_key in bases.items()}
 
     def _take_tables(self) -> None:

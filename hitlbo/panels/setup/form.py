@@ -20,7 +20,7 @@ from hitlbo.panels.setup.choices import Choices
 from hitlbo.panels.setup.code import python
 from hitlbo.panels.setup.inputs import Edits, Inputs
 from hitlbo.panels.setup.notation import Outline, read_number
-from hitlbo.panels.setup.rows import UNFILLED, Basis, Row
+from hitlbo.panels.setup.rows import UNFILLED, FormRow, RowBasis
 from hitlbo.panels.setup.section import Section
 from hitlbo.problem import Definition
 from hitlbo.problem.renaming import Renaming
@@ -47,7 +47,7 @@ LISTS = {
 BUDGET = "Budget, in runs or their cost"
 OWN = ""
 
-Bases = Mapping[str, Sequence[Basis]]
+Bases = Mapping[str, Sequence[RowBasis]]
 # By the name of a list, or OWN for the fields outside them, and then by the key of a row.
 Draft = dict[str, dict[str, Edits]]
 
@@ -58,8 +58,8 @@ class Form(w.VBox):
     def __init__(self, draft_store: DraftStore) -> None:
         super().__init__()
         self._pauses = 0
-        self._choices: dict[Row, Choices] = {}
-        self._conversions: dict[Row, list[str]] = {}
+        self._choices: dict[FormRow, Choices] = {}
+        self._conversions: dict[FormRow, list[str]] = {}
         self.banner, self.python = Banner(ADVICE), w.HTML()
         self.draft_store = draft_store
         self._drafts = Drafts(self, "set-up")
@@ -108,21 +108,21 @@ class Form(w.VBox):
     def follow_rows(self) -> None:
         """Called after each change, once the rows are read."""
 
-    def levels_used(self, row: Row) -> Sequence[Level]:
+    def levels_used(self, row: FormRow) -> Sequence[Level]:
         """The choices of the row's basis that have been run."""
         return ()
 
-    def loss_if_removed(self, row: Row) -> str:
+    def loss_if_removed(self, row: FormRow) -> str:
         return ""
 
-    def extra_fields(self, row: Row) -> list[w.Widget]:
+    def extra_fields(self, row: FormRow) -> list[w.Widget]:
         return []
 
     def statements(self) -> list[str]:
         """The lines of Python that follow the Optimizer."""
         return []
 
-    def named_rows(self) -> list[Row]:
+    def named_rows(self) -> list[FormRow]:
         """Those that stand for a column of the results."""
         return [*self.sections["parameters"].rows, *self.sections["objectives"].rows]
 
@@ -205,7 +205,7 @@ class Form(w.VBox):
             if not self._pauses:
                 self.keep(self.draft())
 
-    def _declared(self) -> dict[Row, Any]:
+    def _declared(self) -> dict[FormRow, Any]:
         """Each row's declaration, or its refusal."""
         parameters = self.outlines()
         renamed, declared, self._conversions = self._renamed(), {}, {}
@@ -217,7 +217,7 @@ class Form(w.VBox):
                     declared[row] = refusal
         return declared
 
-    def _renamed(self) -> dict[Row, Any]:
+    def _renamed(self) -> dict[FormRow, Any]:
         """The rows' bases with the new names carried into them, so that a rule follows its parameter."""
         rows = [[row for row in section.rows if row.basis.declared] for section in self.sections.values()]
         parameters, objectives, sources, rules = (tuple(row.basis.declared for row in some) for some in rows)
@@ -244,7 +244,7 @@ class Form(w.VBox):
         except HitlboError as refusal:
             self.python.value = f'<div class="hl-hint">Not complete yet. {escape(reworded(refusal, ADVICE))}</div>'
 
-    def _remarks(self, row: Row, outcome: Any) -> str:
+    def _remarks(self, row: FormRow, outcome: Any) -> str:
         if row.is_removed:
             return _note(self.loss_if_removed(row), "hl-caution")
         items = self._choices[row].html() if row in self._choices else ""

@@ -12,7 +12,7 @@ from hitlbo.panels.setup import kinds
 from hitlbo.panels.setup.code import Code
 from hitlbo.panels.setup.form import BUDGET, OWN, Bases, Draft, Form
 from hitlbo.panels.setup.hunches import Hunches
-from hitlbo.panels.setup.rows import Basis, Row
+from hitlbo.panels.setup.rows import FormRow, RowBasis
 from hitlbo.panels.setup.uploads.earlier import EarlierCampaigns
 from hitlbo.panels.setup.uploads.new_candidates import NewCandidates
 from hitlbo.problem import Definition, Method, Parameter, Response, Source
@@ -23,7 +23,7 @@ from hitlbo.report.text import counted
 FILL = "Value in earlier runs"
 
 
-class Revision(Form):
+class RevisionForm(Form):
     def __init__(self, session: Session) -> None:
         super().__init__(session.draft_store)
         self._session, self._optimizer = session, session.optimizer
@@ -50,7 +50,7 @@ class Revision(Form):
             "seed": definition.seed,
         }
 
-    def levels_used(self, row: Row) -> list[Level]:
+    def levels_used(self, row: FormRow) -> list[Level]:
         name, runs = row.basis.key, self._record.runs
         grades = [run.readings[name].level for run in runs if name in run.readings]
         return [
@@ -58,7 +58,7 @@ class Revision(Form):
             *(x for x in grades if x is not None),
         ]
 
-    def loss_if_removed(self, row: Row) -> str:
+    def loss_if_removed(self, row: FormRow) -> str:
         name, runs = row.basis.key, [run for run in self._record.runs if run.has_result]
         back = "They stay in the file, and come back if you add it again."
         if isinstance(row.basis.declared, Source):
@@ -69,7 +69,7 @@ class Revision(Form):
         values = f"{counted(count, 'value')} of {name}"
         return f"{values} will be hidden from the tables, the charts and the model. {back}" if count else ""
 
-    def extra_fields(self, row: Row) -> list[w.Widget]:
+    def extra_fields(self, row: FormRow) -> list[w.Widget]:
         if row.basis.declared or not issubclass(row.kind.declaration, Parameter) or not self._record.runs:
             return []
         if FILL not in row.inputs:
@@ -157,4 +157,4 @@ def _lists(definition: Definition) -> dict[str, list[Any]]:
 
 
 def _bases(definition: Definition) -> Bases:
-    return {name: [*map(Basis.of, items)] for name, items in _lists(definition).items()}
+    return {name: [*map(RowBasis.of, items)] for name, items in _lists(definition).items()}

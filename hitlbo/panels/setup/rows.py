@@ -27,7 +27,7 @@ _QUANTITIES = ("low", "high", "step", "values", "goal", "lower", "upper", "valid
 
 
 @dataclass(frozen=True)
-class Basis:
+class RowBasis:
     """What a row starts from: a `declared` item of a campaign, or the `arguments` guessed from a column of a sheet."""
 
     key: str
@@ -36,7 +36,7 @@ class Basis:
     declared: Any = None
 
     @classmethod
-    def of(cls, declared: Any) -> "Basis":
+    def of(cls, declared: Any) -> "RowBasis":
         kind = next(kind for kind in kinds.ALL.values() if kind.describes(declared))
         # A blank total is worked out from the units, so it has to be written even where it is the default.
         stated = {"total": declared.total} if isinstance(declared, Mixture) else {}
@@ -45,9 +45,14 @@ class Basis:
         return cls(key, kind, declared.arguments() | stated, declared)
 
 
-class Row(w.VBox):
+class FormRow(w.VBox):
     def __init__(
-        self, title: str, basis: Basis, options: Sequence[Kind], changed: Callable[[], None], typed: Callable[[], None]
+        self,
+        title: str,
+        basis: RowBasis,
+        options: Sequence[Kind],
+        changed: Callable[[], None],
+        typed: Callable[[], None],
     ) -> None:
         super().__init__()
         self.title, self.basis = title, basis
@@ -117,7 +122,7 @@ class Row(w.VBox):
 
     def declare(self, parameters: Mapping[str, Outline], renamed: Any = None) -> Any:
         """An untouched field gives its value exactly, from the basis as it is once the form's renames are made."""
-        kind, basis = self.kind, self.basis if renamed is None else Basis.of(renamed)
+        kind, basis = self.kind, self.basis if renamed is None else RowBasis.of(renamed)
         same_kind = kind is basis.kind and basis.declared is not None
         if same_kind and not any(self.inputs.touched(field.label) for field in self._shown()):
             return basis.declared
@@ -137,7 +142,7 @@ class Row(w.VBox):
         arguments = {name: defaults[name] if value is None else value for name, value in arguments.items()}
         return replace(basis.declared, **arguments) if same_kind else kind.declaration(**arguments | kind.implied)
 
-    def rebase(self, basis: Basis) -> list[str]:
+    def rebase(self, basis: RowBasis) -> list[str]:
         """Start from another basis, and keep the edits. Gives a phrase for each edit that stands against a change."""
         known = (*self.basis.arguments.get("levels", ()), *basis.arguments.get("levels", ()))
         self.basis = basis

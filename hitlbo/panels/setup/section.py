@@ -8,7 +8,7 @@ import ipywidgets as w
 from hitlbo.panels import controls
 from hitlbo.panels.setup.inputs import Edits
 from hitlbo.panels.setup.kinds import Kind
-from hitlbo.panels.setup.rows import KIND, REMOVED, Basis, Row
+from hitlbo.panels.setup.rows import KIND, REMOVED, FormRow, RowBasis
 
 # The key of a row that a person added starts with a space, as no name does.
 ADDED = " added "
@@ -28,11 +28,11 @@ class Section(w.VBox):
         controls.styled(self, "hl-column", "hl-card")
 
     @property
-    def every_row(self) -> list[Row]:
+    def every_row(self) -> list[FormRow]:
         return list(self._list.children)
 
     @property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[FormRow]:
         """The rows in which anything is typed, less those removed."""
         return [row for row in self.every_row if not row.is_blank and not row.is_removed]
 
@@ -41,12 +41,12 @@ class Section(w.VBox):
         edits = {row.basis.key: row.inputs.edits() for row in self.every_row}
         return {key: row for key, row in edits.items() if row}
 
-    def load(self, bases: Sequence[Basis], edits: Mapping[str, Edits]) -> list[str]:
+    def load(self, bases: Sequence[RowBasis], edits: Mapping[str, Edits]) -> list[str]:
         """Start afresh from the bases, with these edits laid over them. Gives what `rebase` does."""
         self._list.children = ()
         rows = {basis.key: self._row(basis, number) for number, basis in enumerate(bases, start=1)}
         for key in sorted(edits.keys() - rows.keys()):
-            rows[key] = self._row(Basis(key, self._kinds[0]), len(rows) + 1)
+            rows[key] = self._row(RowBasis(key, self._kinds[0]), len(rows) + 1)
         self._list.children = list(rows.values())
         for key, row in rows.items():
             row.inputs.restore(edits.get(key, {}))
@@ -58,7 +58,7 @@ class Section(w.VBox):
         for row in self.every_row:
             row.inputs.discard()
 
-    def rebase(self, bases: Sequence[Basis], *, moved: Sequence[str] = ()) -> list[str]:
+    def rebase(self, bases: Sequence[RowBasis], *, moved: Sequence[str] = ()) -> list[str]:
         """Start from other bases, and keep the edits. Gives a phrase for each edit that stands against a change.
 
         An edited row whose basis has gone stays, struck out, unless it has `moved` to another list.
@@ -79,24 +79,24 @@ class Section(w.VBox):
         self._list.children = [*(kept.pop(basis.key) for basis in bases), *kept.values()]
         return clashes
 
-    def _orphaned(self, row: Row) -> Row:
+    def _orphaned(self, row: FormRow) -> FormRow:
         """It stands alone from now on, so all that it shows counts as typed."""
         shown = {
             label: row.inputs[label].value for label in (KIND, *(f.label for f in row.kind.fields + row.kind.more))
         }
-        alone = Row(row.title, Basis(f"{ADDED}{time.time_ns()}", self._kinds[0]), self._kinds, *self._handlers)
+        alone = FormRow(row.title, RowBasis(f"{ADDED}{time.time_ns()}", self._kinds[0]), self._kinds, *self._handlers)
         for label, value in (shown | {REMOVED: True}).items():
             alone.inputs[label].value = value
         return alone
 
     def _add_blank(self) -> None:
         # Windows' clock is coarse, so the count tells apart two rows of one moment.
-        basis = Basis(f"{ADDED}{time.time_ns() + len(self.every_row)}", self._kinds[0])
+        basis = RowBasis(f"{ADDED}{time.time_ns() + len(self.every_row)}", self._kinds[0])
         self._list.children += (self._row(basis, len(self.every_row) + 1, taken=self.every_row),)
         self._handlers[0]()
 
-    def _row(self, basis: Basis, number: int, taken: Sequence[Row] = ()) -> Row:
+    def _row(self, basis: RowBasis, number: int, taken: Sequence[FormRow] = ()) -> FormRow:
         titles = {row.title for row in taken}
         while (title := f"{self.noun.capitalize()} {number}") in titles:
             number += 1
-        return Row(title, basis, self._kinds, *self._handlers)
+        return FormRow(title, basis, self._kinds, *self._handlers)

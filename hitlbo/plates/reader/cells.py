@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import islice
 
 from hitlbo.errors import Fault, HitlboError, Message
-from hitlbo.plates.reader.readouts import Entry, Readout, text_of
+from hitlbo.plates.reader.readouts import Readout, WellCell, text_of
 from hitlbo.problem.runs import Reading
-from hitlbo.sheets.cells.numbers import Notation, doubt_about_points, looks_numeric, notation_of, parse_cell
+from hitlbo.sheets.cells.numbers import NumberNotation, doubt_about_points, looks_numeric, notation_of, parse_cell
 from hitlbo.sheets.cells.text import Formula, is_blank, plain_text, says_no_value
 from hitlbo.sheets.cells.wells import SIZES, read_well
 from hitlbo.sheets.read.grids.grid import Grid
@@ -48,7 +48,9 @@ def is_from_reader(raw: object) -> bool:
     return is_reading(raw) or _is_unread(raw)
 
 
-def meanings(readouts: Sequence[Readout], name: str, declared: Notation) -> tuple[list[dict[str, Meaning]], list[str]]:
+def meanings(
+    readouts: Sequence[Readout], name: str, declared: NumberNotation
+) -> tuple[list[dict[str, Meaning]], list[str]]:
     """What each holds for each well, and warnings."""
     filled = [[entry for entry in readout.entries if not is_blank(entry.raw)] for readout in readouts]
     if (most := max(map(len, filled))) > max(SIZES):
@@ -65,12 +67,12 @@ def meanings(readouts: Sequence[Readout], name: str, declared: Notation) -> tupl
 
 
 class _Parser:
-    def __init__(self, name: str, notation: Notation) -> None:
+    def __init__(self, name: str, notation: NumberNotation) -> None:
         self._name, self._notation = name, notation
         self._plain = _PLAIN_NUMBER["," if notation.decimal_marks == {","} else "."]
         self._spelling: dict[str, str] = {}
 
-    def wells(self, entries: Sequence[Entry]) -> dict[str, Meaning]:
+    def wells(self, entries: Sequence[WellCell]) -> dict[str, Meaning]:
         wells: dict[str, Meaning] = {}
         faults = []
         for typed, raw, row, _ in entries:

@@ -25,7 +25,7 @@ _WAVELENGTH = 100
 
 
 @dataclass(eq=False)
-class Choice:
+class GridChoice:
     number: int
     found: Readout | Curves
     first_pass: Readout | None = None
@@ -46,15 +46,15 @@ class Choice:
         return self.found.role or Role.RAW
 
 
-def choices_in(sheets: Sequence[Finds]) -> list[Choice]:
+def choices_in(sheets: Sequence[Finds]) -> list[GridChoice]:
     """Those of the first pass, then the other readouts, then the curves."""
     first_pass = [readout for finds in sheets for readout in finds.first_pass]
     same = {earlier: readout for finds in sheets for readout, earlier in finds.readouts.items() if earlier}
     aliases = _numbered_if_alike(_by_surroundings(first_pass), range(1, len(first_pass) + 1))
-    choices = [Choice(0, same[readout], readout, alias) for readout, alias in zip(first_pass, aliases, strict=True)]
+    choices = [GridChoice(0, same[readout], readout, alias) for readout, alias in zip(first_pass, aliases, strict=True)]
     others = [readout for finds in sheets for readout, earlier in finds.readouts.items() if not earlier]
-    choices += [Choice(0, readout) for readout in others if readout.role is not Role.MOMENT]
-    choices += [Choice(0, curves) for finds in sheets for curves in finds.curves]
+    choices += [GridChoice(0, readout) for readout in others if readout.role is not Role.MOMENT]
+    choices += [GridChoice(0, curves) for finds in sheets for curves in finds.curves]
     for number, choice in enumerate(choices, start=1):
         choice.number = number
     for choice, title in zip(choices, _titles(choices), strict=True):
@@ -62,17 +62,17 @@ def choices_in(sheets: Sequence[Finds]) -> list[Choice]:
     return choices
 
 
-def offered(choices: Sequence[Choice]) -> list[Choice]:
+def offered(choices: Sequence[GridChoice]) -> list[GridChoice]:
     moments = sum(choice.role is Role.MOMENT for choice in choices)
     hidden = Role.MOMENT if moments > _MOST_MOMENTS else Role.SUPERSEDED
     return [choice for choice in choices if choice.role < hidden]
 
 
-def recommended(choices: Sequence[Choice]) -> Choice:
+def recommended(choices: Sequence[GridChoice]) -> GridChoice:
     return min(choices, key=lambda choice: choice.role)
 
 
-def by_default(choices: Sequence[Choice], name: str) -> Choice | None:
+def by_default(choices: Sequence[GridChoice], name: str) -> GridChoice | None:
     """The one labelled with `name`, or the only one of readings. Failing that, the only one of the first pass."""
     first_pass = [choice for choice in choices if choice.first_pass]
     readings = [choice for choice in choices if choice.role <= Role.CALCULATED]
@@ -87,7 +87,7 @@ def by_default(choices: Sequence[Choice], name: str) -> Choice | None:
     return None
 
 
-def choose(choices: Sequence[Choice], name: str, grid: Any, *, curves_only: bool) -> Choice:
+def choose(choices: Sequence[GridChoice], name: str, grid: Any, *, curves_only: bool) -> GridChoice:
     """The one that `grid` gives by its number or its words, or else the default."""
     among = [choice for choice in choices if choice.is_curves or not curves_only]
     if not among:
@@ -106,7 +106,7 @@ def choose(choices: Sequence[Choice], name: str, grid: Any, *, curves_only: bool
     return chosen[0]
 
 
-def _matches(among: Sequence[Choice], grid: Any) -> Iterator[list[Choice]]:
+def _matches(among: Sequence[GridChoice], grid: Any) -> Iterator[list[GridChoice]]:
     """From the surest way of meaning one to the loosest."""
     words = str(scalar(grid)).strip().casefold()
     whole = re.compile(rf"(?<![^\W_]){re.escape(words)}(?![^\W_])")
@@ -114,10 +114,10 @@ def _matches(among: Sequence[Choice], grid: Any) -> Iterator[list[Choice]]:
     is_number = type(scalar(grid)) is int
     shown = [choice for choice in among if choice.role < Role.MOMENT]
 
-    def where(holds: Callable[[Choice], object], choices: Sequence[Choice] = among) -> list[Choice]:
+    def where(holds: Callable[[GridChoice], object], choices: Sequence[GridChoice] = among) -> list[GridChoice]:
         return list(filter(holds, choices))
 
-    def lone(found: list[Choice]) -> list[Choice]:
+    def lone(found: list[GridChoice]) -> list[GridChoice]:
         return found if len(found) == 1 else []
 
     yield where(lambda choice: is_number and choice.number == number and (choice.first_pass or number < _WAVELENGTH))
@@ -141,7 +141,7 @@ def _around(readout: Readout) -> str:
     return " ".join(readout.labels + readout.banner).casefold()
 
 
-def _which(problem: str, choices: Sequence[Choice], is_reduced: bool) -> HitlboError:
+def _which(problem: str, choices: Sequence[GridChoice], is_reduced: bool) -> HitlboError:
     best, titles = recommended(choices), [choice.title for choice in choices]
     found = listing((f"{choice.number}. {choice.title!r}" for choice in choices[:20]), most=20)
     found += f" and {len(choices) - 20} more, up to {choices[-1].number}. {titles[-1]!r}" if len(choices) > 20 else ""
@@ -168,7 +168,7 @@ def _is_called(labels: Sequence[str], name: str) -> bool:
     return name.casefold() in map(str.casefold, names)
 
 
-def _titles(choices: Sequence[Choice]) -> list[str]:
+def _titles(choices: Sequence[GridChoice]) -> list[str]:
     """Words that tell each from the others."""
     unnamed = [choice.readout for choice in choices if choice.readout.name is None]
     names = dict(zip(unnamed, _by_surroundings(unnamed, with_sheets=False), strict=True))
@@ -190,7 +190,7 @@ def _titles(choices: Sequence[Choice]) -> list[str]:
     return _numbered_if_alike(full, [choice.number for choice in choices])
 
 
-def _remark(choice: Choice, has_namesakes: bool) -> str:
+def _remark(choice: GridChoice, has_namesakes: bool) -> str:
     found = choice.found
     if isinstance(found, Curves):
         return "(curves, less the blanks)" if found.blanks else "(curves)"

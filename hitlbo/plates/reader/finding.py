@@ -9,7 +9,7 @@ from hitlbo.plates.reader.cells import has_readings
 from hitlbo.plates.reader.layouts import envision, softmax
 from hitlbo.plates.reader.layouts.grids import bare_blocks, bare_sheet, lettered, numbered, with_last_rows_renamed
 from hitlbo.plates.reader.layouts.lists import across, listed, sideways
-from hitlbo.plates.reader.readouts import Curves, Entry, Readout, Role, text_of
+from hitlbo.plates.reader.readouts import Curves, Readout, Role, WellCell, text_of
 from hitlbo.plates.reader.times import split_time
 from hitlbo.sheets.cells.numbers import looks_numeric
 from hitlbo.sheets.cells.wells import SIZES, parse_well, well_name
@@ -145,7 +145,7 @@ def _role(readout: Readout, caption: str) -> Role:
     return Role.CALCULATED if _NOT_RAW.search(name or caption) else Role.RAW
 
 
-def _could_count(entry: Entry) -> bool:
+def _could_count(entry: WellCell) -> bool:
     text = text_of(entry.raw)
     return not looks_numeric(text) or (text.isdecimal() and len(text) < 5 and int(text) <= max(SIZES))
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from hitlbo import limits
 from hitlbo.errors import HitlboError, Message, warn
-from hitlbo.plates.reader.choosing import Choice, choices_in, choose
+from hitlbo.plates.reader.choosing import GridChoice, choices_in, choose
 from hitlbo.plates.reader.finding import find_all, most_wells
 from hitlbo.plates.reader.readouts import Curves
 from hitlbo.plates.reader.reducing import HOW_TO_REDUCE, REDUCTIONS
@@ -15,7 +15,7 @@ from hitlbo.plates.reader.values import Between, Values, of_curves, of_readout
 from hitlbo.problem import values as check
 from hitlbo.problem.names import resolve
 from hitlbo.problem.runs import Reading
-from hitlbo.sheets.cells.numbers import Notation
+from hitlbo.sheets.cells.numbers import NumberNotation
 from hitlbo.sheets.cells.wells import read_well
 from hitlbo.sheets.read.grids.files import is_file, read_grids
 from hitlbo.sheets.read.grids.grid import NoTableError
@@ -60,7 +60,7 @@ def read_plate(
     return as_table(values, name)
 
 
-def open_export(file: Any, sheet: str | int | None) -> list[Choice]:
+def open_export(file: Any, sheet: str | int | None) -> list[GridChoice]:
     """All that it holds."""
     if isinstance(file, pd.DataFrame):
         grids = [frame_grid(file)]
@@ -78,14 +78,14 @@ def open_export(file: Any, sheet: str | int | None) -> list[Choice]:
 
 
 def read_choice(
-    choice: Choice,
+    choice: GridChoice,
     name: str,
     decimal: str | None = None,
     how: str | None = None,
     between: Between = (None, None),
     blanks: Sequence[str] = (),
 ) -> Values:
-    found, notation = choice.found, Notation.declared(decimal)
+    found, notation = choice.found, NumberNotation.declared(decimal)
     if not isinstance(found, Curves):
         return of_readout(found, name, notation, blanks)
     if how is None:

@@ -7,12 +7,12 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from hitlbo.sheets.cells.text import as_text, is_blank, plain_text
-from hitlbo.sheets.read.grids.grid import Grid, Line
+from hitlbo.sheets.read.grids.grid import Grid, GridRow
 
 _BANNER_LINES = 40
 
 
-class Entry(NamedTuple):
+class WellCell(NamedTuple):
     """One cell, with the well as the sheet names it, the number of its row in the sheet, and its position there."""
 
     well: str
@@ -48,7 +48,7 @@ class Readout:
     """One value for each of some wells."""
 
     grid: Grid
-    entries: list[Entry]
+    entries: list[WellCell]
     labels: list[str] = field(default_factory=list)
     """What stands in or beside it, such as its column's heading."""
     banner: list[str] = field(default_factory=list)
@@ -91,7 +91,7 @@ class Curves:
         return all(moment.time and moment.time.is_minutes for moment in self.moments)
 
 
-def banner_of(above: Sequence[Line], after: int, span: slice = slice(None)) -> list[str]:
+def banner_of(above: Sequence[GridRow], after: int, span: slice = slice(None)) -> list[str]:
     """The last of these lines as text, the nearest first, back to the row numbered `after`."""
     lines = [line for line in above[-_BANNER_LINES:] if line.number > after]
     texts = (" ".join(filter(None, map(text_of, line.cells[span]))) for line in reversed(lines))

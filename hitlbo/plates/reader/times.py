@@ -5,7 +5,7 @@ import re
 
 from hitlbo.errors import HitlboError
 from hitlbo.plates.reader.readouts import Time, text_of
-from hitlbo.sheets.cells.numbers import UNKNOWN_NOTATION, Notation, parse_cell
+from hitlbo.sheets.cells.numbers import UNKNOWN_NOTATION, NumberNotation, parse_cell
 
 _MINUTES_IN = {"ms": 1 / 60_000, "s": 1 / 60, "m": 1, "h": 60, "d": 1440}
 _UNIT = r"ms|s(?:ec(?:ond)?s?)?|min(?:ute)?s?|h(?:rs?|ours?)?|d(?:ays?)?"
@@ -33,7 +33,7 @@ def heads_cycles(heading: str) -> bool:
     return bool(_CYCLE_HEADING.fullmatch(heading))
 
 
-def time_in(cell: object, heading: str = "", notation: Notation = UNKNOWN_NOTATION) -> Time | None:
+def time_in(cell: object, heading: str = "", notation: NumberNotation = UNKNOWN_NOTATION) -> Time | None:
     """A cell that holds a time and nothing else. A bare number is one only under a heading that says so."""
     if isinstance(cell, datetime.datetime) and cell.year <= 1900:
         cell = cell - _EXCEL_EPOCH
@@ -68,12 +68,12 @@ def in_words(time: Time) -> str:
     return f"{time.value:.4g} min" if time.is_minutes else f"time {time.value:g}"
 
 
-def _bare_number(text: str, notation: Notation) -> float | None:
+def _bare_number(text: str, notation: NumberNotation) -> float | None:
     """Where the table shows no decimal mark, a lone comma or point is taken for one."""
     if len(notation.decimal_marks) != 1:
-        notation = Notation.declared("," if "," in text and "." not in text else ".")
+        notation = NumberNotation.declared("," if "," in text and "." not in text else ".")
     try:
-        cell, unit = parse_cell(text, None, Notation(notation.decimal_marks, groups_thousands=True))
+        cell, unit = parse_cell(text, None, NumberNotation(notation.decimal_marks, groups_thousands=True))
     except HitlboError:
         return None
     return None if unit or cell.bound else cell.value

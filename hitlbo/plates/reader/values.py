@@ -12,7 +12,7 @@ from hitlbo.plates.reader.reducing import REDUCTIONS, Floats, Mask, Reduced, red
 from hitlbo.problem.names import listing
 from hitlbo.problem.runs import Reading
 from hitlbo.problem.values import within
-from hitlbo.sheets.cells.numbers import Notation
+from hitlbo.sheets.cells.numbers import NumberNotation
 from hitlbo.sheets.refusals import refusal
 
 Between = tuple[float | None, float | None]
@@ -39,7 +39,7 @@ class Values:
     traces: Traces | None = None
 
 
-def of_readout(readout: Readout, name: str, notation: Notation, blanks: Sequence[str]) -> Values:
+def of_readout(readout: Readout, name: str, notation: NumberNotation, blanks: Sequence[str]) -> Values:
     (cells,), warnings = meanings([readout], name, notation)
     table = _Table([cells])
     offset = table.mean_of(blanks)[0]
@@ -60,7 +60,7 @@ def of_readout(readout: Readout, name: str, notation: Notation, blanks: Sequence
 
 
 def of_curves(
-    curves: Curves, name: str, notation: Notation, blanks: Sequence[str], how: str, between: Between
+    curves: Curves, name: str, notation: NumberNotation, blanks: Sequence[str], how: str, between: Between
 ) -> Values:
     cells, warnings = meanings(curves.moments, name, notation)
     table, times = _Table(cells), np.array(curves.times)

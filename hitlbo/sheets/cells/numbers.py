@@ -30,14 +30,14 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Notation:
+class NumberNotation:
     """What a table's unambiguous numbers show about how it writes the others."""
 
     decimal_marks: frozenset[str] = frozenset()
     groups_thousands: bool = False
 
     @classmethod
-    def declared(cls, decimal: object) -> "Notation":
+    def declared(cls, decimal: object) -> "NumberNotation":
         """The notation that `decimal=` states. It leaves no number in doubt."""
         if decimal is None:
             return cls()
@@ -46,7 +46,7 @@ class Notation:
         return cls(frozenset(decimal), groups_thousands=True)
 
 
-UNKNOWN_NOTATION = Notation()
+UNKNOWN_NOTATION = NumberNotation()
 
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
 _NUMBER = re.compile(
@@ -80,7 +80,7 @@ def looks_numeric(raw: object) -> bool:
     return match is not None and bool(_readings(match["digits"])) and (not match["unit"] or is_unit(match["unit"]))
 
 
-def notation_of(cells: Iterable[object]) -> Notation:
+def notation_of(cells: Iterable[object]) -> NumberNotation:
     """Learn the decimal mark from the numbers typed as text that can be read in only one way."""
     marks, groups = set(), False
     for text in {cell for cell in cells if isinstance(cell, str) and len(cell) <= _LONGEST_NUMBER}:
@@ -89,7 +89,7 @@ def notation_of(cells: Iterable[object]) -> Notation:
             (mark,) = readings
             marks.add(mark)
             groups |= ".,".replace(mark, "") in match["digits"]
-    return Notation(frozenset(marks), groups)
+    return NumberNotation(frozenset(marks), groups)
 
 
 def doubt_about_points(cells: Sequence[object], separator: str) -> Message | None:
@@ -140,7 +140,7 @@ def plain_number(cell: Cell, raw: object) -> float:
 
 
 def parse_cell(
-    raw: object, unit: str | None = None, notation: Notation = UNKNOWN_NOTATION, assumed: str | None = None
+    raw: object, unit: str | None = None, notation: NumberNotation = UNKNOWN_NOTATION, assumed: str | None = None
 ) -> tuple[Cell, str | None]:
     """Read a measurement in `unit`, and give the unit that was typed with it. A bare number is in the `assumed` one.
 
@@ -181,7 +181,7 @@ def _date_error(raw: object) -> HitlboError:
     )
 
 
-def _parse_text(typed: str, unit: str | None, notation: Notation, assumed: str | None) -> tuple[Cell, str | None]:
+def _parse_text(typed: str, unit: str | None, notation: NumberNotation, assumed: str | None) -> tuple[Cell, str | None]:
     text = plain_text(typed)
     if _DATE.match(text.lower()) and not looks_numeric(text):
         raise _date_error(typed)
@@ -206,7 +206,7 @@ def _parse_text(typed: str, unit: str | None, notation: Notation, assumed: str |
     return Cell(_in_unit(value, stated or assumed, unit), error), stated
 
 
-def _parse_part(text: str, typed: str, unit: str | None, notation: Notation) -> tuple[float, str | None]:
+def _parse_part(text: str, typed: str, unit: str | None, notation: NumberNotation) -> tuple[float, str | None]:
     match = _NUMBER.fullmatch(text) if len(text) <= _LONGEST_NUMBER else None
     readings = _readings(match["digits"]) if match else {}
     stated = match and (match["unit"] or match["currency"])
@@ -239,7 +239,7 @@ def _readings(digits: str) -> dict[str, str]:
     }
 
 
-def _settle(readings: dict[str, str], typed: str, notation: Notation) -> str:
+def _settle(readings: dict[str, str], typed: str, notation: NumberNotation) -> str:
     """Choose between the two readings of 1,234 or of 1.234."""
     if len(set(readings.values())) == 1:
         return next(iter(readings.values()))

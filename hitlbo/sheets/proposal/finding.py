@@ -10,7 +10,7 @@ from hitlbo.problem.units import is_unit
 from hitlbo.sheets.cells.numbers import looks_numeric
 from hitlbo.sheets.cells.text import is_blank, says_no_value
 from hitlbo.sheets.read.grids.files import is_file, read_grids
-from hitlbo.sheets.read.grids.grid import Grid, Line, NoTableError
+from hitlbo.sheets.read.grids.grid import Grid, GridRow, NoTableError
 from hitlbo.sheets.read.tables.blocks import (
     Block,
     check_widths,
@@ -84,7 +84,7 @@ def _header_score(cells: Sequence[object]) -> int:
     return 2 * count - is_subheading(cells, is_unit)
 
 
-def _qualifies(line: Line, above: Line) -> bool:
+def _qualifies(line: GridRow, above: GridRow) -> bool:
     """Whether the row gives the units, codes or types of the names above it."""
     filled = [position for position, cell in enumerate(line.cells) if not is_blank(cell)]
     named = sum(not is_blank(above.at(position)) for position in filled)
@@ -116,7 +116,7 @@ def _headed(block: Block) -> list[int]:
     return [position for position, title in enumerate(block.titles) if not is_blank(own_heading(title))]
 
 
-def _holds_numbers(lines: Sequence[Line], position: int) -> bool:
+def _holds_numbers(lines: Sequence[GridRow], position: int) -> bool:
     """Judged from the bottom up, away from the subheadings."""
     cells = [cell for line in lines if not is_blank(cell := line.at(position)) and not says_no_value(cell)]
     lower = cells[len(cells) // 2 :]

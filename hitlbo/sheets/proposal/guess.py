@@ -11,7 +11,7 @@ from hitlbo.errors import HitlboError
 from hitlbo.limits import MAX_LEVELS
 from hitlbo.problem.names import respelling
 from hitlbo.problem.units import canonical, from_snake_case, is_unit
-from hitlbo.sheets.cells.numbers import Cell, Notation, parse_cell
+from hitlbo.sheets.cells.numbers import Cell, NumberNotation, parse_cell
 from hitlbo.sheets.cells.text import as_text, is_blank, plain_text, says_no_value
 from hitlbo.sheets.cells.titles import Split, splits, unit_among
 from hitlbo.sheets.cells.vocabulary import squeezed
@@ -77,7 +77,7 @@ class Guess:
         self.role, self.reason, self.sure = role, reason, sure
 
 
-def read_column(title: str, unit_below: str | None, cells: list[object], notation: Notation) -> Guess:
+def read_column(title: str, unit_below: str | None, cells: list[object], notation: NumberNotation) -> Guess:
     filled = [cell for cell in cells if not is_blank(cell)]
     as_typed = _parsed(cells, None, notation)
     words = [cell for cell, number in zip(cells, as_typed, strict=True) if number is None and not is_blank(cell)]
@@ -124,7 +124,7 @@ def _is_symbol(split: Split) -> bool:
     return split.rest in SYMBOLS and SYMBOLS[split.rest].search(words_of(split.name)) is not None
 
 
-def _parsed(cells: list[object], unit: str | None, notation: Notation) -> list[tuple[Cell, str | None] | None]:
+def _parsed(cells: list[object], unit: str | None, notation: NumberNotation) -> list[tuple[Cell, str | None] | None]:
     def parse(cell: object) -> tuple[Cell, str | None] | None:
         try:
             return None if is_blank(cell) else parse_cell(cell, unit, notation)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from hitlbo.errors import HitlboError, Message
 from hitlbo.sheets.cells.numbers import doubt_about_points, notation_of, parse_cell
 from hitlbo.sheets.cells.text import as_text, is_blank, quoted
-from hitlbo.sheets.read.grids.grid import Line
+from hitlbo.sheets.read.grids.grid import GridRow
 from hitlbo.sheets.read.runs.supplements import is_left_out
 from hitlbo.sheets.read.tables.blocks import Block
 from hitlbo.sheets.refusals import located
@@ -24,7 +24,7 @@ def respelt(block: Block, meanings: Mapping[str, Mapping[str, object]]) -> Block
         for at, said in by_position.items():
             cells[at] = said.get(_text(cells[at]), cells[at])
         if not any(map(is_left_out, cells)):
-            lines.append(Line(line.number, cells))
+            lines.append(GridRow(line.number, cells))
     return replace(block, lines=lines) if by_position else block
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from hitlbo.errors import warn
 from hitlbo.problem.names import listing
-from hitlbo.sheets.cells.numbers import Notation, notation_of
+from hitlbo.sheets.cells.numbers import NumberNotation, notation_of
 from hitlbo.sheets.cells.text import as_text, is_blank, quoted, says_no_value
 from hitlbo.sheets.proposal.finding import find_table
 from hitlbo.sheets.proposal.guess import Guess, read_column
@@ -51,7 +51,7 @@ def guess_columns(block: Block, decimal: str | None = None) -> list[Guess]:
 
 def read_columns(block: Block, decimal: str | None = None) -> list[Guess]:
     """Each column by itself, under a name that no other has."""
-    notation = Notation.declared(decimal)
+    notation = NumberNotation.declared(decimal)
     if not notation.decimal_marks:
         notation = notation_of(cell for line in block.lines for cell in line.cells)
     guesses = [

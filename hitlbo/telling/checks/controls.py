@@ -11,12 +11,12 @@ from hitlbo.errors import Message
 from hitlbo.problem.runs import Run
 from hitlbo.record.equality import key_of
 from hitlbo.record.history import runs_named
+from hitlbo.telling.checks.scatter import LEAST_SHARE, pooled_variance, span_of, with_exact
 from hitlbo.telling.matching import Matcher
 
 # Heuristics. A shift must pass so many standard errors, and matter beside the range of the results. With no replicates
 # or error bars to judge by, it must be a large share of that range.
 _STANDARD_ERRORS = 3.5
-_LEAST_SHARE = 0.05
 _SHARE_WITHOUT_NOISE = 0.3
 _FEW_RESULTS = 5
 
@@ -32,16 +32,16 @@ def moved_controls(told: Sequence[tuple[int, str]], matcher: Matcher) -> Iterato
     for (occasion, _, name), control in controls.items():
         twins = matcher.twins(control)
         now = [run for run in twins if _occasion(run, matcher) == occasion]
-        before = _measured([run for run in twins if run.id < now[0].id and run not in now], name)
-        if before and _measured(now, name) and not any(name in run.awaited for run in now):
-            plate = _measured(map(runs.__getitem__, state.events[state.made_by[control.id] - 1].ids), name)
-            yield from _shift(_measured(now, name), before, plate, name, matcher)
+        before = with_exact([run for run in twins if run.id < now[0].id and run not in now], name)
+        if before and with_exact(now, name) and not any(name in run.awaited for run in now):
+            plate = with_exact(map(runs.__getitem__, state.events[state.made_by[control.id] - 1].ids), name)
+            yield from _shift(with_exact(now, name), before, plate, name, matcher)
 
 
 def _shift(now: list[Run], before: list[Run], plate: list[Run], name: str, matcher: Matcher) -> Iterator[str]:
     new, old = (fmean(run.readings[name].value for run in group) for group in (now, before))
     values = matcher.values(now[0].source, name)
-    span = values[-1] - values[0]
+    span = span_of(now[0].source, name, matcher)
     own, own_freedom = _scatter([*now, *before], name, matcher)
     pooled, freedom = _scatter(plate, name, matcher)
     errors = [run.readings[name].error or 0.0 for run in (*now, *before)]
@@ -49,7 +49,7 @@ def _shift(now: list[Run], before: list[Run], plate: list[Run], name: str, match
     if freedom >= 2:
         # Noise often grows with the value, and a control is often a good run, so its own scatter counts if larger.
         standard_error = max(own, pooled, *errors) * math.sqrt(1 / len(now) + 1 / len(before))
-        least = max(max(_STANDARD_ERRORS, stdtrit(min(freedom, 100), 0.995)) * standard_error, _LEAST_SHARE * span)
+        least = max(max(_STANDARD_ERRORS, stdtrit(min(freedom, 100), 0.995)) * standard_error, LEAST_SHARE * span)
     else:
         least = _SHARE_WITHOUT_NOISE * span if len(values) >= _FEW_RESULTS else math.inf
     if abs(new - old) > least:
@@ -68,13 +68,8 @@ def _scatter(runs: Iterable[Run], name: str, matcher: Matcher) -> tuple[float, f
     groups = defaultdict(list)
     for run in runs:
         groups[_occasion(run, matcher), _recipe(run, matcher)].append(run.readings[name].value)
-    squares = sum((value - mean) ** 2 for group in groups.values() for mean in [fmean(group)] for value in group)
-    freedom = sum(len(group) - 1 for group in groups.values())
-    return math.sqrt(squares / max(freedom, 1)), freedom
-
-
-def _measured(runs: Iterable[Run], name: str) -> list[Run]:
-    return [run for run in runs if run.counts and name in run.readings and not run.readings[name].bound]
+    variance, freedom = pooled_variance(groups.values())
+    return math.sqrt(variance), freedom
 
 
 def _occasion(run: Run, matcher: Matcher) -> Hashable:

@@ -11,13 +11,12 @@ from hitlbo.problem.names import listing
 from hitlbo.problem.runs import Run
 from hitlbo.problem.values import show
 from hitlbo.record.equality import key_of
-from hitlbo.telling.checks.orientation import turned_plates
+from hitlbo.telling.checks.scatter import LEAST_SHARE, span_of, with_exact
 from hitlbo.telling.matching import Matcher
 
-# Heuristics. Error bars often give only the instrument's precision, so a gap must also matter beside the range of the
-# results. With no error bars it must be a large share of that range, and wide beside the scatter on either side.
+# Heuristics. A gap must pass so many error bars. With none, it must be a large share of the span of the results, and
+# wide beside the scatter on either side.
 _ERROR_BARS = 6
-_LEAST_SHARE = 0.05
 _SHARE_WITHOUT_BARS = 0.25
 _SCATTERS = 3
 
@@ -26,10 +25,8 @@ Cells = Mapping[int, Mapping[str, Any]]
 
 
 def disagreements(told: Sequence[tuple[int, str]], others: Cells, matcher: Matcher) -> Iterator[str]:
-    """At most one warning for each objective, or for each plate that was turned, which explains them."""
-    turned = list(turned_plates(told, matcher))
-    yield from turned
-    for name in () if turned else dict.fromkeys(name for _, name in told):
+    """At most one warning for each objective."""
+    for name in dict.fromkeys(name for _, name in told):
         runs = [matcher.runs[id] for id, measured in told if measured == name and matcher.runs[id].counts]
         sites = {(run.source, key_of(run.conditions, matcher.definition.parameter)): run for run in runs}
         labels = _grouping_columns(others)
@@ -58,21 +55,16 @@ class _Split:
 
 
 def _split(run: Run, name: str, matcher: Matcher, others: Cells, labels: list[str]) -> _Split | None:
-    twins = [
-        twin
-        for twin in matcher.twins(run)
-        if twin.counts and name in twin.readings and not twin.readings[name].bound
-        if matcher.is_at(twin, run.conditions)
-    ]
+    twins = with_exact((twin for twin in matcher.twins(run) if matcher.is_at(twin, run.conditions)), name)
     if len(twins) < 2:
         return None
     split, values = _Split(twins, name), matcher.values(run.source, name)
-    share = split.gap / ((values[-1] - values[0]) or 1)
+    share = split.gap / (span_of(run.source, name, matcher) or 1)
     split.columns = [column for column in labels if split.is_parted_by(column, others)]
     if split.error_bar:
         unique = [column for column in others.get(run.id, ()) if split.is_parted_by(column, others)]
         split.columns = split.columns or unique
-        return split if split.gap > _ERROR_BARS * split.error_bar and share > _LEAST_SHARE else None
+        return split if split.gap > _ERROR_BARS * split.error_bar and share > LEAST_SHARE else None
     is_wide = share > _SHARE_WITHOUT_BARS and split.gap > _SCATTERS * split.scatter
     return split if is_wide and split.columns and len(values) > 3 else None
 

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from statistics import fmean, pvariance
+from statistics import pvariance
 
 from hitlbo.errors import Message
 from hitlbo.plates import plate_title
 from hitlbo.problem.runs import Run
 from hitlbo.record.equality import key_of
 from hitlbo.sheets.cells.wells import SIZES, parse_well, well_name
+from hitlbo.telling.checks.scatter import pooled_variance
 from hitlbo.telling.matching import Matcher
 
 # Whether each reverses the rows, and the columns.
@@ -58,7 +59,5 @@ def _turned(well: str, run: Run, reverses_rows: bool, reverses_columns: bool) ->
 
 def _disagreement(groups: list[list[str]], values: dict[str, float]) -> tuple[float, int]:
     """The variance within the groups of wells as a share of that of all, and its degrees of freedom."""
-    read = [own for wells in groups if (own := [values[well] for well in wells if well in values])]
-    squares = sum((value - mean) ** 2 for own in read for mean in [fmean(own)] for value in own)
-    freedom = sum(len(own) - 1 for own in read)
-    return squares / max(freedom, 1) / pvariance(values.values()), freedom
+    variance, freedom = pooled_variance([values[well] for well in wells if well in values] for wells in groups)
+    return variance / pvariance(values.values()), freedom

@@ -8,7 +8,7 @@ import pandas as pd
 
 from hitlbo.errors import Message
 from hitlbo.panels.draft_store import DraftStore
-from hitlbo.panels.setup.rows import Basis
+from hitlbo.panels.setup.rows import RowBasis
 from hitlbo.panels.setup.uploads.table import DESCRIBES, LEFT_OUT, SETTING, STRUCTURE, FormSheet
 from hitlbo.panels.sheet_flow.flow import Trial
 from hitlbo.panels.sheet_flow.questions import Question
@@ -72,7 +72,7 @@ class Candidates(FormSheet[pd.DataFrame]):
     def headings(self, names: Mapping[str, str]) -> dict[str, str | None]:
         return {column.column: names.get(name_of(column)) for column in self.columns}
 
-    def bases(self) -> dict[str, list[Basis]]:
+    def bases(self) -> dict[str, list[RowBasis]]:
         if self.block is None:
             return {"parameters": [], "objectives": []}
         units = {name_of(column): column.unit for column in self.columns}
@@ -82,7 +82,7 @@ class Candidates(FormSheet[pd.DataFrame]):
             for role, goal in KNOWN.items()
             for name in self._having(role)
         ]
-        return {"parameters": [*map(Basis.of, settings)], "objectives": [*map(Basis.of, known)]}
+        return {"parameters": [*map(RowBasis.of, settings)], "objectives": [*map(RowBasis.of, known)]}
 
     def arguments(self, renaming: Renaming) -> dict[str, Any]:
         """`candidates` and `labels`, in the names and spellings that the form now has."""

@@ -9,7 +9,7 @@ from hitlbo.errors import HitlboError
 from hitlbo.optimizer import Optimizer
 from hitlbo.panels.draft_store import DraftStore
 from hitlbo.panels.setup import kinds
-from hitlbo.panels.setup.rows import Basis, Row
+from hitlbo.panels.setup.rows import FormRow, RowBasis
 from hitlbo.panels.setup.uploads.table import DESCRIBES, LEFT_OUT, SETTING, STRUCTURE, FormSheet
 from hitlbo.panels.sheet_flow.flow import Trial
 from hitlbo.panels.sheet_flow.questions import Question, stored
@@ -49,21 +49,21 @@ class OldRuns(FormSheet[Receipt]):
         self._target = target
         self._tried: Target | None = None
 
-    def bases(self) -> dict[str, list[Basis]]:
-        bases: dict[str, list[Basis]] = {"parameters": [], "objectives": []}
+    def bases(self) -> dict[str, list[RowBasis]]:
+        bases: dict[str, list[RowBasis]] = {"parameters": [], "objectives": []}
         roles = {column.name: self.role(column.column) for column in self.columns}
         for column in self.columns:
             role, named = roles[column.name], {"name": column.name, "unit": column.unit}
             if role == SETTING:
                 bases["parameters"].append(_setting(column, self.columns, roles))
             elif role == CONTEXT.label:
-                bases["parameters"].append(Basis(column.name, CONTEXT, named))
+                bases["parameters"].append(RowBasis(column.name, CONTEXT, named))
             elif role in _RESPONSES:
                 graded = {"levels": _grades(column)} if role == GRADED else {}
-                bases["objectives"].append(Basis(column.name, _RESPONSES[role], named | graded))
+                bases["objectives"].append(RowBasis(column.name, _RESPONSES[role], named | graded))
         sums = {tuple(column.mixture): column.total or 1 for column in self.columns if column.mixture}
         whole = [Mixture(names, total=sums[names]) for names in sums if {roles[name] for name in names} == {SETTING}]
-        return bases | {"constraints": [*map(Basis.of, whole)]}
+        return bases | {"constraints": [*map(RowBasis.of, whole)]}
 
     def headings(self, names: Mapping[str, str]) -> dict[str, str | None]:
         meaning: dict[str, str | None] = {}
@@ -74,7 +74,7 @@ class OldRuns(FormSheet[Receipt]):
                 meaning[column.column] = names[old] + column.name.removeprefix(old)  # yield_error follows yield
         return meaning
 
-    def follow(self, rows: Sequence[Row]) -> None:
+    def follow(self, rows: Sequence[FormRow]) -> None:
         """Show a kind of result that was changed in the form."""
         kind_of = {row.basis.key: row.kind for row in rows}
         for column in self.columns:
@@ -178,7 +178,7 @@ def _by_level(column: Guess, owner: Guess) -> dict[Level, Any]:
     }
 
 
-def _setting(column: Guess, columns: Sequence[Guess], roles: Mapping[str, str]) -> Basis:
+def _setting(column: Guess, columns: Sequence[Guess], roles: Mapping[str, str]) -> RowBasis:
     """A column that was not proposed as a setting may lack a range, which is then left to be typed."""
     kind = _SETTINGS.get(column.kind) or _SETTINGS["continuous" if column.is_numeric else "categorical"]
     arguments: dict[str, Any] = {name: getattr(column, name) for name in ("name", "unit", "low", "high", "levels")}
@@ -187,8 +187,8 @@ def _setting(column: Guess, columns: Sequence[Guess], roles: Mapping[str, str]) 
     if described := _descriptions(column, columns, roles):
         arguments |= described
         with suppress(HitlboError):  # its row then says what is wrong
-            return Basis.of(Categorical(column.name, tuple(column.levels or ()), **described))
-    return Basis(column.name, kind, {name: value for name, value in arguments.items() if value is not None})
+            return RowBasis.of(Categorical(column.name, tuple(column.levels or ()), **described))
+    return RowBasis(column.name, kind, {name: value for name, value in arguments.items() if value is not None})
 
 
 def _descriptions(owner: Guess, columns: Sequence[Guess], roles: Mapping[str, str]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from hitlbo.panels.draft_store import DraftStore
 from hitlbo.panels.drafts import Drafts
 from hitlbo.panels.session import Session
 from hitlbo.panels.setup.advice import ADVICE
-from hitlbo.panels.setup.rows import Basis
+from hitlbo.panels.setup.rows import RowBasis
 from hitlbo.panels.sheet_flow.flow import SheetFlow, T, Trial
 from hitlbo.panels.sheet_flow.questions import ACCEPT, Key, Question, stored
 from hitlbo.panels.sheet_flow.raising import DECIMAL, about_cell, samples
@@ -47,7 +47,7 @@ class FormSheet(SheetFlow[T]):
         self.children = [controls.row(top, "hl-centred"), self._summary, self._questions, self.banner, self._table]
         controls.show(self._forget, False)
 
-    def bases(self) -> dict[str, list[Basis]]:
+    def bases(self) -> dict[str, list[RowBasis]]:
         """The rows that it proposes, by the name of their list."""
         raise NotImplementedError
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 from itertools import groupby
 
 from hitlbo.plates.reader.cells import is_from_reader, is_reading
-from hitlbo.plates.reader.readouts import Entry, Readout, banner_of, text_of
+from hitlbo.plates.reader.readouts import Readout, WellCell, banner_of, text_of
 from hitlbo.sheets.cells.numbers import looks_numeric
 from hitlbo.sheets.cells.text import is_blank
 from hitlbo.sheets.cells.wells import SIZES, parse_row, well_name
-from hitlbo.sheets.read.grids.grid import Grid, Line
+from hitlbo.sheets.read.grids.grid import Grid, GridRow
 from hitlbo.sheets.read.tables.plates import LetteredBlock, find_plates, runs_of_numbers
 
 _ROW_OR_WELL = re.compile(r"([A-Za-z])([0-9]{0,2})")
@@ -82,10 +82,10 @@ def bare_blocks(grid: Grid, taken: Collection[int]) -> Iterator[Readout]:
                 previous_end = lines[-1].number
 
 
-def entries_of(rows: Sequence[tuple[int, Line]], columns: dict[int, int]) -> list[Entry]:
+def entries_of(rows: Sequence[tuple[int, GridRow]], columns: dict[int, int]) -> list[WellCell]:
     """`rows` pairs a row of the plate with its line, and `columns` has the plate's column at each position."""
     return [
-        Entry(well_name(row, column), line.at(position), line.number, position)
+        WellCell(well_name(row, column), line.at(position), line.number, position)
         for row, line in rows
         for position, column in columns.items()
     ]
@@ -109,7 +109,7 @@ def with_last_rows_renamed(grid: Grid) -> Grid:
         if last and _are_last_rows([cell for _, _, cell in names], grid):
             for index, at, cell in last:
                 cells = lines[index].cells
-                lines[index] = Line(lines[index].number, [*cells[:at], f"A{cell.upper()}", *cells[at + 1 :]])
+                lines[index] = GridRow(lines[index].number, [*cells[:at], f"A{cell.upper()}", *cells[at + 1 :]])
     return replace(grid, lines=lines)
 
 
@@ -125,17 +125,17 @@ def _are_last_rows(names: list[str], grid: Grid) -> bool:
     return any(len(run) > columns for run in headers)
 
 
-def _may_count(line: Line) -> bool:
+def _may_count(line: GridRow) -> bool:
     """A quick look before a slow one: a line of column numbers has a 2."""
     return not {2, "2", "02", "2.0", "2,0"}.isdisjoint(
         cell for cell in line.cells if isinstance(cell, str | int | float)
     )
 
 
-def _runs_of_values(grid: Grid, taken: Collection[int]) -> Iterator[tuple[int, list[Line]]]:
+def _runs_of_values(grid: Grid, taken: Collection[int]) -> Iterator[tuple[int, list[GridRow]]]:
     """Adjacent lines that hold only values, each run with the index of its first."""
 
-    def place(indexed: tuple[int, Line]) -> int | None:
+    def place(indexed: tuple[int, GridRow]) -> int | None:
         index, line = indexed
         if line.number in taken:
             return None

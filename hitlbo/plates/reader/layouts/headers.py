@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from hitlbo.plates.reader.readouts import Time, text_of
 from hitlbo.plates.reader.times import heads_cycles, heads_times, split_time, time_in
-from hitlbo.sheets.cells.numbers import Notation, looks_numeric
-from hitlbo.sheets.read.grids.grid import Line
+from hitlbo.sheets.cells.numbers import NumberNotation, looks_numeric
+from hitlbo.sheets.read.grids.grid import GridRow
 
 WELL_HEADING = re.compile(r"(?:dest(?:ination)?[ _])?(?:wells?(?:[ _]?(?:pos(?:ition)?s?|name))?|pos(?:ition)?)")
 # Gen5 writes "T° 600", and its degree sign often arrives as something else.
@@ -18,14 +18,14 @@ _MOST_LINES = 6
 _CELLS_SAMPLED = 8
 
 
-class Heading(NamedTuple):
+class ListHeading(NamedTuple):
     name: str | None
     """None if a single line heads the column, and says nothing of a time."""
     time: Time | None
 
 
 class _HeaderLine:
-    def __init__(self, line: Line, positions: Sequence[int]) -> None:
+    def __init__(self, line: GridRow, positions: Sequence[int]) -> None:
         self.line = line
         self.is_filled = 2 * sum(bool(text_of(line.at(position))) for position in positions) > len(positions)
         texts = [text_of(cell) for cell in line.cells[: max(positions, default=0)]]
@@ -44,13 +44,15 @@ class _HeaderLine:
         return not text_of(last) or looks_numeric(last) or time_in(last) is not None
 
 
-def lines_above(lines: Sequence[Line], start: int, after: int) -> list[Line]:
+def lines_above(lines: Sequence[GridRow], start: int, after: int) -> list[GridRow]:
     """Those that adjoin the line at `start`, from the top, back to the row numbered `after`."""
     above = [line for line in lines[max(start - _MOST_LINES, 0) : start] if line.number > after]
     return [line for at, line in enumerate(above) if above[-1].number - line.number == len(above) - 1 - at]
 
 
-def headings_of(above: Sequence[Line], positions: Sequence[int], notation: Notation) -> tuple[dict[int, Heading], int]:
+def headings_of(
+    above: Sequence[GridRow], positions: Sequence[int], notation: NumberNotation
+) -> tuple[dict[int, ListHeading], int]:
     """The heading at each position, and how many of the lines `above` the header takes."""
     header = _header([_HeaderLine(line, positions) for line in above])
     headings, carried = {}, ""
@@ -58,7 +60,8 @@ def headings_of(above: Sequence[Line], positions: Sequence[int], notation: Notat
         name, time = _heading(header, position, notation)
         # A name that spans the columns of a curve may stand over the first alone.
         carried = name or (carried if time else "")
-        headings[position] = Heading(carried if time or len(header) > 1 or any(h.kind for h in header) else None, time)
+        is_named = time or len(header) > 1 or any(line.kind for line in header)
+        headings[position] = ListHeading(carried if is_named else None, time)
     return headings, len(header)
 
 
@@ -72,7 +75,7 @@ def _header(above: list[_HeaderLine]) -> list[_HeaderLine]:
     return above[top:]
 
 
-def _heading(header: Sequence[_HeaderLine], position: int, notation: Notation) -> tuple[str, Time | None]:
+def _heading(header: Sequence[_HeaderLine], position: int, notation: NumberNotation) -> tuple[str, Time | None]:
     words, times = [], []
     for each in header:
         cell = each.line.at(position)

@@ -11,12 +11,12 @@ from hitlbo.limits import MAX_SHEET_CELLS
 from hitlbo.plates.reader.cells import has_readings, is_from_reader
 from hitlbo.plates.reader.layouts.grids import lettered
 from hitlbo.plates.reader.layouts.headers import WELL_HEADING, headings_of, lines_above
-from hitlbo.plates.reader.readouts import Entry, Readout, banner_of, text_of
+from hitlbo.plates.reader.readouts import Readout, WellCell, banner_of, text_of
 from hitlbo.plates.reader.times import heads_cycles, heads_times, time_in
 from hitlbo.sheets.cells.numbers import looks_numeric, notation_of
 from hitlbo.sheets.cells.text import is_blank
 from hitlbo.sheets.cells.wells import parse_row, parse_well
-from hitlbo.sheets.read.grids.grid import Grid, Line
+from hitlbo.sheets.read.grids.grid import Grid, GridRow
 from hitlbo.sheets.read.tables.blocks import starts_as_summary
 
 _ROW_HEADING = re.compile(r"(?:well[ _]?)?row")
@@ -83,7 +83,7 @@ def sideways(grid: Grid) -> list[Readout]:
     return []
 
 
-def wells_along(line: Line) -> dict[int, str]:
+def wells_along(line: GridRow) -> dict[int, str]:
     """By position, the wells that head a table. Empty for any other line."""
     wells = {at: text_of(line.cells[at]) for at in _wells_in(line)}
     others = sum(not is_blank(cell) for cell in line.cells[min(wells, default=len(line.cells)) :]) - len(wells)
@@ -94,11 +94,11 @@ class _List:
     def __init__(
         self,
         grid: Grid,
-        lines: list[Line],
+        lines: list[GridRow],
         wells: list[str],
         places: tuple[int, ...],
         header: Sequence[object],
-        above: list[Line],
+        above: list[GridRow],
     ) -> None:
         self._grid, self._lines = grid, lines
         self._well_at = {line.number: well for line, well in zip(lines, wells, strict=True)}
@@ -124,7 +124,7 @@ class _List:
                 continue
             yield from self._side_by_side(lines, labels, wells)
 
-    def _side_by_side(self, lines: list[Line], labels: list[str], wells: list[str]) -> Iterator[Readout]:
+    def _side_by_side(self, lines: list[GridRow], labels: list[str], wells: list[str]) -> Iterator[Readout]:
         columns = {position: self._column(lines, position, labels, wells) for position in self._headings}
         timed = [position for position, heading in self._headings.items() if heading.time]
         lost = [at for at, column in columns.items() if len(timed) > 1 and at not in timed and has_readings(column)]
@@ -139,10 +139,10 @@ class _List:
             full = name and " ".join([name, *labels])
             yield replace(columns[position], name=full, time=time, doubts=[doubt] if lost and time else [])
 
-    def _stacked(self, lines: list[Line], labels: list[str]) -> Iterator[Readout]:
+    def _stacked(self, lines: list[GridRow], labels: list[str]) -> Iterator[Readout]:
         """A long list, in which a well comes again for each time or channel."""
         for channel, own in self._split(lines, self._channels).items():
-            rounds: dict[int, list[Line]] = defaultdict(list)
+            rounds: dict[int, list[GridRow]] = defaultdict(list)
             seen: Counter[str] = Counter()
             for line in own:
                 seen[well := self._well_at[line.number]] += 1
@@ -158,34 +158,34 @@ class _List:
                     yield replace(readout, name=" ".join(readout.labels), time=time)
 
     @staticmethod
-    def _by_time(lines: list[Line], rounds: dict[int, list[Line]], clock: int) -> dict[object, list[Line]]:
+    def _by_time(lines: list[GridRow], rounds: dict[int, list[GridRow]], clock: int) -> dict[object, list[GridRow]]:
         """By the time itself where wells share it, so that one missing line shifts nothing. Otherwise by round."""
-        times: dict[object, list[Line]] = defaultdict(list)
+        times: dict[object, list[GridRow]] = defaultdict(list)
         for line in lines:
             times[line.at(clock)].append(line)
         return times if len(times) <= 2 * len(rounds) else dict(rounds.items())
 
-    def _split(self, lines: list[Line], positions: Sequence[int]) -> dict[str, list[Line]]:
+    def _split(self, lines: list[GridRow], positions: Sequence[int]) -> dict[str, list[GridRow]]:
         if not positions:
             return {"": lines}
-        groups: dict[str, list[Line]] = defaultdict(list)
+        groups: dict[str, list[GridRow]] = defaultdict(list)
         for line in lines:
             groups[" ".join(f"{self._titles[at]} {text_of(line.at(at))}" for at in positions)].append(line)
         return groups
 
-    def _column(self, lines: list[Line], position: int, more: list[str], wells: list[str]) -> Readout:
+    def _column(self, lines: list[GridRow], position: int, more: list[str], wells: list[str]) -> Readout:
         entries = [
-            Entry(well, line.at(position), line.number, position) for well, line in zip(wells, lines, strict=True)
+            WellCell(well, line.at(position), line.number, position) for well, line in zip(wells, lines, strict=True)
         ]
         return Readout(self._grid, entries, list(filter(None, [*self._titles[position : position + 1], *more])))
 
 
-def _wells_in(line: Line) -> list[int]:
+def _wells_in(line: GridRow) -> list[int]:
     words = ((at, cell) for at, cell in enumerate(line.cells) if isinstance(cell, str) and _STARTS_AS_WELL(cell))
     return [at for at, cell in words if len(cell) < 8 and parse_well(cell)]
 
 
-def _well_columns(line: Line, wells: list[int], header: Sequence[object]) -> tuple[int, ...]:
+def _well_columns(line: GridRow, wells: list[int], header: Sequence[object]) -> tuple[int, ...]:
     """The column of wells, or those of their rows and columns. Samples called S1 and S2 also look like wells."""
     if named := [at for at in wells if at < len(header) and WELL_HEADING.fullmatch(text_of(header[at]).casefold())]:
         return (named[0],)
@@ -196,7 +196,7 @@ def _well_columns(line: Line, wells: list[int], header: Sequence[object]) -> tup
     return tuple(wells) if len(wells) == 1 else ()
 
 
-def _wells_down(lines: Sequence[Line], start: int, places: tuple[int, ...]) -> list[str]:
+def _wells_down(lines: Sequence[GridRow], start: int, places: tuple[int, ...]) -> list[str]:
     """The well of each line of the list that starts here."""
     wells = [_well(lines[start], places)]
     for index in range(start + 1, len(lines)):
@@ -207,13 +207,13 @@ def _wells_down(lines: Sequence[Line], start: int, places: tuple[int, ...]) -> l
     return wells
 
 
-def _is_mistyped(well: str, line: Line, above: Line) -> bool:
+def _is_mistyped(well: str, line: GridRow, above: GridRow) -> bool:
     """A mistyped well stays in the list, to be refused. A footer or the next list's header ends it."""
     is_adjacent = line.number == above.number + 1 and any(map(looks_numeric, line.cells))
     return is_adjacent and any(map(str.isdigit, well)) and not starts_as_summary(line)
 
 
-def _body(lines: Sequence[Line], positions: list[int], taken: Collection[int]) -> Iterator[Line]:
+def _body(lines: Sequence[GridRow], positions: list[int], taken: Collection[int]) -> Iterator[GridRow]:
     """The lines under a header of wells. Names of samples may come first, and a time may have no readings."""
     has_begun = False
     for line in lines:
@@ -226,18 +226,18 @@ def _body(lines: Sequence[Line], positions: list[int], taken: Collection[int]) -
         yield line
 
 
-def _fits(table: Sequence[Line]) -> bool:
+def _fits(table: Sequence[GridRow]) -> bool:
     return len(table) * max(len(line.cells) for line in table) <= MAX_SHEET_CELLS
 
 
-def _turned(table: Sequence[Line]) -> Grid:
+def _turned(table: Sequence[GridRow]) -> Grid:
     columns = zip_longest(*(line.cells for line in table))
-    return Grid([Line(number, list(cells)) for number, cells in enumerate(columns, start=1)])
+    return Grid([GridRow(number, list(cells)) for number, cells in enumerate(columns, start=1)])
 
 
-def _turned_back(readout: Readout, table: Sequence[Line], grid: Grid, banner: list[str]) -> Readout:
+def _turned_back(readout: Readout, table: Sequence[GridRow], grid: Grid, banner: list[str]) -> Readout:
     entries = [
-        Entry(well, raw, table[min(at, len(table) - 1)].number, row - 1) for well, raw, row, at in readout.entries
+        WellCell(well, raw, table[min(at, len(table) - 1)].number, row - 1) for well, raw, row, at in readout.entries
     ]
     return replace(readout, grid=grid, entries=entries, banner=banner, doubts=[], header_lines=0)
 
@@ -246,5 +246,5 @@ def _headed(headings: Sequence[str], pattern: re.Pattern[str]) -> list[int]:
     return [position for position, heading in enumerate(headings) if heading and pattern.fullmatch(heading)]
 
 
-def _well(line: Line, places: Sequence[int]) -> str:
+def _well(line: GridRow, places: Sequence[int]) -> str:
     return text_of(line.at(places[0])) + (text_of(line.at(places[1])) if len(places) > 1 else "")

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from hitlbo.plates.reader.layouts.grids import entries_of
 from hitlbo.plates.reader.layouts.lists import wells_along
-from hitlbo.plates.reader.readouts import Entry, Readout, Role, Time, text_of
+from hitlbo.plates.reader.readouts import Readout, Role, Time, WellCell, text_of
 from hitlbo.plates.reader.times import time_in
 from hitlbo.sheets.cells.text import is_blank
 from hitlbo.sheets.cells.wells import SIZES
-from hitlbo.sheets.read.grids.grid import Grid, Line
+from hitlbo.sheets.read.grids.grid import Grid, GridRow
 from hitlbo.sheets.read.tables.plates import runs_of_numbers
 
 _DATA_TYPES = ("raw", "reduced", "both")
@@ -25,18 +25,18 @@ _FIRST_ROW_OTHERWISE = 23
 _LAYOUT_COLUMN = re.compile(r"sample ?#?|conc\w*|dilution.*|.*standard ?value", re.I)
 
 
-class Block(NamedTuple):
+class SoftMaxBlock(NamedTuple):
     kind: str
     name: str
-    lines: list[Line]
+    lines: list[GridRow]
     """With its first."""
 
     def holds(self, readout: Readout) -> bool:
         return self.lines[0].number <= readout.origin[0] <= self.lines[-1].number
 
 
-def blocks_of(grid: Grid) -> list[Block]:
-    blocks: list[Block] = []
+def blocks_of(grid: Grid) -> list[SoftMaxBlock]:
+    blocks: list[SoftMaxBlock] = []
     is_open = has_ends = False
     for line in grid.lines:
         first = text_of(line.at(0)) or text_of(next((cell for cell in line.cells if not is_blank(cell)), None))
@@ -45,7 +45,7 @@ def blocks_of(grid: Grid) -> list[Block]:
         )
         kind, fields = kind.casefold(), [text for cell in line.cells if kind and (text := text_of(cell))]
         if kind == "group" or (kind == "plate" and {"plateformat", "timeformat"} & set(map(str.casefold, fields))):
-            blocks.append(Block(kind, name.strip() or "".join(fields[1:2]), [line]))
+            blocks.append(SoftMaxBlock(kind, name.strip() or "".join(fields[1:2]), [line]))
             is_open = True
         elif kind.startswith("~end"):
             is_open, has_ends = False, True
@@ -54,7 +54,7 @@ def blocks_of(grid: Grid) -> list[Block]:
     return blocks if has_ends or any(block.kind == "plate" for block in blocks) else []
 
 
-def name_in_group(readout: Readout, group: Block, *, has_plates: bool) -> None:
+def name_in_group(readout: Readout, group: SoftMaxBlock, *, has_plates: bool) -> None:
     """A group's table holds what the protocol worked out for some wells, beside what was put in them."""
     label = " ".join(readout.labels)
     role = Role.ASIDE if has_plates else Role.CALCULATED
@@ -65,7 +65,7 @@ def name_in_group(readout: Readout, group: Block, *, has_plates: bool) -> None:
 class Plate:
     """A plate's block: its raw readings at each wavelength and time, and then the reduced ones."""
 
-    def __init__(self, grid: Grid, block: Block) -> None:
+    def __init__(self, grid: Grid, block: SoftMaxBlock) -> None:
         self._grid, self._block = grid, block
         fields = [text_of(cell).casefold() for cell in block.lines[0].cells]
         self._left = next(at for at, field in enumerate(fields) if field)
@@ -93,7 +93,7 @@ class Plate:
         self._mend_hours(found)
         return found
 
-    def _tables(self) -> Iterator[tuple[Line, list[Line]]]:
+    def _tables(self) -> Iterator[tuple[GridRow, list[GridRow]]]:
         lines = self._block.lines[1:]
         if self._is_by_well:
             starts = [at for at, line in enumerate(lines) if wells_along(line)]
@@ -105,7 +105,7 @@ class Plate:
         for start, end in pairwise([*starts, len(lines)]):
             yield lines[start], lines[start + 1 : end]
 
-    def _by_well(self, header: Line, lines: list[Line]) -> Iterator[tuple[int, object, list[Entry]]]:
+    def _by_well(self, header: GridRow, lines: list[GridRow]) -> Iterator[tuple[int, object, list[WellCell]]]:
         """The wavelengths follow one another, each with a line for every time."""
         wells, channel = wells_along(header), 0
         stamps: set[str] = set()
@@ -114,9 +114,9 @@ class Plate:
             if text_of(stamp) in stamps:
                 channel, stamps = channel + 1, set()
             stamps.add(text_of(stamp))
-            yield channel, stamp, [Entry(well, line.at(at), line.number, at) for at, well in wells.items()]
+            yield channel, stamp, [WellCell(well, line.at(at), line.number, at) for at, well in wells.items()]
 
-    def _as_plate(self, header: Line, lines: list[Line]) -> Iterator[tuple[int, object, list[Entry]]]:
+    def _as_plate(self, header: GridRow, lines: list[GridRow]) -> Iterator[tuple[int, object, list[WellCell]]]:
         """The wavelengths stand side by side. The times follow one another, each given on the first of its lines."""
         channels = list(runs_of_numbers(header))
         starts = [at for at, line in enumerate(lines) if not at or not is_blank(line.at(self._left))]
@@ -126,7 +126,7 @@ class Plate:
             for channel, columns in enumerate(channels):
                 yield channel, lines[start].at(self._left), entries_of(rows, columns)
 
-    def _rows(self, lines: list[Line], top: int, channels: Sequence[dict[int, int]]) -> list[tuple[int, Line]]:
+    def _rows(self, lines: list[GridRow], top: int, channels: Sequence[dict[int, int]]) -> list[tuple[int, GridRow]]:
         """An unread row is an empty line, which may have been lost since. None if the rows cannot be told."""
         widths = {columns: rows for rows, columns in SIZES.values()}
         height = SIZES.get(self._number(_WELLS), (widths.get(len(channels[0]), 0),))[0]

@@ -9,7 +9,7 @@ from itertools import islice
 from hitlbo.errors import Fault, HitlboError, Message
 from hitlbo.limits import MAX_SHEET_CELLS, MAX_SHEET_COLUMNS
 from hitlbo.sheets.cells.escaping import unescape
-from hitlbo.sheets.read.grids.grid import Grid, Line, too_large
+from hitlbo.sheets.read.grids.grid import Grid, GridRow, too_large
 
 SEPARATORS = "\t;,|"
 _DECLARED_SEPARATOR = re.compile(r'"?sep=([^"\r\n])', re.IGNORECASE)
@@ -37,7 +37,7 @@ def read_delimited(text: str, rate: Callable[[Grid], int]) -> Grid:
     return Grid(lines, separator=separator)
 
 
-def _lines(text: str, separator: str, *, strict: bool) -> Iterator[Line]:
+def _lines(text: str, separator: str, *, strict: bool) -> Iterator[GridRow]:
     # Without strict, a quotation mark that is never closed would swallow the rows below it unseen.
     tidy = _protect_quotes(text.replace("\0", ""), separator)
     reader = csv.reader(io.StringIO(tidy, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
@@ -45,7 +45,7 @@ def _lines(text: str, separator: str, *, strict: bool) -> Iterator[Line]:
     try:
         for number, fields in enumerate(reader, start=1):
             if not all(_DECORATION.fullmatch(field.strip()) for field in fields if field.strip()):
-                yield Line(number, [_cell(field) for field in fields])
+                yield GridRow(number, [_cell(field) for field in fields])
     except csv.Error as error:
         statement = f"Row {number + 1} cannot be split into cells ({error}). Look there for a stray quotation mark."
         message = Message(statement, "stray-quote")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hitlbo.errors import HitlboError, Message
 
 
-class Line(NamedTuple):
+class GridRow(NamedTuple):
     """A row that is not empty, with the number that Excel shows beside it."""
 
     number: int
@@ -21,7 +21,7 @@ class Line(NamedTuple):
 class Grid:
     """A worksheet, or a text file split at one separator."""
 
-    lines: list[Line]
+    lines: list[GridRow]
     name: str = ""
     separator: str = ""
     merged: set[tuple[int, int]] = field(default_factory=set)  # (row number, column index) filled from the cell above

@@ -15,7 +15,7 @@ from hitlbo.errors import HitlboError
 from hitlbo.limits import MAX_SHEET_CELLS, MAX_SHEET_COLUMNS, MAX_UNPACKED_BYTES
 from hitlbo.sheets.cells.escaping import decode_controls
 from hitlbo.sheets.cells.text import Formula, Percent, is_blank
-from hitlbo.sheets.read.grids.grid import Grid, Line, too_large
+from hitlbo.sheets.read.grids.grid import Grid, GridRow, too_large
 from hitlbo.sheets.refusals import refusal
 
 # A number takes four XML tags, <c><v></v></c>, and its row a share of two more.
@@ -138,7 +138,7 @@ def _survey(worksheet: Any, no_results: tuple[str, ...]) -> tuple[dict[int, dict
     return formulas, merges
 
 
-def _lines(worksheet: Any, formulas: dict[int, dict[int, Formula]]) -> Iterator[Line]:
+def _lines(worksheet: Any, formulas: dict[int, dict[int, Formula]]) -> Iterator[GridRow]:
     worksheet.reset_dimensions()
     seen = 0
     for number, row in enumerate(worksheet.iter_rows(), start=1):
@@ -152,7 +152,7 @@ def _lines(worksheet: Any, formulas: dict[int, dict[int, Formula]]) -> Iterator[
         if filled and max(filled) >= MAX_SHEET_COLUMNS:
             raise too_large(f"Sheet {worksheet.title!r}", MAX_SHEET_COLUMNS, "columns")
         if not all(map(is_blank, filled.values())):
-            yield Line(number, [filled.get(index) for index in range(max(filled) + 1)])
+            yield GridRow(number, [filled.get(index) for index in range(max(filled) + 1)])
 
 
 def _value(cell: Any) -> object:

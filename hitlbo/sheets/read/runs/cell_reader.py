@@ -16,7 +16,7 @@ from hitlbo.problem.values import same, show, within
 from hitlbo.sheets.cells.numbers import (
     BOUNDS,
     Cell,
-    Notation,
+    NumberNotation,
     doubt_about_points,
     looks_numeric,
     notation_of,
@@ -28,7 +28,7 @@ from hitlbo.sheets.cells.text import Percent, as_text, check_calculated, plain_t
 from hitlbo.sheets.cells.titles import unit_meant
 from hitlbo.sheets.cells.vocabulary import Vocabulary
 from hitlbo.sheets.cells.wells import read_well
-from hitlbo.sheets.read.grids.grid import Line
+from hitlbo.sheets.read.grids.grid import GridRow
 from hitlbo.sheets.read.runs.campaign import Campaign
 from hitlbo.sheets.read.runs.columns import Column
 from hitlbo.sheets.read.runs.table import Row
@@ -49,7 +49,7 @@ _SINGLE_PRECISION = 1e-7
 class CellReader:
     """Puts the cells of one table into rows. Each method refuses a cell with a HitlboError that gives the cause."""
 
-    def __init__(self, campaign: Campaign, notation: Notation) -> None:
+    def __init__(self, campaign: Campaign, notation: NumberNotation) -> None:
         self.campaign = campaign
         self.definition = campaign.definition
         self._notation = notation
@@ -67,7 +67,7 @@ class CellReader:
         """A reader for a first look at the same table, whose warnings count for nothing."""
         return CellReader(self.campaign, self._notation)
 
-    def survey(self, lines: Sequence[Line], numeric: Collection[int], ignored: Collection[int]) -> None:
+    def survey(self, lines: Sequence[GridRow], numeric: Collection[int], ignored: Collection[int]) -> None:
         """Learn how a table writes its numbers: from the columns read or, if those do not show it, from the others."""
         for positions in (numeric, ignored):
             if not self._notation.decimal_marks:
@@ -76,7 +76,7 @@ class CellReader:
             position for position in numeric if any(isinstance(line.at(position), Percent) for line in lines)
         }
 
-    def doubt_points(self, lines: Sequence[Line], columns: Sequence[Column], separator: str) -> None:
+    def doubt_points(self, lines: Sequence[GridRow], columns: Sequence[Column], separator: str) -> None:
         """Warn of each column whose 1.200 may be thousands."""
         for column in () if self._notation.decimal_marks else columns:
             if doubt := doubt_about_points([line.at(column.position) for line in lines], separator):

@@ -10,7 +10,7 @@ from hitlbo.problem.values import same
 from hitlbo.sheets.cells.numbers import looks_numeric
 from hitlbo.sheets.cells.text import as_text, is_blank, quoted
 from hitlbo.sheets.cells.titles import unit_meant
-from hitlbo.sheets.read.grids.grid import Line
+from hitlbo.sheets.read.grids.grid import GridRow
 from hitlbo.sheets.read.runs.campaign import Campaign
 from hitlbo.sheets.read.runs.cell_reader import CellReader
 from hitlbo.sheets.read.runs.columns import Column, Layout
@@ -53,7 +53,7 @@ def check_wells_assigned(layout: Layout, campaign: Campaign) -> None:
         raise HitlboError(Message(statement, "wells-not-assigned", "To have wells assigned, ask with plate=96."))
 
 
-def holds_our_ids(runs: Column, layout: Layout, lines: Sequence[Line], reader: CellReader) -> bool:
+def holds_our_ids(runs: Column, layout: Layout, lines: Sequence[GridRow], reader: CellReader) -> bool:
     """Whether a column headed "run" holds ids: the rows give no conditions, or those of the runs with these ids."""
     campaign = reader.campaign
     settings = [column for column in layout.columns if column.field.name in campaign.definition.settings]
@@ -105,7 +105,7 @@ def fractions(rows: Sequence[Row], definition: Definition) -> list[Message]:
     return warnings
 
 
-def unread_formulas(row: Row, line: Line, layout: Layout, campaign: Campaign) -> list[Message]:
+def unread_formulas(row: Row, line: GridRow, layout: Layout, campaign: Campaign) -> list[Message]:
     """A value of a formula cannot stand in for the results that it rests on."""
     held = campaign.readings_of(row.id) if isinstance(row.id, int) else {}
     given = [name for position, name in layout.worked_out.items() if looks_numeric(line.at(position))]

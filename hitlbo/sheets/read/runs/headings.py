@@ -21,7 +21,7 @@ _SPREAD_SUFFIXES = ("_sd", "_std", "_stdev", "_stddev", "_err")
 _MODEL_SUFFIXES = ("_mean", "_low", "_high", "_average", "_count")
 
 
-class Field(NamedTuple):
+class ColumnField(NamedTuple):
     """What a column can hold. A detail is the id, the source and so on; carried are the candidates' labels."""
 
     role: Role
@@ -33,10 +33,10 @@ class Field(NamedTuple):
         return f"{self.name}_{self.role}" if self.role in ("error", "bound") else self.name
 
 
-ID, WELL, PLATE, NOTE = (Field("detail", name) for name in ("id", "well", "plate", "note"))
+ID, WELL, PLATE, NOTE = (ColumnField("detail", name) for name in ("id", "well", "plate", "note"))
 
 
-class Fit(IntEnum):
+class HeadingFit(IntEnum):
     """How surely a heading means a field. Where two columns claim one field, the lower wins."""
 
     RENAMED = 0
@@ -51,8 +51,8 @@ class Fit(IntEnum):
 class Heading(NamedTuple):
     """A heading, understood."""
 
-    field: Field
-    fit: Fit
+    field: ColumnField
+    fit: HeadingFit
     typed_name: str
     stated: str | None = None
     """What follows the name, if it may be a unit."""
@@ -90,7 +90,7 @@ class Headings:
             return None
         if isinstance(cell, Alias) and not self.is_renamed(cell):
             heading = self._match(cell)
-            return heading if heading and heading.fit < Fit.SYNONYM else self.understand(cell.heading)
+            return heading if heading and heading.fit < HeadingFit.SYNONYM else self.understand(cell.heading)
         text = as_text(cell)
         if text not in self._seen:
             self._seen[text] = self._renamed(text) if self.is_renamed(text) else self._match(text)
@@ -100,7 +100,7 @@ class Headings:
         """Whether `columns=` says what this heading means."""
         return bool(self.renames) and self.old_names.find(cell) is not None
 
-    def units(self, field: Field) -> list[str]:
+    def units(self, field: ColumnField) -> list[str]:
         """The units declared for a field: an objective may have one for each source."""
         if field.role == "condition":
             declared = [getattr(self.definition.parameter[field.name], "unit", None)]
@@ -110,7 +110,7 @@ class Headings:
             declared = []
         return [unit for unit in declared if unit]
 
-    def takes_numbers(self, field: Field) -> bool:
+    def takes_numbers(self, field: ColumnField) -> bool:
         """Whether a unit makes sense for the field."""
         if field.role == "condition":
             return not isinstance(self.definition.parameter[field.name], Categorical)
@@ -136,19 +136,21 @@ class Headings:
             if (split.punctuated and split.has_unit) or any(unit_meant(split.rest, unit) for unit in declared)
         ]
         stated = units[-1] if units and self.takes_numbers(target.field) else target.stated
-        return Heading(target.field, Fit.RENAMED, text, stated)
+        return Heading(target.field, HeadingFit.RENAMED, text, stated)
 
     def _match(self, text: str) -> Heading | None:
         heading = self._by_name(text)
-        if heading and heading.fit < Fit.REMARK:
+        if heading and heading.fit < HeadingFit.REMARK:
             return heading
         if REPLICATE.search(text) and (single := self._by_name(REPLICATE.sub(" ", text).strip(" _,-"))):
-            return single._replace(fit=Fit.REPLICATE) if single.field.role == "reading" else heading
-        return heading or (Heading(ID, Fit.SYNONYM, text) if _RUN_NUMBER.fullmatch(plain_text(text)) else None)
+            return single._replace(fit=HeadingFit.REPLICATE) if single.field.role == "reading" else heading
+        return heading or (Heading(ID, HeadingFit.SYNONYM, text) if _RUN_NUMBER.fullmatch(plain_text(text)) else None)
 
     def _by_name(self, text: str) -> Heading | None:
         if (name := self._names.find(text)) is not None:
-            return Heading(self._accepted[name], Fit.SYNONYM if name in self._synonyms else Fit.NAMED, text.strip())
+            return Heading(
+                self._accepted[name], HeadingFit.SYNONYM if name in self._synonyms else HeadingFit.NAMED, text.strip()
+            )
         for split in splits(text):
             if (name := self._names.find(split.name)) is None:
                 continue
@@ -156,67 +158,69 @@ class Headings:
             if text.islower() and f"{split.name}_{split.rest}" == text:
                 split = split._replace(rest=self._in_its_case(split.rest, field))
             if (fit := self._fit(field, split)) is not None:
-                stated = None if fit == Fit.REMARK else split.rest
-                return Heading(field, max(fit, Fit.SYNONYM) if name in self._synonyms else fit, split.name, stated)
+                stated = None if fit == HeadingFit.REMARK else split.rest
+                return Heading(
+                    field, max(fit, HeadingFit.SYNONYM) if name in self._synonyms else fit, split.name, stated
+                )
         return None
 
-    def _in_its_case(self, stated: str, field: Field) -> str:
+    def _in_its_case(self, stated: str, field: ColumnField) -> str:
         """In salt_mm, a heading that has lost all its capitals, mm is the declared mM."""
         spellings = (stated.casefold(), from_snake_case(stated).casefold())
         return next((unit for unit in self.units(field) if unit.casefold() in spellings), stated)
 
-    def _fit(self, field: Field, split: Split) -> Fit | None:
+    def _fit(self, field: ColumnField, split: Split) -> HeadingFit | None:
         if field.role == "derived":
-            return Fit.NAMED if split.bracketed or (split.punctuated and split.has_unit) else None
+            return HeadingFit.NAMED if split.bracketed or (split.punctuated and split.has_unit) else None
         if not self.takes_numbers(field):
             is_remark = split.bracketed and (field.role == "reading" or not split.has_unit)
-            return Fit.REMARK if is_remark and field.role in ("condition", "reading") else None
+            return HeadingFit.REMARK if is_remark and field.role in ("condition", "reading") else None
         if units := self.units(field):
             if any(states_unit(split.rest, unit) for unit in units):
-                return Fit.NAMED
+                return HeadingFit.NAMED
             if split.bracketed and METHOD.fullmatch(split.rest):
-                return Fit.REMARK
-            return Fit.OTHER_UNIT if split.bracketed or is_unit(split.rest) else None
+                return HeadingFit.REMARK
+            return HeadingFit.OTHER_UNIT if split.bracketed or is_unit(split.rest) else None
         if split.has_unit:
-            return Fit.UNDECLARED_UNIT
-        return Fit.REMARK if split.bracketed else None
+            return HeadingFit.UNDECLARED_UNIT
+        return HeadingFit.REMARK if split.bracketed else None
 
 
-def _fields(definition: Definition, wells: bool) -> dict[str, Field]:
-    fields = {name: Field("derived" if name == "why" else "detail", name) for name in RESERVED}
+def _fields(definition: Definition, wells: bool) -> dict[str, ColumnField]:
+    fields = {name: ColumnField("derived" if name == "why" else "detail", name) for name in RESERVED}
     if wells:
         fields |= zip(place_columns(definition), (WELL, PLATE), strict=True)
-    fields |= {name: Field("carried", name) for name in definition.labels}
+    fields |= {name: ColumnField("carried", name) for name in definition.labels}
     for name in definition.parameter:
-        fields[name] = Field("condition", name)
-        fields[name + PLANNED_SUFFIX] = Field("derived", name + PLANNED_SUFFIX)
-    fields |= {name: Field("derived", name) for name in (*definition.calculated_units, *definition.worked_out)}
+        fields[name] = ColumnField("condition", name)
+        fields[name + PLANNED_SUFFIX] = ColumnField("derived", name + PLANNED_SUFFIX)
+    fields |= {name: ColumnField("derived", name) for name in (*definition.calculated_units, *definition.worked_out)}
     for name in definition.measured:
-        fields[name] = Field("reading", name)
+        fields[name] = ColumnField("reading", name)
         if name not in definition.grades:
-            fields[f"{name}_error"] = Field("error", name)
-            fields[f"{name}_bound"] = Field("bound", name)
+            fields[f"{name}_error"] = ColumnField("error", name)
+            fields[f"{name}_bound"] = ColumnField("bound", name)
     return fields
 
 
-def _synonyms(fields: Mapping[str, Field], definition: Definition) -> dict[str, Field]:
+def _synonyms(fields: Mapping[str, ColumnField], definition: Definition) -> dict[str, ColumnField]:
     """Headings that mean something only where the campaign has not taken them for its own names."""
     without_errors = (*definition.known, *definition.worked_out, *definition.grades)
     estimates = [name + suffix for name in without_errors for suffix in ("_sd", *_MODEL_SUFFIXES)]
-    synonyms = {name: Field("derived", name) for name in estimates}
+    synonyms = {name: ColumnField("derived", name) for name in estimates}
     for name, field in fields.items():
         if field.role == "reading" and field.name not in definition.grades:
-            synonyms |= {name + suffix: Field("error", field.name) for suffix in _SPREAD_SUFFIXES}
-            synonyms |= {name + suffix: Field("derived", field.name + suffix) for suffix in _MODEL_SUFFIXES}
+            synonyms |= {name + suffix: ColumnField("error", field.name) for suffix in _SPREAD_SUFFIXES}
+            synonyms |= {name + suffix: ColumnField("derived", field.name + suffix) for suffix in _MODEL_SUFFIXES}
     return synonyms
 
 
-def _former_fields(aliases: Mapping[str, str | None], fields: Mapping[str, Field]) -> dict[str, Field]:
+def _former_fields(aliases: Mapping[str, str | None], fields: Mapping[str, ColumnField]) -> dict[str, ColumnField]:
     former = {}
     for old, new in aliases.items():
         for suffix in ("", PLANNED_SUFFIX, *OBJECTIVE_SUFFIXES):
             if new is None:
-                former[old + suffix] = Field("derived", old + suffix)
+                former[old + suffix] = ColumnField("derived", old + suffix)
             elif new + suffix in fields:
                 former[old + suffix] = fields[new + suffix]
     return former

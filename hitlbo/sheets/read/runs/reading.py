@@ -14,10 +14,10 @@ from hitlbo.problem import Definition
 from hitlbo.problem.names import listing
 from hitlbo.problem.units import is_unit
 from hitlbo.problem.values import scalar
-from hitlbo.sheets.cells.numbers import Notation, looks_numeric
+from hitlbo.sheets.cells.numbers import NumberNotation, looks_numeric
 from hitlbo.sheets.cells.text import as_text, is_blank
 from hitlbo.sheets.read.grids.files import is_file
-from hitlbo.sheets.read.grids.grid import Grid, Line, too_large
+from hitlbo.sheets.read.grids.grid import Grid, GridRow, too_large
 from hitlbo.sheets.read.runs import checks
 from hitlbo.sheets.read.runs.campaign import Campaign
 from hitlbo.sheets.read.runs.cell_reader import CellReader
@@ -51,7 +51,7 @@ def read_rows(
     `sheet` to `decimal` are those of `tell`. `called` is what messages call a dict, in place of "row 1". The other
     keywords are the fields of `Campaign`.
     """
-    reading = _Reading(Campaign(definition, **known), columns, levels, fill, Notation.declared(decimal))
+    reading = _Reading(Campaign(definition, **known), columns, levels, fill, NumberNotation.declared(decimal))
     if isinstance(results, pd.DataFrame):
         block = frame_block(results)
         if not any(map(reading.headings.understand, block.titles)):
@@ -99,7 +99,7 @@ def _is_column(value: object) -> bool:
 class _Reading:
     """Gathers the rows of one call, and everything that is wrong with them."""
 
-    def __init__(self, campaign: Campaign, columns: Any, levels: Any, fill: Any, notation: Notation) -> None:
+    def __init__(self, campaign: Campaign, columns: Any, levels: Any, fill: Any, notation: NumberNotation) -> None:
         self.campaign = campaign
         self.headings = Headings(campaign.definition, columns, campaign.aliases, campaign.wells)
         self.reader = CellReader(campaign, notation)
@@ -141,7 +141,7 @@ class _Reading:
         _check_count(records, self.campaign.most_rows)
         for number, (where, record) in enumerate(records, start=1):
             pairs = list(record.items())
-            line = Line(number, [scalar(value) for _, value in pairs])
+            line = GridRow(number, [scalar(value) for _, value in pairs])
             try:
                 layout = lay_out([key for key, _ in pairs], [line], self.headings)
                 if isinstance(record, Mapping) and not self.campaign.earlier:
@@ -163,7 +163,7 @@ class _Reading:
         warnings = [warning for layout in self.layouts for warning in layout.warnings] + self.reader.warnings
         return Table(self.rows, list(dict.fromkeys(ignored)), list(dict.fromkeys(warnings)), self.tab)
 
-    def _respelt(self, line: Line, layout: Layout, *, blanks: bool = False) -> Line:
+    def _respelt(self, line: GridRow, layout: Layout, *, blanks: bool = False) -> GridRow:
         """Blanks get their meaning apart, once the rows that are no runs have gone."""
         cells = list(line.cells)
         for column in layout.columns:
@@ -171,7 +171,7 @@ class _Reading:
             if (meaning := self.spellings.meaning(column, raw)) is not raw and is_blank(raw) == blanks:
                 cells += [None] * (column.position + 1 - len(cells))
                 cells[column.position] = meaning
-        return Line(line.number, cells)
+        return GridRow(line.number, cells)
 
     def _take_subheadings(self, block: Block, layout: Layout) -> None:
         numeric = [column.position for column in layout.columns if self.headings.takes_numbers(column.field)]
@@ -188,7 +188,7 @@ class _Reading:
             for column in layout.columns
         ]
 
-    def _accept(self, layout: Layout, lines: Sequence[Line]) -> None:
+    def _accept(self, layout: Layout, lines: Sequence[GridRow]) -> None:
         checks.check_units(layout, self.headings, self.campaign)
         layout.columns.sort(key=lambda column: _READING_ORDER.index(column.field.role))
         guess = next((column for column in layout.columns if column.is_guess), None)
@@ -199,7 +199,7 @@ class _Reading:
         layout.warnings += [hint for hint in hints if hint.facts["name"] not in self.fill.conditions]
         self.layouts.append(layout)
 
-    def _add_line(self, line: Line, layout: Layout, grid: Grid, where: str | None = None) -> None:
+    def _add_line(self, line: GridRow, layout: Layout, grid: Grid, where: str | None = None) -> None:
         filled = [(column, raw) for column in layout.columns if not is_blank(raw := line.at(column.position))]
         if not filled:
             return
@@ -236,7 +236,7 @@ class _Reading:
                 message.facts |= {"heading": column.title, "cell": as_text(raw), "parameter": column.field.name}
                 self.faults.append(Fault(row.number, column.field.column, message))
 
-    def _check_lost_levels(self, row: Row, line: Line, layout: Layout) -> None:
+    def _check_lost_levels(self, row: Row, line: GridRow, layout: Layout) -> None:
         """pandas reads levels such as None and NA as blanks. A run with an id has its plan to fall back on."""
         settled = row.conditions.keys() | self.campaign.definition.inactive(row.conditions)
         for column in layout.conditions:
@@ -260,7 +260,7 @@ def _leave_out(block: Block) -> list[Message]:
     return [Message(f"Left out, as asked: row {listing(unwanted)}.", "rows-left-out")] if unwanted else []
 
 
-def _joined(notes: Sequence[Column], line: Line) -> str:
+def _joined(notes: Sequence[Column], line: GridRow) -> str:
     """A run has one note, so several columns, or a bare number, go under their headings. Blank if none needs one."""
     cells = [(column.title.strip(), cell) for column in notes if not is_blank(cell := line.at(column.position))]
     is_plain = [title.casefold().rstrip("s") in ("note", "comment", "remark") for title, _ in cells]

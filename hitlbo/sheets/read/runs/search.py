@@ -8,10 +8,10 @@ from hitlbo.problem.names import listing
 from hitlbo.sheets.cells.text import is_blank, plain_text, quoted
 from hitlbo.sheets.cells.wells import parse_well
 from hitlbo.sheets.read.grids.files import read_grids
-from hitlbo.sheets.read.grids.grid import Grid, Line, NoTableError
+from hitlbo.sheets.read.grids.grid import Grid, GridRow, NoTableError
 from hitlbo.sheets.read.runs.cell_reader import CellReader
 from hitlbo.sheets.read.runs.columns import Column, Layout, check_renames, lay_out, near_misses
-from hitlbo.sheets.read.runs.headings import ID, WELL, Field, Fit, Headings
+from hitlbo.sheets.read.runs.headings import ID, WELL, ColumnField, HeadingFit, Headings
 from hitlbo.sheets.read.tables.blocks import (
     Block,
     choose_block,
@@ -36,7 +36,7 @@ def find_results(file: Any, sheet: str | int | None, headings: Headings, needed:
     blocks = [find_block(grid, score) for grid in grids]
     fitting = [block for block in blocks if _fits(block, headings, needed)]
     # A column headed "run" may hold the lab's own numbers, so a sheet with nothing surer yields to any other.
-    fitting = [block for block in fitting if _fits(block, headings, needed, Fit.NAMED)] or fitting
+    fitting = [block for block in fitting if _fits(block, headings, needed, HeadingFit.NAMED)] or fitting
     if not fitting and not any(ID in _fields(block.titles, headings) for block in blocks):
         check_no_plate(grids, headings)
     block = choose_block(fitting, blocks)
@@ -86,7 +86,7 @@ def drop_footers(block: Block, layout: Layout, reader: CellReader) -> list[str]:
         is_dash = isinstance(raw, str) and plain_text(raw) == "-"
         return is_blank(raw) or (is_dash and not reader.is_level(column, raw))
 
-    def is_footer(line: Line) -> bool:
+    def is_footer(line: GridRow) -> bool:
         position = first_filled(line)
         column = read.get(position)
         if column and (column.field.name == "note" or reader.is_level(column, line.at(position))):
@@ -98,7 +98,7 @@ def drop_footers(block: Block, layout: Layout, reader: CellReader) -> list[str]:
             return not is_run or line.number in summaries
         return len(read) > 1 and column is not None and column.field.role != "carried" and is_remark(line)
 
-    runs: list[Line] = []
+    runs: list[GridRow] = []
     warnings: list[str] = []
     for line in block.lines:
         if all(is_empty(column, line.at(position)) for position, column in read.items()):
@@ -111,16 +111,16 @@ def drop_footers(block: Block, layout: Layout, reader: CellReader) -> list[str]:
     return warnings
 
 
-def _fields(titles: Sequence[object], headings: Headings, id_fit: Fit = Fit.SYNONYM) -> set[Field]:
+def _fields(titles: Sequence[object], headings: Headings, id_fit: HeadingFit = HeadingFit.SYNONYM) -> set[ColumnField]:
     understood = (headings.understand(title) for title in titles if isinstance(title, str | int))
     return {heading.field for heading in understood if heading and (heading.field != ID or heading.fit <= id_fit)}
 
 
-def _reports(fields: set[Field]) -> bool:
+def _reports(fields: set[ColumnField]) -> bool:
     return any(field.role == "reading" or field in (("detail", "status"), ("detail", "note")) for field in fields)
 
 
-def _fits(block: Block, headings: Headings, needed: Collection[str], id_fit: Fit = Fit.SYNONYM) -> bool:
+def _fits(block: Block, headings: Headings, needed: Collection[str], id_fit: HeadingFit = HeadingFit.SYNONYM) -> bool:
     """Whether the sheet says which runs its rows are, and what came of them."""
     fields = _fields(block.titles, headings, id_fit)
     names = {field.name for field in fields}

@@ -10,7 +10,7 @@ from hitlbo.sheets.cells.text import as_text, is_blank
 from hitlbo.sheets.cells.vocabulary import Vocabulary
 from hitlbo.sheets.read.runs.cell_reader import CellReader
 from hitlbo.sheets.read.runs.columns import Column
-from hitlbo.sheets.read.runs.headings import Field, Headings
+from hitlbo.sheets.read.runs.headings import ColumnField, Headings
 from hitlbo.sheets.read.runs.table import Row
 from hitlbo.sheets.refusals import located, refusal
 
@@ -25,7 +25,7 @@ class Spellings:
 
     def __init__(self, levels: Any, headings: Headings, reader: CellReader) -> None:
         self._reader = reader
-        self._meanings: dict[Field, tuple[Mapping[Any, Any], Vocabulary]] = {}
+        self._meanings: dict[ColumnField, tuple[Mapping[Any, Any], Vocabulary]] = {}
         for name, spellings in _mapping(levels, "levels=", _LEVELS_EXAMPLE).items():
             column = _column(name, "Other spellings are given for", headings)
             before = self._meanings[column.field][0] if column.field in self._meanings else {}

@@ -11,7 +11,7 @@ from hitlbo.errors import Message
 from hitlbo.limits import MAX_SHEET_CELLS, MAX_SHEET_COLUMNS
 from hitlbo.sheets.cells.numbers import looks_numeric
 from hitlbo.sheets.cells.text import as_text, is_blank, plain_text, quoted
-from hitlbo.sheets.read.grids.grid import Grid, Line, NoTableError, too_large
+from hitlbo.sheets.read.grids.grid import Grid, GridRow, NoTableError, too_large
 from hitlbo.sheets.read.tables.headers import name_columns, with_replicates
 from hitlbo.sheets.refusals import refusal
 
@@ -31,7 +31,7 @@ class Block:
     """A header and the rows under it."""
 
     titles: list[object]
-    lines: list[Line]
+    lines: list[GridRow]
     grid: Grid
     score: int = 0
     header: int = 0
@@ -73,7 +73,7 @@ def frame_block(frame: pd.DataFrame) -> Block:
         frame = frame.reset_index(level=named, allow_duplicates=True)
     titles = [title[-1] or title[0] if isinstance(title, tuple) and title else title for title in frame.columns]
     groups = [title[0] if isinstance(title, tuple) and len(title) > 1 else None for title in frame.columns]
-    lines = [Line(number, cells) for number, cells in enumerate(frame.to_numpy(dtype=object).tolist(), start=1)]
+    lines = [GridRow(number, cells) for number, cells in enumerate(frame.to_numpy(dtype=object).tolist(), start=1)]
     return Block(name_columns(titles, groups), lines, Grid(lines))
 
 
@@ -82,20 +82,20 @@ def frame_grid(frame: pd.DataFrame) -> Grid:
     rows = [list(frame.columns), *frame.to_numpy(dtype=object).tolist()]
     if not isinstance(frame.index, pd.RangeIndex):
         rows = [[label, *row] for label, row in zip([None, *frame.index], rows, strict=True)]
-    return Grid([Line(number, cells) for number, cells in enumerate(rows)])
+    return Grid([GridRow(number, cells) for number, cells in enumerate(rows)])
 
 
-def first_filled(line: Line) -> int:
+def first_filled(line: GridRow) -> int:
     """The position of a row's first value."""
     return next((position for position, cell in enumerate(line.cells) if not is_blank(cell)), 0)
 
 
-def skipped(line: Line) -> Message:
+def skipped(line: GridRow) -> Message:
     statement = f"Row {line.number} ({quoted(line.at(first_filled(line)))}) is not a run, and was skipped."
     return Message(statement, "row-skipped", row=line.number)
 
 
-def summary_rows(lines: Sequence[Line]) -> set[int]:
+def summary_rows(lines: Sequence[GridRow]) -> set[int]:
     """The numbers of the rows that begin with a word such as Mean or Total.
 
     Max and SD may as well be a chemist, so they count only directly below a surer word.
@@ -110,17 +110,17 @@ def summary_rows(lines: Sequence[Line]) -> set[int]:
     return numbers
 
 
-def starts_as_summary(line: Line) -> bool:
+def starts_as_summary(line: GridRow) -> bool:
     """Whether the row begins with any word for a statistic."""
     return _summary(line) is not None
 
 
-def _summary(line: Line) -> re.Match[str] | None:
+def _summary(line: GridRow) -> re.Match[str] | None:
     cell = line.at(first_filled(line))
     return _SUMMARY.fullmatch(plain_text(cell[:100])) if isinstance(cell, str) else None
 
 
-def is_remark(line: Line) -> bool:
+def is_remark(line: GridRow) -> bool:
     """Whether the row is one piece of prose, such as a footnote, and not a row typed with another separator."""
     filled = [cell for cell in line.cells if not is_blank(cell)]
     if len(filled) != 1 or not isinstance(filled[0], str) or looks_numeric(filled[0]):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hitlbo.sheets.cells.numbers import looks_numeric
 from hitlbo.sheets.cells.text import as_text, is_blank, plain_text, says_no_value
 from hitlbo.sheets.cells.titles import REPLICATE, Alias, unbracket
-from hitlbo.sheets.read.grids.grid import Line
+from hitlbo.sheets.read.grids.grid import GridRow
 
 _MOST_SUBHEADINGS = 4
 _CODE_OR_TYPE = re.compile(
@@ -25,7 +25,7 @@ class Subheadings(NamedTuple):
     """The rows between a header and its runs."""
 
     units: dict[int, str]
-    others: list[Line]
+    others: list[GridRow]
 
 
 def name_columns(titles: Sequence[object], above: Sequence[object]) -> list[object]:
@@ -70,11 +70,11 @@ def _spread(cells: Sequence[object], width: int) -> list[str]:
 
 
 def take_subheadings(
-    lines: list[Line], titles: Sequence[object], positions: Collection[int], is_unit: Callable[[str], bool]
+    lines: list[GridRow], titles: Sequence[object], positions: Collection[int], is_unit: Callable[[str], bool]
 ) -> Subheadings:
     """Remove the first rows if, in these columns of numbers, they hold units, codes such as x1, or types."""
     units: dict[int, str] = {}
-    others: list[Line] = []
+    others: list[GridRow] = []
     taken = 0
     for count, line in enumerate(lines[:_MOST_SUBHEADINGS], start=1):
         words = _words(line, titles, positions)
@@ -106,7 +106,7 @@ def _is_caption(text: str) -> bool:
     return text.casefold().rstrip(":") in ("unit", "units")
 
 
-def _words(line: Line, titles: Sequence[object], positions: Collection[int]) -> dict[int, str] | None:
+def _words(line: GridRow, titles: Sequence[object], positions: Collection[int]) -> dict[int, str] | None:
     """What the row says in these columns, or None if it has a number there."""
     cells = {position: cell for position in positions if not is_blank(cell := line.at(position))}
     if not all(isinstance(cell, str) and not looks_numeric(cell) for cell in cells.values()):

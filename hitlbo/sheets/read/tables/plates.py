@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from hitlbo.errors import Message
 from hitlbo.sheets.cells.text import as_text, is_blank, plain_text
 from hitlbo.sheets.cells.wells import MOST_COLUMNS, parse_row
-from hitlbo.sheets.read.grids.grid import Grid, Line, NoTableError
+from hitlbo.sheets.read.grids.grid import Grid, GridRow, NoTableError
 
 _COLUMN_NUMBERS = {
     spelling: number
@@ -25,7 +25,7 @@ class LetteredBlock:
     """The position of the column of letters."""
     columns: dict[int, int]
     """The plate's column, from 0, at each position."""
-    rows: list[tuple[int, list[Line]]]
+    rows: list[tuple[int, list[GridRow]]]
     """Each row of the plate, from 0, with its lines. A reader may give a line for each wavelength under one letter."""
 
 
@@ -65,7 +65,7 @@ def _row(cell: object) -> bool:
     return parse_row(cell) is not None
 
 
-def runs_of_numbers(line: Line) -> Iterator[dict[int, int]]:
+def runs_of_numbers(line: GridRow) -> Iterator[dict[int, int]]:
     """Neighbouring cells that count up, as the columns read do. One that was typed over is known from its place."""
     run: dict[int, int] = {}
     for position, cell in enumerate(line.cells):
@@ -84,9 +84,9 @@ def runs_of_numbers(line: Line) -> Iterator[dict[int, int]]:
 
 
 def _lettered_rows(
-    lines: Sequence[Line], start: int, letters: int, columns: dict[int, int]
-) -> list[tuple[int, list[Line]]]:
-    rows: list[tuple[int, list[Line]]] = []
+    lines: Sequence[GridRow], start: int, letters: int, columns: dict[int, int]
+) -> list[tuple[int, list[GridRow]]]:
+    rows: list[tuple[int, list[GridRow]]] = []
     for index in range(start, len(lines)):
         line = lines[index]
         row = parse_row(line.at(letters))
@@ -102,7 +102,7 @@ def _lettered_rows(
     return rows
 
 
-def _continues(line: Line, rows: list[tuple[int, list[Line]]], letters: int, columns: dict[int, int]) -> bool:
+def _continues(line: GridRow, rows: list[tuple[int, list[GridRow]]], letters: int, columns: dict[int, int]) -> bool:
     """Whether the line is a further one of the last row. Its letter is blank, or merged with the one above."""
     row, lines = rows[-1]
     is_unlettered = is_blank(line.at(letters)) or parse_row(line.at(letters)) == row
