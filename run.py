@@ -24,6 +24,9 @@ COMMANDS = ("demo", "open", "ask", "tell", "learn", "status", "export")
 TWO_PROCESSES = ("-n", "2", "--dist", "loadfile")
 WINDOWS_LONGEST_PATH = 259
 LONGEST_PATH_IN_VENV = 160  # a file of JupyterLab's
+WITHOUT_RDKIT = """hitlbo is installed without RDKit. Everything works except new molecules given as SMILES, and their
+drawings: give such choices by name, or with columns of properties. To try RDKit again later, run:
+    "{python}" -m pip install rdkit"""
 
 
 def call(*command: str, folder: Path = ROOT) -> int:
@@ -77,6 +80,10 @@ def give_up(failure: str, advice: str) -> None:
     sys.exit(f"{failure} {advice}")
 
 
+def install(extra: str) -> bool:
+    return call("pip", "install", "--disable-pip-version-check", "--editable", f".[{extra}]") == 0
+
+
 def set_up(extra: str) -> None:
     """Make .venv and install hitlbo with the extra, unless that was done for this very pyproject.toml."""
     stamp = VENV / "hitlbo-installed.txt"
@@ -96,12 +103,15 @@ def set_up(extra: str) -> None:
     if extra in installed or "test" in installed:  # the test extra includes the app
         return
     print("Installing hitlbo. The first time, this takes a few minutes ...", flush=True)
-    if call("pip", "install", "--disable-pip-version-check", "--editable", f".[{extra}]"):
-        give_up(
-            "The installation failed.",
-            "pip gives the reason above. Check the network connection or proxy and run this again. To start afresh, "
-            "delete the folder .venv.",
-        )
+    if not install(extra):
+        print("Trying again without RDKit, which is not made for every computer ...", flush=True)
+        if not install(f"{extra}-without-chem"):
+            give_up(
+                "The installation failed.",
+                "pip gives the reason above. Check the network connection or proxy and run this again. To start "
+                "afresh, delete the folder .venv.",
+            )
+        print(WITHOUT_RDKIT.format(python=PYTHON), flush=True)
     point_at_root_in_ascii()
     stamp.write_text(" ".join([version, *installed, extra]), encoding="utf-8")
 

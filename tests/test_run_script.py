@@ -30,6 +30,40 @@ def test_only_the_whole_suite_takes_two_processes(calls, monkeypatch, arguments,
     assert calls[1][0].endswith(ending)
 
 
+@pytest.fixture
+def pip(monkeypatch, tmp_path):
+    """pip(*extras) lets only these be installed, and gives the list of all that are tried."""
+    monkeypatch.setattr(run, "VENV", tmp_path)
+    monkeypatch.setattr(run, "has_pip", lambda: True)
+
+    def offering(*extras):
+        tried = []
+        monkeypatch.setattr(run, "install", lambda extra: tried.append(extra) or extra in extras)
+        return tried
+
+    return offering
+
+
+@pytest.mark.parametrize("extra", ["app", "test"])
+def test_where_rdkit_has_no_wheel_the_rest_is_installed_once_and_the_lack_is_said(pip, capsys, extra):
+    tried = pip(f"{extra}-without-chem")
+    run.set_up(extra)
+    run.set_up(extra)
+    assert tried == [extra, f"{extra}-without-chem"]
+    assert "installed without RDKit" in capsys.readouterr().out
+    assert f"\n{tried[1]} = [" in (run.ROOT / "pyproject.toml").read_text(encoding="utf-8")
+
+
+def test_an_installation_that_fails_is_tried_again_whole(pip, capsys):
+    pip()
+    with pytest.raises(SystemExit, match="installation failed"):
+        run.set_up("app")
+    tried = pip("app")
+    run.set_up("app")
+    assert tried == ["app"]
+    assert "installed without" not in capsys.readouterr().out
+
+
 @pytest.mark.parametrize("packages", ["Lib/site-packages", "lib/python3.10/site-packages"])
 def test_a_folder_with_accents_is_named_so_that_any_code_page_finds_it(monkeypatch, tmp_path, packages):
     root = tmp_path / "Ángela's čaj"

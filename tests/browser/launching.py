@@ -12,6 +12,8 @@ from playwright.sync_api import Error
 
 PATIENCE = 90  # seconds; only a failure waits this long
 NO_BROWSER = "No Chromium, Chrome or Edge was found. `python -m playwright install chromium` fetches one."
+# .ci/windows serves the app from Windows's Python, while the tests and the browser stay outside.
+SERVER_PYTHON = os.environ.get("HITLBO_SERVER_PYTHON", sys.executable)
 # Page script that gives a text which changes whenever a chart's points or lines do.
 SHAPES = """chart => [...chart.querySelectorAll('.line, .object_grp')]
     .map(shape => shape.getAttribute('d') ?? shape.getAttribute('transform')).join()"""
@@ -40,7 +42,7 @@ def serving(folder, *command):
     settings["HITLBO_HOME"] = str(folder / "home")
     with log.open("wb") as output:
         process = subprocess.Popen(
-            [sys.executable, "-m", *map(str, command), *port, "--no-browser"],
+            [SERVER_PYTHON, "-m", *map(str, command), *port, "--no-browser"],
             cwd=folder,
             env=os.environ | settings,
             stdout=output,
