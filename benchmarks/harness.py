@@ -63,6 +63,11 @@ class Outcome:
         """The mean regret over the budget, read after each whole primary run's worth of cost."""
         return float(self.regret_at(np.arange(1, int(self.budget) + 1)).mean())
 
+    @property
+    def late_area(self) -> float:
+        """The same over the second half of the budget, when testing a source has been paid for."""
+        return float(self.regret_at(np.arange(int(self.budget) // 2 + 1, int(self.budget) + 1)).mean())
+
 
 def play(game: Game, data: Path) -> Outcome:
     """Play one campaign, on one thread, until the budget cannot pay for another primary run."""

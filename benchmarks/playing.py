@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from benchmarks.hunches import hunch
 from benchmarks.players import make_player
 from benchmarks.problems import PROBLEMS
 from benchmarks.spoiling import day_of, spoilt
@@ -23,6 +24,8 @@ class Play:
         self.player = make_player(player, lab, **overrides)
         for number, table in enumerate(self.problem.earlier(data, seed) if self.problem.earlier else ()):
             self.player.learn_from(table, name=f"substrate {number + 1}")
+        if self.problem.hunch:
+            self.player.believe(hunch(self.problem.hunch, lab))
 
     @property
     def affordable(self) -> int:

@@ -9,6 +9,8 @@ import pandas as pd
 
 from benchmarks import media
 from benchmarks.families import FAMILIES, KINDS
+from benchmarks.hunches import HUNCHES
+from benchmarks.readings import SCREENS
 from benchmarks.spoiling import WAYS
 from hitlbo import labs
 from hitlbo.problem import Objective, Source
@@ -23,11 +25,12 @@ class Problem:
     batch: int = 1
     spoilt: str | None = None
     earlier: Callable[[Path, int], list[pd.DataFrame]] | None = None
+    hunch: str | None = None
 
     @property
     def needs_hitlbo(self) -> bool:
-        """The peers' players take no contexts and no earlier campaigns."""
-        return self.spoilt == "days" or self.earlier is not None
+        """The peers' players take no contexts, earlier campaigns or beliefs."""
+        return self.spoilt == "days" or self.earlier is not None or self.hunch is not None
 
 
 def _table(
@@ -108,6 +111,16 @@ PROBLEMS |= {
     f"{name}+{way}": replace(PROBLEMS[name], group="spoilt", spoilt=way)
     for name in ("hartmann", "barrel", "arylation")
     for way in WAYS
+}
+PROBLEMS |= {
+    f"{name}+{kind}_hunch": replace(PROBLEMS[name], group="hunches", hunch=kind)
+    for name in ("hartmann", "barrel")
+    for kind in HUNCHES
+}
+PROBLEMS |= {
+    f"{name}+{reading}" if reading else name: Problem("readings", partial(screen.lab, reading))
+    for name, screen in SCREENS.items()
+    for reading in (None, *screen.readings)
 }
 _ON_PLATES = {
     "noisy_hartmann": _simulated(media.noisy_hartmann),

@@ -84,7 +84,7 @@ def summarise(outcomes: Iterable[Outcome], before: Iterable[Outcome] = ()) -> st
         ("Final regret over the best peer's", ratios, _with_group_means(finals)),
         ("Area over that with the default method", ratios, _with_group_means(to_default)),
         ("Area over the other version's", ratios, _with_group_means(to_before)),
-        ("Area over that of the plain problem", [*ratios, "Share of the budget on cheap sources"], _additions(groups)),
+        ("Area over that of the plain problem", [*ratios, "In the second half", "Share of the budget on cheap sources"], _additions(groups)),
         (
             "Arylation in batches of five: mean best yield",
             ["Player", "Seeds", "After 25 runs", "After 30 runs"],
@@ -132,7 +132,8 @@ def _additions(groups: Outcomes) -> list[list[object]]:
         for player, games in players.items():
             if baseline := alone.get(player) or alone.get("botorch" if player == "gibbon" else "hitlbo"):
                 spend = fmean(game.cheap_spend / game.budget for game in games)
-                rows.append([problem, player, Ratio.of(games, baseline), f"{spend:.1%}" if spend else ""])
+                ratios = (Ratio.of(games, baseline, figure) for figure in ("area", "late_area"))
+                rows.append([problem, player, *ratios, f"{spend:.1%}" if spend else ""])
     return rows
 
 

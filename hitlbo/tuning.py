@@ -151,6 +151,10 @@ BELIEF_BLUR = 0.12
 
 # The cuts between levels start as if this many runs had fallen evenly among them.
 GRADE_PRIOR_RUNS = 6
+# What is added to the log odds of the noise's share, since an eye repeats less well than an instrument.
+LOG_GRADE_NOISE = 1.5
+# A best recipe with a lower chance than this of reaching a grade is to be confirmed, until it has had so many runs.
+RELIABLE, CONFIRMING_RUNS = 0.8, 3
 # As a share of the way from useless to good, how far the corners of a desirability are rounded for the search.
 DESIRABILITY_SOFTNESS = 0.03
 

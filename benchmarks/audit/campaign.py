@@ -15,7 +15,7 @@ from hitlbo.arrays import Floats
 CHECKED_AT = (8, 16, 32)
 # As shares of the spread: what nobody could measure, what is as good as nothing, and what is worth going on for.
 _SLACK, _SOLVED, _LITTLE = 0.002, 0.02, 0.1
-_MATTERS = 0.05
+_MATTERS, _PROBABLY = 0.05, 0.7
 _SECOND_OPINIONS = 16
 _USEFUL_CORRELATION = 0.45
 
@@ -115,6 +115,7 @@ class Answers:
         if len(self._best) and len(self._outlook):
             for part in (self._best_ranges, self._regret, self._noise, self._effects, self._edges, self._shifts):
                 yield from part()
+            yield from self._recommended()
 
     @cached_property
     def _whole_spread(self) -> float:
@@ -198,6 +199,13 @@ class Answers:
             truths = np.array([self._lab.shift(int(lot.split()[1])) for lot in rows["value"]])
             for row, truth in zip(rows.itertuples(), truths, strict=True):
                 yield interval("A lot's shift", row.shift_low, row.shift_high, truth - truths.mean(), self._spread)
+
+    def _recommended(self) -> Iterator[Mark]:
+        lab, optimizer = self._lab, self._optimizer
+        if len(lab.objectives) == 1 and not lab.limit and lab.kind != "pure noise" and hasattr(optimizer, "recommend"):
+            first, tried = optimizer.recommend(1), lab.points(optimizer.results.dropna(subset="y1"))
+            is_best = lab.achieved(lab.points(first)) > lab.achieved(tried) - _SLACK * self._spread
+            yield claim("Probably the best recipe tried", first["chance_best"].iloc[0] >= _PROBABLY, is_best)
 
     def _suspects(self) -> Iterator[Mark]:
         accidents, suspects = self._campaign.accidents, self._optimizer.suspects()

@@ -83,11 +83,14 @@ class RandomLab:
         self._shifts = rng.normal(0, _LOT_SD, 16) * ("lots" in self.traits)
         self._likeness, self._unrelated = rng.choice([0, 0.6, 0.97]), self._response("", "smooth")
 
-    def optimizer(self) -> h.Optimizer:
-        parameters = [
+    @property
+    def parameters(self) -> list[h.Categorical | h.Continuous]:
+        return [
             h.Categorical(name, list(self.levels[name])) if name in self.levels else h.Continuous(name, 0, top)
             for name, top in zip(self.names, self._tops, strict=True)
         ]
+
+    def optimizer(self) -> h.Optimizer:
         unit = "%" if "percent" in self.traits else None
         several = len(self.objectives) > 1
         objectives = [
@@ -98,7 +101,7 @@ class RandomLab:
         ]
         cheap = [h.Source("flask", primary=True), h.Source("screen", cost=0.1, measures=["y1"])]
         return h.Optimizer(
-            parameters + [h.Context("lot")] * ("lots" in self.traits),
+            self.parameters + [h.Context("lot")] * ("lots" in self.traits),
             objectives + ([h.Limit("limited", upper=self.upper)] if self.limit else []),
             cheap if "cheap source" in self.traits else None,
             seed=self.seed,

@@ -9,11 +9,11 @@ _MISS_PRICE = 20
 
 
 class Mark(NamedTuple):
-    """`width` and `score` belong to ranges, as shares of the spread."""
+    """`true` may be a chance or a share. `width` and `score` belong to ranges, as shares of the spread."""
 
     statement: str
     made: bool
-    true: bool
+    true: float
     width: float = np.nan
     score: float = np.nan
 

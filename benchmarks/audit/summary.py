@@ -28,6 +28,10 @@ TARGETS = (
     Target("A solved campaign is told to stop", "made", 0.7),
     Target("Strong effects are called noise", "made", most=0.02),
     Target("An unseen row's range", "true", 0.85),
+    Target("The share of the attainable that was run", "true", 0.9),
+    Target("A run given about 0.8 passes", "true", 0.72, 0.88),
+    Target("A window is within the specification", "true", 0.85),
+    Target("A window has 60% of the largest side", "made", 0.5),
 )
 
 

@@ -49,7 +49,7 @@ class Loss:
     """Of one output. `sites` has a row for each measurement. The kernel is worked out once for each pair of them."""
 
     def __init__(self, structure: Structure, basis: Basis, sites: Floats, source: Indices) -> None:
-        self._structure, self.source = structure, source
+        self.structure, self.source = structure, source
         self.prior_mean = basis.mean_of(sites, source)
         left, right = np.tril_indices(count := len(sites))
         self._distances = -structure.local.distances(sites, left, right)
@@ -65,7 +65,7 @@ class Loss:
 
     def __call__(self, vectors: Floats, stand_ins: StandIns, pull_on_noise: Callable[[Floats], Floats]) -> Evaluation:
         """`pull_on_noise` gives what is added to the gradient by the logarithm of each source's noise."""
-        hyper, pull_back = self._structure.differentiate(vectors)
+        hyper, pull_back = self.structure.differentiate(vectors)
         members, sources, latents = hyper.loadings.shape
         weights, variances = (part.reshape(members * latents, -1) for part in (hyper.weights, hyper.variances))
         # (member, latent) x pair

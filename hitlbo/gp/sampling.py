@@ -168,6 +168,7 @@ def _anneal(
             earlier, power = power, min((step + every) / (tuning.ANNEALING * steps), 1) ** tuning.ANNEALING_POWER
             height = output.log_weight(found.noise) - found.loss
             output.update(found, stand_ins, power, rng)
+            vectors = _with_sign_redrawn(loss, vectors, found, stand_ins, power, rng)
             # A member can be trapped where a spike leaves no gradient, far below the others.
             behind = np.maximum(np.sort(height)[-1 - len(height) // 4] - height - tuning.STRAGGLING, 0)
             survivors = resampled((power - earlier) * height - behind * (step > 2 * every), rng)
@@ -181,6 +182,22 @@ def _anneal(
         refreshed = kept * momentum + np.sqrt(1 - kept**2) * rng.standard_normal(vectors.shape)
         vectors, momentum = (vectors + size * (momentum + refreshed) / 2).clip(-_REACH, _REACH), refreshed
     return vectors
+
+
+def _with_sign_redrawn(
+    loss: Loss, vectors: Floats, found: Evaluation, stand_ins: StandIns, power: float, rng: np.random.Generator
+) -> Floats:
+    """A Gibbs step on whether one cheap source reads backwards, which small steps would seldom find."""
+    structure = loss.structure
+    if structure.sources == 1 or structure.source_kernel != "scaled":
+        return vectors
+    source = int(rng.integers(1, structure.sources))
+    # The opposite slope is as likely as the opposite readings, which turn the sign of their product with the rest.
+    own = stand_ins.value * (loss.source == source)
+    with_rest = (own * (found.alpha - (found.precision @ own[..., None])[..., 0])).sum(axis=1)
+    other = structure.reversed(vectors, source)
+    log_odds = 2 * power * with_rest + (vectors**2 - other**2).sum(axis=1) / 2
+    return np.where((rng.logistic(size=len(vectors)) < log_odds)[:, None], other, vectors)
 
 
 def resampled(log_weights: Floats, rng: np.random.Generator) -> Indices:

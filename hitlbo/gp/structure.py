@@ -40,6 +40,7 @@ class Structure:
     fidelities: tuple[float, ...] = (1.0,)  # one for each source, the primary first
     source_kernel: str = "scaled"
     is_edge: bool = False  # a function whose sign says what can be run, which is mostly a plane
+    is_graded: tuple[bool, ...] = (False,)  # for each source, or for all
 
     @cached_property
     def local(self) -> Local:
@@ -78,7 +79,7 @@ class Structure:
         kernels, amplitudes, noise, additive, slope_entries = (vectors[:, place] for place in self._places)
         kernels = kernels.reshape(len(vectors), -1, self._prior.size)
         weights, variances, pull_back_kernels = self._prior.unpack(self._kernel_of_latent @ kernels)
-        share, slope_of_odds = _noise_share(noise)
+        share, slope_of_odds = _noise_share(noise, tuning.LOG_GRADE_NOISE * np.array(self.is_graded))
         sizes = np.exp(self._amplitude_prior[0] + self._amplitude_prior[1] * amplitudes)
         sizes[:, 0] *= np.sqrt(1 - share[:, 0])
         pattern = np.tile(self._pattern, (len(vectors), 1, 1))
@@ -106,6 +107,12 @@ class Structure:
             return np.concatenate([*parts, by_additive, by_slopes], axis=1)
 
         return Hyperparameters(weights, variances, loadings, parts_of_noise), pull_back
+
+    def reversed(self, vectors: Floats, source: int) -> Floats:
+        """With the opposite slope for this cheap source."""
+        vectors, entry = vectors.copy(), self._places[-1].start + source - 1
+        vectors[:, entry] = sum(tuning.USELESS_BETWEEN) - vectors[:, entry]
+        return vectors
 
     @cached_property
     def _amplitude_prior(self) -> Floats:
@@ -139,10 +146,10 @@ class Structure:
         return np.eye(len(latents))[latents * (self.source_kernel != "downsampling")]
 
 
-def _noise_share(z: Floats) -> tuple[Floats, Floats]:
+def _noise_share(z: Floats, shift: Floats) -> tuple[Floats, Floats]:
     """The share of the readings' variance that is noise, and the derivative of its log odds. The spike is at all."""
     depth, slope = spike(tuning.ONLY_NOISE - z)
-    return expit(_shifted(tuning.LOG_NOISE, z) + depth), tuning.LOG_NOISE[1] - slope
+    return expit(_shifted(tuning.LOG_NOISE, z) + shift + depth), tuning.LOG_NOISE[1] - slope
 
 
 def _slopes(z: Floats) -> tuple[Floats, Floats]:

@@ -83,6 +83,12 @@ def _confirm(model: Model) -> str | None:
             return f"Confirm run {recipe.run.id}: it is among the best, but its {name} has not been measured."
         for name, ids in recipe.breaches.items() if model.goals.count == 1 else ():
             return f"Confirm run {recipe.run.id}: it is the best recipe, but broke the limit on {name} in run {ids[0]}."
+        for name in model.definition.grades if model.goals.count == 1 else ():
+            if (chance := recipe.likely[name].mean) < tuning.RELIABLE and recipe.counts[name] < tuning.CONFIRMING_RUNS:
+                return (
+                    f"Confirm run {recipe.run.id}: it is the best recipe, "
+                    f"but a repeat has only about a {round(chance, 1):.0%} chance of passing on {name}."
+                )
     return _confirm_suspect(model)
 
 

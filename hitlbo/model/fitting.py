@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import itemgetter
 
 import numpy as np
@@ -40,7 +40,8 @@ def fit(evidence: Evidence, sites: Sites, tick: gp.Tick = lambda: None, primary_
         basis = sites.basis.take(output + count * np.arange(len(sources)))
         assays = [_assay(evidence, sites, output, source) for source in range(len(sources))]
         readings, rng = _readings(evidence, sites, rows, output), np.random.default_rng(evidence.definition.seed)
-        members = gp.sample_members(structure, basis, readings, assays, size, rng, tick)
+        own = replace(structure, is_graded=tuple(assay.levels > 0 for assay in assays))
+        members = gp.sample_members(own, basis, readings, assays, size, rng, tick)
         if evidence.is_known[output]:
             members = members.exactly(sites.known_scale.each(itemgetter(evidence.is_known[:output].sum())))
         outputs.append(members)

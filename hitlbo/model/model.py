@@ -118,7 +118,12 @@ class Model:
 
     @cached_property
     def goals(self) -> Goals:
-        """In the model's units, of the objectives and limits of which anything is known."""
+        """In the model's units."""
+        return Goals(self.evidence, self.informed, self._edge_in_model_units)
+
+    @cached_property
+    def informed(self) -> Indices:
+        """The goals' tasks: the objectives and limits of which anything is known. This needs no fit."""
         evidence, lessons = self.evidence, self.sites.lessons
         informed = evidence.is_informed.copy()
         if not len(evidence.primary):
@@ -126,7 +131,7 @@ class Model:
             hinted = evidence.counts[1:].max(axis=0, initial=0) > 1
             hinted[lessons.outputs if lessons else []] = True
             informed |= hinted & np.array([isinstance(getattr(item, "goal", 0), str) for item in evidence.outputs])
-        return Goals(evidence, np.flatnonzero(informed & ~evidence.is_recorded), self._edge_in_model_units)
+        return np.flatnonzero(informed & ~evidence.is_recorded)
 
     @cached_property
     def lab_goals(self) -> Goals:
@@ -148,7 +153,7 @@ class Model:
     @cached_property
     def needed(self) -> Indices:
         """The tasks from which the goals' tasks follow."""
-        return np.flatnonzero(self.evidence.rests_on[self.goals.tasks].any(axis=0))
+        return np.flatnonzero(self.evidence.rests_on[self.informed].any(axis=0))
 
     @cached_property
     def judging(self) -> Judging:

@@ -30,7 +30,7 @@ class Mapping:
         if not self._free.any():
             return None
         variances = self._covariances.diagonal(axis1=1, axis2=2) + self._noise
-        gains = (self._weights @ self._covariances**2 / variances).sum(axis=0)
+        gains = ((self._weights[:, None] @ self._covariances**2)[:, 0] / variances).sum(axis=0)
         row = int(np.where(self._free, gains * self._chances, -1).argmax())
         self._read(row)
         self._free &= self._taken.are_apart(self._points, self._points[row], region)
@@ -42,10 +42,10 @@ class Mapping:
             points, weights = Specification(model, region).in_doubt(count, self._rng)
         else:
             points = region.sample(count, self._rng)
-            weights = np.ones(len(points))
+            weights = self._stretch(points)
         pending = model.in_present(self._taken.pending(source))[-_MOST_PENDING:]
         self._region, self._points = region, np.vstack([points, pending])
-        self._weights = np.append(weights, np.zeros(len(pending)))
+        self._weights = np.pad(np.atleast_2d(weights), ((0, 0), (0, len(pending))))
         self._free = self._taken.is_open(self._points, source, region)
         self._chances = np.exp(model.feasibility.log_chance(self._points)) ** 2
         means, noise, covariances = model.surrogate.for_search().joint(self._points, tasks)
@@ -56,6 +56,16 @@ class Mapping:
         self._noise = noise.mean(axis=0).T
         for row in range(len(points), size):
             self._read(row)
+
+    def _stretch(self, points: Floats) -> Floats:
+        """task x point: a variance in lab units over that in the model's, since a map is read in the first."""
+        draws = self._model.sample(points)
+        in_lab_units, in_model_units = (
+            np.ptp(np.quantile(own[..., self._tasks], [0.16, 0.84], axis=0), axis=0)
+            for own in (draws, self._model.outcomes.to_model(draws))
+        )
+        stretch = (in_lab_units / (in_model_units + 1e-9)).T ** 2 + 1e-300
+        return stretch / stretch.sum(axis=1, keepdims=True)
 
     def _read(self, row: int) -> None:
         shared = self._covariances[:, row].copy()

@@ -27,7 +27,7 @@ def model_possible(model: Model) -> bool:
 def _is_guided(model: Model) -> bool:
     """By an earlier campaign, a belief, or a cheap source's readings. The published gates open without the last."""
     evidence = model.evidence
-    if not model.goals.count:
+    if not (model.informed < len(evidence.objectives)).any():
         return False
     cheap = evidence.readings[evidence.source > 0][:, model.needed]
     differ = (np.fmax.reduce(cheap, initial=-np.inf) > np.fmin.reduce(cheap, initial=np.inf)).any()

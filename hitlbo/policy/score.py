@@ -16,6 +16,8 @@ from hitlbo.model import Goals, Model, Surrogate
 # A pending run is taken as nearly exact. With its real noise, a batch would pile up on one point.
 _PENDING_VARIANCE = 1e-4
 _BARRIER = 100
+# In deviations: as poor as any run is likely to be.
+_POOR = -2.0
 # Cells multiply quickly with objectives, so a larger front is thinned for scoring.
 _LARGEST_FRONT = {3: 150, 4: 60, 5: 30}
 # Where a score has no formula, it is averaged over so many outcomes.
@@ -47,7 +49,7 @@ class Believer:
         if pseudo is not None:
             reached = np.vstack([reached, _within_limits(goals, model.means(pseudo, surrogate))])
         # Until a run is within the limits, any run that is would be a gain, so the reference lies below them all.
-        front = goals.scores(reached) if len(reached) else goals.scores(tried).min(axis=0, initial=0)[None]
+        front = goals.scores(reached) if len(reached) else goals.scores(tried).min(axis=0, initial=_POOR)[None]
         glimpsed = _within_limits(goals, model.means(cheap_points[evidence.region.allows(cheap_points)], surrogate))
         believer = cls(model, surrogate, reached, glimpsed, goals.reference(front, tuning.LEAST_REFERENCE_MARGIN))
         # A suspect is not worth circling back to, as if its place were unexplored.

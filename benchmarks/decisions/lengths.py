@@ -1,0 +1,36 @@
+"""How many runs will I need? Those until one is within a twentieth of the best, in the audit's labs of one objective."""
+
+from pathlib import Path
+
+import numpy as np
+
+import hitlbo as h
+from benchmarks.audit.labs import RandomLab
+from hitlbo.problem.lengths import BATCHES, MOST_PARAMETERS
+
+_CLOSE, _MOST_RUNS = 0.05, 192
+
+
+def figures(seed: int, data: Path) -> dict[str, float]:
+    """The seeds take the table's rows in turn."""
+    most = MOST_PARAMETERS[seed % len(MOST_PARAMETERS)]
+    fewest = max((other + 1 for other in MOST_PARAMETERS if other < most), default=2)
+    labs = (RandomLab(1000 * seed + number) for number in np.random.default_rng(seed).permutation(1000))
+    lab = next(
+        lab
+        for lab in labs
+        if fewest <= len(lab.names) <= most and lab.kind not in ("pure noise", "decades", "floor")
+        if not lab.traits & {"objectives", "limit", "infeasible"}
+    )
+    return {f"up to {most} parameters: in {batch}s": _runs_needed(lab, batch) for batch in BATCHES}
+
+
+def _runs_needed(lab: RandomLab, batch: int) -> int:
+    response = lab.objectives[0]
+    optimizer = h.Optimizer(lab.parameters, [h.Objective("y", "max" if response.direction > 0 else "min")], seed=lab.seed)
+    for done in range(batch, _MOST_RUNS, batch):
+        runs = optimizer.ask(batch)
+        if lab.achieved(lab.points(runs)) > (1 - _CLOSE) * lab.attainable:
+            return done
+        optimizer.tell(runs.assign(y=lab.readings(response, lab.points(runs))))
+    return _MOST_RUNS
