@@ -2,14 +2,12 @@
 
 import math
 
-import pandas as pd
-
 from hitlbo.cli.printing import as_text
 from hitlbo.optimizer import Optimizer
-from hitlbo.report.best import best_table, disbelief, limits_note, shifts_note, why_no_best
+from hitlbo.report.answers import suspects_table
+from hitlbo.report.best import best_table, disbelief, likely_note, limits_note, why_no_best
 from hitlbo.report.estimates import best_recipes, summary_of, suspects_of, unbelievable
 from hitlbo.report.snapshot import Snapshot
-from hitlbo.report.text import number
 
 
 def describe(optimizer: Optimizer) -> str:
@@ -40,15 +38,11 @@ def _best(optimizer: Optimizer) -> str:
     if not best:
         return why_no_best(snapshot) if snapshot.measured else ""
     table = as_text(best_table(snapshot, best, suspects_of(optimizer)))
-    notes = shifts_note(snapshot, summary_of(optimizer).shifts()), limits_note(best), disbelief(unbelievable(optimizer))
+    notes = likely_note(snapshot, summary_of(optimizer).shifts()), limits_note(best), disbelief(unbelievable(optimizer))
     return "\n".join(filter(None, ["Best so far:", table, *notes]))
 
 
 def _suspects(optimizer: Optimizer) -> str:
-    runs = optimizer.snapshot().by_id
-    rows = [
-        {"run": id, "objective": name, "recorded": str(runs[id].readings[name]), "expected": number(expected, 3)}
-        for (id, name), expected in suspects_of(optimizer).items()
-    ]
+    rows = suspects_table(Snapshot.of(optimizer), suspects_of(optimizer))
     advice = "Suspect values, to which the model gives little weight. Check each for a typing error, or run it again:"
-    return f"{advice}\n{as_text(pd.DataFrame(rows))}" if rows else ""
+    return f"{advice}\n{as_text(rows)}" if len(rows) else ""

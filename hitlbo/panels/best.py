@@ -12,7 +12,7 @@ from hitlbo.panels import controls
 from hitlbo.panels.button_table import ButtonTable
 from hitlbo.panels.session import Session
 from hitlbo.problem.runs import Run
-from hitlbo.report.best import best_table, disbelief, limits_note, shifts_note, why_no_best
+from hitlbo.report.best import best_table, disbelief, likely_note, limits_note, why_no_best
 from hitlbo.report.estimates import best_recipes, summary_of, suspects_of, unbelievable
 from hitlbo.report.snapshot import Snapshot, merit
 
@@ -51,7 +51,7 @@ class BestRecipes(w.VBox):
             return Answer([], pd.DataFrame(), [], why_no_best(state), "")
         trade = f"There are {len(best)}, and none beats another in everything." if len(best) > 1 else ""
         table = best_table(state, best, suspects_of(optimizer))
-        about = " ".join(filter(None, [trade, shifts_note(state, summary_of(optimizer).shifts())]))
+        about = " ".join(filter(None, [trade, likely_note(state, summary_of(optimizer).shifts())]))
         runs = [recipe.run for recipe in best]
         caution = " ".join(filter(None, [limits_note(best), disbelief(unbelievable(optimizer))]))
         return Answer(runs, table, _in_brief(state, best), about, caution)
@@ -63,7 +63,8 @@ class BestRecipes(w.VBox):
     def _draw(self) -> None:
         state, (runs, table, in_brief, about, caution) = self._session.state, self._answer
         several = len(state.objectives) > 1
-        self._title.value = controls.section_title(f"Best recipe{'s' if several else ''} so far").value
+        title = f"Best recipe{'s' if several else ''} so far" if state.objectives else "Within the limits so far"
+        self._title.value = controls.section_title(title).value
         self._about.value = escape(about) + (f' <b class="hl-caution">{escape(caution)}</b>' if caution else "")
         self._all.description = f"Show only {SHOWN_AT_FIRST}" if self._all.value else f"Show all {len(runs)}"
         controls.show(self._all, len(runs) > SHOWN_AT_FIRST)
@@ -71,7 +72,7 @@ class BestRecipes(w.VBox):
         shown = [runs[place] for place in places]
         # The room is kept while the model works, so that the fields below do not move under the pointer.
         self._room.layout.min_height = f"{30 * (1 + (SHOWN_AT_FIRST if several else 1))}px"
-        controls.show(self._room, bool(state.measured))
+        controls.show(self._room, bool(state.measured and state.objectives))
         self._table.draw(table.iloc[places])
         queued = {run.id: twin.id for run in shown if (twin := self._waiting_twin(run))}
         texts = {run.id: f"Waiting as run {queued[run.id]}" if run.id in queued else CONFIRM for run in shown}

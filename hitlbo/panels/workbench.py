@@ -93,16 +93,7 @@ def _workbench(session: Session) -> w.Widget:
 
 
 def _charts(session: Session) -> w.Widget:
-    """They chart the objectives that are numbers, so a campaign of grades or limits alone has none."""
-    row = controls.row([], "hl-charts")
-
-    def follow() -> None:
-        controls.show(row, bool(session.state.objectives))
-        if session.state.objectives and not row.children:
-            row.children = [charts.pareto_part(session), charts.regret_part(session)]
-
-    session.on_change(follow)
-    return row
+    return controls.row([charts.pareto_part(session), charts.regret_part(session)], "hl-charts")
 
 
 def _loop(session: Session) -> w.Widget:

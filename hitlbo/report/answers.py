@@ -12,18 +12,18 @@ from markupsafe import Markup
 from hitlbo.insight import Effect, Outlook, Reliability, Shift, Trust
 from hitlbo.problem import Numeric
 from hitlbo.report.best import disbelief, negligible_gain, size_near
+from hitlbo.report.estimated import Estimated
 from hitlbo.report.estimates import Suspects
 from hitlbo.report.markup import caption, caution, fragment, joined, paragraph, table_html, verdict
-from hitlbo.report.snapshot import Measure, Snapshot
+from hitlbo.report.snapshot import Snapshot
+from hitlbo.report.tables import expected_text
 from hitlbo.report.text import (
     cell,
+    chance,
     counted,
-    difference,
     likely,
-    number,
     number_to_scale,
     percent,
-    titled,
     typed,
     with_unit,
 )
@@ -41,11 +41,13 @@ TRENDS = {"rises": "it rises with more", "falls": "it falls with more", "peaks":
 
 def outlook_html(snapshot: Snapshot, outlook: Sequence[Outlook], runs: int, unbelievable: Sequence[str]) -> Markup:
     """For this many more runs, with a warning for the measures that cannot be predicted."""
+    if not snapshot.objectives:
+        return verdict("This campaign has only limits. Go on until its operating window is as wide as you need.")
     if not outlook:
         return verdict("Go on. There are too few results yet to say what more runs would bring.")
     rows = [
         {
-            "objective": row.objective,
+            "objective": snapshot.estimated(snapshot.definition.objective[row.objective]).name,
             "best now": _best(snapshot, row),
             f"gain to expect from {counted(runs, 'more run')}": _gain(snapshot, row, row.gain),
             "with luck": _gain(snapshot, row, row.gain_high),
@@ -67,13 +69,16 @@ def outlook_html(snapshot: Snapshot, outlook: Sequence[Outlook], runs: int, unbe
 
 def _best(snapshot: Snapshot, row: Outlook) -> str:
     measure = snapshot.definition.objective[row.objective]
+    if snapshot.estimated(measure).is_chance:
+        return chance(row.best) or "none yet"
     text = number_to_scale(row.best, size_near(snapshot, measure, row.best) / 10)
     return with_unit(text, measure.unit) or "none yet"
 
 
 def _gain(snapshot: Snapshot, row: Outlook, gain: float) -> str:
     measure = snapshot.definition.objective[row.objective]
-    return "next to none" if gain <= negligible_gain(snapshot, measure, row.best) else difference(gain, measure.unit)
+    is_negligible = gain <= negligible_gain(snapshot, measure, row.best)
+    return "next to none" if is_negligible else snapshot.estimated(measure).difference(gain)
 
 
 class Bar(NamedTuple):
@@ -94,31 +99,33 @@ def ranked(effects: Sequence[Effect], objective: str) -> list[Effect]:
 
 
 def effects_html(snapshot: Snapshot, effects: Sequence[Effect], objective: str, unbelievable: Sequence[str]) -> Markup:
-    """A bar and a verdict for each parameter's effect on one result."""
+    """A bar and a verdict for each parameter's effect on one result. `unbelievable` is of that result."""
     if not (own := ranked(effects, objective)):
         return verdict("There are too few results yet to say what matters.")
     doubt = f"The model cannot predict {objective} yet, so a pattern in its curves and map may be only chance."
-    warning = caution(doubt if objective in unbelievable else "")
+    warning = caution(doubt if unbelievable else "")
     if not any(effect.importance for effect in own):
         return verdict("Nothing seems to matter so far.") + warning
     shown, rest = own[:MOST_BARS], [effect.parameter for effect in own[MOST_BARS:]]
-    longest, measure = max(effect.effect_high for effect in shown) or 1, snapshot.definition.objective[objective]
-    bars = [_bar(snapshot, effect, measure, longest) for effect in shown]
-    lead = f"What moves {objective} at the best recipe, as each parameter alone crosses its range:"
+    longest = max(effect.effect_high for effect in shown) or 1
+    estimated = snapshot.estimated(snapshot.definition.objective[objective])
+    bars = [_bar(snapshot, effect, estimated, longest) for effect in shown]
+    lead = f"What moves {estimated.subject} at the best recipe, as each parameter alone crosses its range:"
     smaller = f"The other {len(rest)} have smaller effects." if rest else ""
     return paragraph(lead) + fragment("bars", bars) + caption(smaller) + warning
 
 
-def _bar(snapshot: Snapshot, effect: Effect, measure: Measure, longest: float) -> Bar:
+def _bar(snapshot: Snapshot, effect: Effect, estimated: Estimated, longest: float) -> Bar:
     share, low, high = (end / longest for end in (effect.effect, effect.effect_low, effect.effect_high))
-    return Bar(effect.parameter, share, low, high, _size(snapshot, effect, measure, longest), _judgement(effect))
+    return Bar(effect.parameter, share, low, high, _size(snapshot, effect, estimated, longest), _judgement(effect))
 
 
-def _size(snapshot: Snapshot, effect: Effect, measure: Measure, longest: float) -> str:
+def _size(snapshot: Snapshot, effect: Effect, estimated: Estimated, longest: float) -> str:
     """Such as "About 24 points (19 to 29); DMF is best."."""
     ends = (effect.effect_low, effect.effect, effect.effect_high)
-    low, middle, high = (number_to_scale(end, max(effect.effect_high, longest / 10)) for end in ends)
-    size = "About " + with_unit(middle, "points" if measure.unit == "%" else measure.unit)
+    scale = estimated.factor * max(effect.effect_high, longest / 10)
+    low, middle, high = (number_to_scale(estimated.factor * end, scale) for end in ends)
+    size = "About " + with_unit(middle, "points" if estimated.unit == "%" else estimated.unit)
     size += f" ({low} to {high})" if low != high else ""
     if effect.trend == "":
         return f"{size}."
@@ -137,8 +144,10 @@ def shifts_html(snapshot: Snapshot, shifts: Sequence[Shift]) -> Markup:
     rows = [
         {
             "runs of": f"{one.context} {cell(one.value) or '(none)'}",
-            "result": titled(snapshot.definition.objective[one.objective]),
-            "shift (90% range)": likely(one.shift_low, one.shift, one.shift_high),
+            "result": (estimated := snapshot.estimated(snapshot.definition.objective[one.objective])).heading,
+            "shift (90% range)": likely(
+                *(estimated.factor * end for end in (one.shift_low, one.shift, one.shift_high))
+            ),
         }
         for one in shifts
         if (one.context, one.objective) in moved
@@ -162,25 +171,30 @@ def reliability_html(reliability: Sequence[Reliability]) -> Markup:
     return verdicts + (table_html(pd.DataFrame(rows)) if any(row["variation predicted"] for row in rows) else "")
 
 
+def suspects_table(snapshot: Snapshot, suspects: Suspects) -> pd.DataFrame:
+    return pd.DataFrame(
+        [
+            {
+                "run": run_id,
+                "objective": name,
+                "recorded": with_unit(typed(run.readings.get(name), 6), snapshot.unit(measure, run.source)),
+                "expected": expected_text(snapshot, run, measure, expected),
+            }
+            for (run_id, name), expected in suspects.items()
+            if (run := snapshot.by_id.get(run_id)) and (measure := snapshot.definition.objective.get(name))
+        ]
+    )
+
+
 def suspects_html(snapshot: Snapshot, suspects: Suspects) -> Markup:
     """The results that the model doubts, and what to do about them. Nothing if there is none."""
-    rows = [
-        {
-            "run": run_id,
-            "objective": name,
-            "recorded": with_unit(typed(run.readings.get(name), 6), unit := snapshot.unit(measure, run.source)),
-            "expected": with_unit(number(expected, 3), unit),
-        }
-        for (run_id, name), expected in suspects.items()
-        if (run := snapshot.by_id.get(run_id)) and (measure := snapshot.definition.objective.get(name))
-    ]
-    if not rows:
+    if not len(rows := suspects_table(snapshot, suspects)):
         return Markup()
     advice = (
         f"{counted(len(rows), 'suspect value')}: the model gives little weight to a result that is far out of line "
         "with the rest. Check it for a typing error, or run it again. A repeat that agrees clears it."
     )
-    return caution(advice) + table_html(pd.DataFrame(rows))
+    return caution(advice) + table_html(rows)
 
 
 def trust_html(snapshot: Snapshot, trust: Sequence[Trust]) -> Markup:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
 from hitlbo.insight import Best, Shift
-from hitlbo.problem import Categorical, Context, molecules
+from hitlbo.problem import Across, Categorical, Context, Grade, molecules
 from hitlbo.report.estimates import Suspects
 from hitlbo.report.markup import fragment
 from hitlbo.report.snapshot import Measure, Snapshot
@@ -17,10 +18,9 @@ from hitlbo.report.text import (
     CALCULATED_DIGITS,
     cell,
     counted,
-    difference,
-    likely,
     listed,
     runs_named,
+    tally,
     titled,
     with_unit,
 )
@@ -41,14 +41,17 @@ def best_columns(snapshot: Snapshot, best: Sequence[Best], suspects: Suspects) -
     runs = [recipe.run for recipe in best]
     outcome: list[Column] = []
     for measure in snapshot.measures:
-        outcome.append((titled(measure), [_measured(snapshot, recipe, measure, suspects) for recipe in best]))
-        estimates = [likely(*recipe.likely[measure.name]) for recipe in best]
+        estimated, read = snapshot.estimated(measure), [_measured(snapshot, one, measure, suspects) for one in best]
+        estimates = [estimated.likely(*recipe.likely[measure.name]) for recipe in best]
+        if any(read) or measure.name not in snapshot.definition.optional_results:
+            outcome.append((titled(measure), read))
         if any(estimates) and not measure.known:
-            outcome.append((f"likely {measure.name} (90% range)", estimates))
+            outcome.append((f"{'' if estimated.is_chance else 'likely '}{estimated.name} (90% range)", estimates))
     names = [("run", [str(run.id) for run in runs])]
     names += [("label", [cell(run.label) for run in runs])] if any(run.label for run in runs) else []
-    contexts = {titled(context): [_contexts(recipe, context) for recipe in best] for context in snapshot.contexts}
-    conditions = [(title, contexts.get(title, texts)) for title, texts in condition_columns(snapshot, runs, DIGITS)]
+    varied = {titled(context): [_contexts(recipe, context) for recipe in best] for context in snapshot.contexts}
+    varied |= {across.name: [_levels_tried(recipe, across) for recipe in best] for across in snapshot.definition.across}
+    conditions = [(title, varied.get(title, texts)) for title, texts in condition_columns(snapshot, runs, DIGITS)]
     return names, conditions, outcome
 
 
@@ -57,6 +60,8 @@ def why_no_best(snapshot: Snapshot) -> str:
     runs = snapshot.measured
     if not runs:
         return f"There is no result{f' from {snapshot.primary.name}' if len(snapshot.sources) > 1 else ''} yet."
+    if not snapshot.objectives:
+        return _only_limits(snapshot)
     if missing := [m.name for m in snapshot.objectives if not any(snapshot.reading(run, m.name) for run in runs)]:
         return f"No run can be called the best until {listed(missing)} has been measured."
     broken = [snapshot.broken_limits(run) for run in runs]
@@ -66,12 +71,30 @@ def why_no_best(snapshot: Snapshot) -> str:
         return f"No run meets {limits} yet, so none can be called the best."
     if all(any(reading.bound for reading in run.readings.values()) for run in runs):
         return "Every result so far is only a bound, such as <5, so none can be called the best."
-    limits = " is within the limits and" if snapshot.limits else " is"
+    first, *others = snapshot.objectives
+    within = [run for run, names in zip(runs, broken, strict=True) if not names]
+    if isinstance(first, Grade) and not others and not np.nansum(snapshot.numbers(within, first.name)):
+        where = " within the limits" if snapshot.limits else ""
+        return f"Every run{where} so far has the lowest grade, {cell(first.levels[0])}, so none can be called the best."
+    over = [f"the levels of {across.name}" for across in snapshot.definition.across]
+    over += [f"the tolerance of {parameter.name}" for parameter in snapshot.banded]
+    judged = f", as judged over {listed(over)}," if over else ""
+    limits = f" is within the limits{judged} and" if snapshot.limits else " is"
     return f"No run so far{limits} allowed by the present ranges and rules, so none can be called the best."
+
+
+def _only_limits(snapshot: Snapshot) -> str:
+    runs = snapshot.measured
+    whole = [run for run in runs if all(snapshot.reading(run, limit.name) for limit in snapshot.limits)]
+    ids = [run.id for run in whole if not snapshot.broken_limits(run)]
+    met = f"Of {counted(len(runs), 'run')}, {len(ids)} met every limit: {runs_named(ids)}."
+    return f"This campaign has only limits, so no recipe is best. {met if ids else 'No run has met them all yet.'}"
 
 
 def size_near(snapshot: Snapshot, measure: Measure, best: float) -> float:
     """What a difference from the best is judged against: the span of the results or, over decades, the best itself."""
+    if snapshot.estimated(measure).is_chance:
+        return 1
     values = pd.Series(snapshot.numbers(snapshot.measured, measure.name))
     span = values.max() - values.min()
     return min(span, abs(best) or span)
@@ -98,21 +121,34 @@ def limits_note(best: Sequence[Best]) -> str:
     return " ".join(sentences)
 
 
-def shifts_note(snapshot: Snapshot, shifts: Sequence[Shift]) -> str:
+def likely_note(snapshot: Snapshot, shifts: Sequence[Shift]) -> str:
     """What the likely values are for, and the largest shift in each context that has moved them."""
     sentences = []
     for context in dict.fromkeys(shift.context for shift in shifts if shift.is_clear):
         clear = [shift for shift in shifts if shift.is_clear and shift.context == context]
         largest = max((one for one in clear if one.objective == clear[0].objective), key=lambda one: abs(one.shift))
-        size = difference(abs(largest.shift), snapshot.definition.objective[largest.objective].unit)
+        estimated = snapshot.estimated(snapshot.definition.objective[largest.objective])
+        size = estimated.difference(abs(largest.shift))
         where = f"{context} {cell(largest.value)}" if cell(largest.value) else f"runs with no {context}"
         sentences.append(
-            f"Results shift from {context} to {context}: in {where}, {largest.objective} read about {size} "
+            f"Results shift from {context} to {context}: in {where}, {estimated.subject} read about {size} "
             f"{'above' if largest.shift > 0 else 'below'} the average."
         )
         if context not in snapshot.definition.parameter:
             sentences.append(f"Likely values are for an average {context}.")
-    return " ".join(filter(None, [*sentences, _context_note(snapshot)]))
+    return " ".join(filter(None, [*sentences, _context_note(snapshot), _judging_note(snapshot)]))
+
+
+def _judging_note(snapshot: Snapshot) -> str:
+    sentences = [
+        f"Likely values are the {across.by} over all {len(across.levels)} levels of {across.name}, tried or not."
+        for across in snapshot.definition.across
+    ]
+    if snapshot.banded:
+        limits = ", and for a limit its worst there" if snapshot.limits else ""
+        names = listed([parameter.name for parameter in snapshot.banded])
+        sentences.append(f"Likely values are the average over the tolerance of {names}{limits}.")
+    return " ".join(sentences)
 
 
 def _context_note(snapshot: Snapshot) -> str:
@@ -146,12 +182,19 @@ def _contexts(recipe: Best, context: Context) -> str:
     return "; ".join(filter(None, values))
 
 
+def _levels_tried(recipe: Best, across: Across) -> str:
+    tried = {run.conditions.get(across.name) for run in recipe.replicates}
+    return f"{len(tried & set(across.levels))} of {len(across.levels)} tried"
+
+
 def _measured(snapshot: Snapshot, recipe: Best, measure: Measure, suspects: Suspects) -> str:
     read = [run for run in recipe.replicates if measure.name in run.readings]
     count, average = recipe.counts[measure.name], recipe.measured[measure.name]
     doubted = sum((run.id, measure.name) in suspects for run in read)
     if measure.name in recipe.unmeasured and not read:
         return "not measured"
+    if isinstance(measure, Grade) and len(read) > 1:
+        return tally([run.readings[measure.name] for run in read])
     # Bounds have no average, so then the readings are listed.
     if count > 1 and not any(run.readings[measure.name].bound for run in read):
         without = f", without {counted(doubted, 'suspect')}" if doubted else ""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -14,7 +13,7 @@ from hitlbo.report.paper import printable
 from hitlbo.report.plates import plates_of
 from hitlbo.report.snapshot import Measure, Snapshot
 from hitlbo.report.tables import side_by_side
-from hitlbo.report.text import CALCULATED_DIGITS, cell, titled, typed, with_unit
+from hitlbo.report.text import CALCULATED_DIGITS, cell, tally, titled, typed, with_unit
 
 
 def controls_html(snapshot: Snapshot) -> Markup:
@@ -54,8 +53,7 @@ def _recipe(snapshot: Snapshot, run: Run) -> tuple[object, ...]:
 def _summary(snapshot: Snapshot, runs: Sequence[Run], measure: Measure) -> str:
     readings = [reading for run in runs if (reading := snapshot.reading(run, measure.name))]
     if measure.levels:
-        counts = Counter(typed(reading) for reading in sorted(readings, key=lambda reading: -reading.value))
-        return "; ".join(level if len(readings) == 1 else f"{count} × {level}" for level, count in counts.items())
+        return tally(readings)
     values, unit = [reading.value for reading in readings], snapshot.unit(measure, runs[0].source)
     # Bounds have no average.
     if len(readings) < 2 or any(reading.bound for reading in readings):

@@ -12,7 +12,7 @@ import pandas as pd
 from hitlbo.arrays import Floats, Mask
 from hitlbo.insight import Best, Summary
 from hitlbo.insight.leaders import Likely
-from hitlbo.problem import Categorical, Limit
+from hitlbo.problem import Categorical, Grade, Limit
 from hitlbo.problem.runs import Run
 from hitlbo.report.snapshot import Measure, Snapshot
 
@@ -38,12 +38,18 @@ def predicted(snapshot: Snapshot, frame: pd.DataFrame, measure: Measure) -> Floa
     return np.array([_added(frame, snapshot, f"{measure.name}_{part}") for part in ("low", "mean", "high")])
 
 
-def expected_outside(snapshot: Snapshot, frame: pd.DataFrame, limit: Limit) -> Mask:
+def expected_outside(snapshot: Snapshot, frame: pd.DataFrame, limit: Limit | Grade) -> Mask:
     """Which of these predictions break the limit."""
-    means = predicted(snapshot, frame, limit)[1]
-    return (means < (-np.inf if limit.lower is None else limit.lower)) | (
-        means > (np.inf if limit.upper is None else limit.upper)
-    )
+    means, (lower, upper) = predicted(snapshot, frame, limit)[1], estimated_ends(snapshot, limit)
+    return (means < lower) | (means > upper)
+
+
+def estimated_ends(snapshot: Snapshot, limit: Limit | Grade) -> tuple[float, float]:
+    """Between which an estimate meets a limit. A pass must be more likely than not."""
+    lower, upper = (-np.inf if limit.lower is None else limit.lower), (np.inf if limit.upper is None else limit.upper)
+    if snapshot.estimated(limit).is_chance:
+        return (0.5 if lower >= 1 else lower), (0.5 if upper <= 0 else upper)
+    return lower, upper
 
 
 def summary_of(optimizer: Optimizer) -> Summary:
@@ -59,9 +65,14 @@ def recipes_of(optimizer: Optimizer) -> dict[int, int]:
     return {one.id: one.recipe for one in summary_of(optimizer).standings()}
 
 
-def unbelievable(optimizer: Optimizer) -> list[str]:
-    """The names of the measures that the model cannot predict yet."""
-    return [one.objective for one in summary_of(optimizer).reliability() if not one.believable]
+def unbelievable(optimizer: Optimizer, measures: Sequence[Measure] | None = None) -> list[str]:
+    """The results that the model cannot predict yet, of those behind these measures, or behind the goals and limits."""
+    summary = summary_of(optimizer)
+    definition = summary.model.definition
+    behind = {
+        name for one in measures or (*definition.goals, *definition.limits) for name in definition.needed_by(one.name)
+    }
+    return [one.objective for one in summary.reliability() if not one.believable and one.objective in behind]
 
 
 def best_recipes(optimizer: Optimizer) -> list[Best]:
@@ -94,7 +105,7 @@ class Estimates:
     def of(cls, optimizer: Optimizer) -> Estimates:
         snapshot = Snapshot.of(optimizer)
         standings = summary_of(optimizer).standings()
-        several, predicts = len(snapshot.objectives) > 1, len(snapshot.measured) >= RESULTS_TO_PREDICT
+        several, predicts = len(snapshot.objectives) > 1, len(standings) >= RESULTS_TO_PREDICT
         return cls(
             ready=True,
             best=best_recipes(optimizer),
@@ -108,7 +119,12 @@ class Estimates:
         )
 
     def means(self, snapshot: Snapshot, runs: Sequence[Run], measure: Measure) -> Floats:
-        """What the model expects of these runs on the primary source, NaN where it has not said."""
+        """What the model expects of these runs on the primary source, NaN where it has not said.
+
+        It expects only a chance of a grade, and that has no place among the grade's levels.
+        """
+        if isinstance(measure, Grade):
+            return np.full(len(runs), np.nan)
         return predicted(snapshot, self.expected.reindex([run.id for run in runs]), measure)[1]
 
     def doubts(self, run: Run, measures: Sequence[Measure]) -> bool:
@@ -124,7 +140,8 @@ def _added(frame: pd.DataFrame, snapshot: Snapshot, column: str) -> Floats:
 
 
 def _expected(optimizer: Optimizer, snapshot: Snapshot) -> pd.DataFrame:
-    partial = [run for run in snapshot.measured if not run.readings.keys() >= set(snapshot.definition.measured)]
+    wanted = set(snapshot.definition.awaited_from(snapshot.primary.name))
+    partial = [run for run in snapshot.measured if not run.readings.keys() >= wanted]
     runs = [run for run in (*snapshot.waiting, *snapshot.cheap, *partial) if _can_be_predicted(run, snapshot)]
     if not runs:
         return pd.DataFrame()

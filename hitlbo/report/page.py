@@ -18,7 +18,7 @@ from hitlbo.report.charts.effects import effect_charts, held_note, map_chart, re
 from hitlbo.report.charts.parallel import parallel_chart
 from hitlbo.report.charts.regret import regret_chart
 from hitlbo.report.charts.svg import figures_html
-from hitlbo.report.charts.tradeoffs import best_so_far_chart, pareto_chart
+from hitlbo.report.charts.tradeoffs import best_so_far_chart, limit_chart, pareto_chart
 from hitlbo.report.controls import controls_html
 from hitlbo.report.definition import definition_html
 from hitlbo.report.estimates import Estimates, summary_of, unbelievable
@@ -93,7 +93,7 @@ class _Report:
         within = " within the limits" if snapshot.limits and not best.limits_note(recipes) else ""
         words = f"{lead}{within}, judged by the model so that one lucky reading does not win."
         return (
-            paragraph(f"{words} {best.shifts_note(snapshot, self.summary.shifts())}".strip())
+            paragraph(f"{words} {best.likely_note(snapshot, self.summary.shifts())}".strip())
             + caution(best.limits_note(recipes))
             + caution(best.disbelief(self.unbelievable))
             + printable_parts(*best.best_columns(snapshot, recipes, self.suspects))
@@ -102,6 +102,8 @@ class _Report:
 
     def _progress(self) -> list[Chart]:
         snapshot, estimates, objectives = self.snapshot, self.estimates, self.snapshot.objectives
+        if not objectives:
+            return [limit_chart(snapshot, estimates, limit) for limit in snapshot.limits]
         charts = [best_so_far_chart(snapshot, estimates)] if len(objectives) == 1 else []
         charts += [parallel_chart(snapshot, estimates)] if len(objectives) > 2 else []
         pairs = [pareto_chart(snapshot, estimates, x, y) for x, y in combinations(objectives, 2)]
@@ -119,18 +121,18 @@ class _Report:
             answers.BELIEVE: answers.reliability_html(self.summary.reliability())
             + answers.suspects_html(snapshot, self.suspects)
             + answers.shifts_html(snapshot, self.summary.shifts())
-            + figures_html(validation_chart(snapshot, checks, m, self.suspects) for m in snapshot.modelled),
+            + figures_html(validation_chart(snapshot, checks, m, self.suspects) for m in snapshot.told),
             answers.MATTERS: self._what_matters(),
         }
 
     def _what_matters(self) -> Markup:
         snapshot, importance = self.snapshot, self.summary.effects()
         if not importance:
-            return answers.effects_html(snapshot, importance, snapshot.objectives[0].name, self.unbelievable)
+            return answers.effects_html(snapshot, importance, snapshot.measures[0].name, ())
         effects = cache(lambda *settings: self.optimizer.effects(settings))
         by_name = {setting.name: setting for setting in snapshot.settings}
         html = caption(held_note(snapshot))
-        for objective in snapshot.modelled:
+        for objective in (measure for measure in snapshot.by_rank if not measure.known):
             settings = [
                 by_name[one.parameter] for one in answers.ranked(importance, objective.name) if one.parameter in by_name
             ]
@@ -144,7 +146,10 @@ class _Report:
             unsettable = snapshot.unsettable[:EFFECTS_PER_OBJECTIVE]
             charts += [results_chart(snapshot, against, objective, self.suspects) for against in unsettable]
             html += fragment("subtitle", objective.name)
-            html += answers.effects_html(snapshot, importance, objective.name, self.unbelievable) + figures_html(charts)
+            html += answers.effects_html(
+                snapshot, importance, objective.name, unbelievable(self.optimizer, [objective])
+            )
+            html += figures_html(charts)
         return html
 
     def _other_knowledge(self) -> dict[str, Markup]:
@@ -162,8 +167,8 @@ class _Report:
         maps = [
             heat_map_html(self.snapshot, title, runs, measure, self.suspects)
             for title, runs in plates_of(self.snapshot).items()
-            for measure in self.snapshot.measures
-            if any(measure.name in run.readings for run in runs)
+            for measure in self.snapshot.modelled
+            if any(self.snapshot.reading(run, measure.name) for run in runs)
         ]
         return (fragment("box", "figures", joined(maps)) if maps else Markup()) + controls_html(self.snapshot)
 

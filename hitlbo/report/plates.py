@@ -14,7 +14,7 @@ from hitlbo.plates import SIZES, plate_title, row_name, well_name
 from hitlbo.problem import Grade
 from hitlbo.problem.runs import Reading, Run
 from hitlbo.report.charts.chart import ColourBar
-from hitlbo.report.charts.runs import is_logarithmic
+from hitlbo.report.charts.measures import is_logarithmic
 from hitlbo.report.charts.shading import colour, shaded
 from hitlbo.report.charts.svg import legend_html
 from hitlbo.report.markup import fragment

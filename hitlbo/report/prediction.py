@@ -12,8 +12,8 @@ from hitlbo.problem.runs import Conditions
 from hitlbo.report.best import disbelief
 from hitlbo.report.estimates import expected_outside, predicted, unbelievable
 from hitlbo.report.markup import caution, joined, pairs_html, table_html
-from hitlbo.report.snapshot import Snapshot
-from hitlbo.report.text import CALCULATED_DIGITS, cell, likely, listed, number, titled, with_unit
+from hitlbo.report.snapshot import Measure, Snapshot
+from hitlbo.report.text import CALCULATED_DIGITS, cell, listed, number, with_unit
 
 if TYPE_CHECKING:
     from hitlbo.optimizer import Optimizer
@@ -27,13 +27,19 @@ def prediction_html(optimizer: Optimizer, conditions: Conditions) -> Markup:
         return caution(f"Fill in {listed(blank)}.")
     given = {name: value for name, value in conditions.items() if value is not None}
     tables = [optimizer.predict([given], noise=noise) for noise in (False, True)]
-    rows = [(titled(m), *(likely(*predicted(snapshot, table, m)[:, 0]) for table in tables)) for m in snapshot.measures]
+    rows = [_row(snapshot, measure, tables) for measure in snapshot.measures]
     calculated = snapshot.definition.calculated(conditions)
     return (
         joined(map(caution, [*_warnings(snapshot, conditions, tables[0]), disbelief(unbelievable(optimizer))]))
         + table_html(pd.DataFrame(rows, columns=["", "true value (90% range)", "one measurement (90% range)"]))
         + pairs_html({d.name: with_unit(cell(calculated[d.name], CALCULATED_DIGITS), d.unit) for d in snapshot.derived})
     )
+
+
+def _row(snapshot: Snapshot, measure: Measure, tables: list[pd.DataFrame]) -> tuple[str, str, str]:
+    estimated = snapshot.estimated(measure)
+    truth, reading = (estimated.likely(*predicted(snapshot, table, measure)[:, 0]) for table in tables)
+    return (estimated.name, truth, "") if estimated.is_chance else (estimated.heading, truth, reading)
 
 
 def _warnings(snapshot: Snapshot, conditions: Conditions, expected: pd.DataFrame) -> list[str]:

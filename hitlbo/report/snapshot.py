@@ -12,15 +12,18 @@ import numpy as np
 import pandas as pd
 
 from hitlbo.arrays import Floats
+from hitlbo.model import Evidence
 from hitlbo.problem import Categorical, Context, Derived, Grade, Limit, Numeric, Objective, Parameter, Response
 from hitlbo.problem.runs import Conditions, Reading, Run, latest_contexts, worked_out_for
 from hitlbo.record.snapshot import RecordSnapshot
+from hitlbo.report.estimated import Estimated
 from hitlbo.report.text import CALCULATED_DIGITS, cell, heading, short_names, shorten, unit_of, with_unit
 
 if TYPE_CHECKING:
     from hitlbo.optimizer import Optimizer
 
 Measure = Response
+Goal = Objective | Grade
 Setting = Numeric | Categorical
 
 # With its unit and a word or two, a name of this length fits along an axis.
@@ -28,7 +31,7 @@ NAME_LENGTH, UNIT_LENGTH = 26, 12
 _LATEST: WeakKeyDictionary[Optimizer, Snapshot] = WeakKeyDictionary()
 
 
-def merit(objective: Objective | Grade, values: Floats) -> Floats:
+def merit(objective: Goal, values: Floats) -> Floats:
     """The values, turned so that higher is better."""
     if isinstance(objective.goal, str):
         return values if objective.goal == "max" else -values
@@ -45,10 +48,12 @@ class Snapshot:
         self.parameters, self.measures = definition.parameters, definition.objectives
         self.sources, self.primary, self.labels = definition.sources, definition.primary, definition.labels
         self.derived = definition.derived
-        self.objectives = [measure for measure in self.measures if isinstance(measure, Objective)]
+        self.objectives, self.limits = list(definition.goals), list(definition.limits)
+        self.by_rank: list[Measure] = [*self.objectives, *self.limits, *definition.recorded]
         self.modelled = [measure for measure in self.measures if not measure.known]
-        self.limits = [measure for measure in self.measures if isinstance(measure, Limit)]
+        self.told = [measure for measure in self.modelled if not measure.formula]
         self.settings: list[Setting] = [p for p in self.parameters if not isinstance(p, Context)]
+        self.banded = [p for p in self.parameters if isinstance(p, Numeric) and p.tolerance]
         self.contexts = [p for p in self.parameters if isinstance(p, Context)]
         self.unsettable: list[Derived | Context] = [*self.derived, *self.contexts]
 
@@ -88,6 +93,13 @@ class Snapshot:
         """The unit in which a source reads. A cheap source has only the unit that it declares."""
         return measure.unit if measure.known or measure.formula else self.definition.unit_of(measure.name, source)
 
+    def estimated(self, measure: Measure, *, short: bool = False) -> Estimated:
+        """With `short`, it is named to fit a chart."""
+        name = self.short(measure.name) if short else measure.name
+        if isinstance(measure, Grade) or (measure.valid == (0, 1) and measure.name in self._graded):
+            return Estimated.chance_of(measure, name)
+        return Estimated(name, shorten(measure.unit, UNIT_LENGTH) if short and measure.unit else measure.unit)
+
     def calculated(self, run: Run) -> dict[str, float]:
         """What follows from a run's conditions and results: derived values, formulas and volumes."""
         if run.id not in self._calculated:
@@ -126,7 +138,7 @@ class Snapshot:
 
     def broken_limits(self, run: Run) -> list[str]:
         """The limits that a run is known to break. A cheap source's readings prove nothing."""
-        limits = [limit for limit in self.definition.limits if limit.known or run.source == self.primary.name]
+        limits = [limit for limit in self.limits if limit.known or run.source == self.primary.name]
         return [limit.name for limit in limits if _breaks(self.reading(run, limit.name), limit)]
 
     def short(self, name: str) -> str:
@@ -136,6 +148,13 @@ class Snapshot:
     def label(self, declared: Parameter | Derived | Measure) -> str:
         """The short name and the unit, for an axis."""
         return heading(self.short(declared.name), shorten(unit_of(declared) or "", UNIT_LENGTH))
+
+    @cached_property
+    def _graded(self) -> set[str]:
+        evidence = Evidence(self.definition, self.runs)
+        return {
+            output.name for output, is_graded in zip(evidence.outputs, evidence.is_graded, strict=True) if is_graded
+        }
 
     @cached_property
     def _short(self) -> dict[str, str]:

@@ -115,6 +115,13 @@ def reading_text(
     return f"{text} ({', '.join(marks)})" if marks else text
 
 
+def expected_text(snapshot: Snapshot, run: Run, measure: Measure, expected: float) -> str:
+    """What the model expected in place of a suspect reading."""
+    if (estimated := snapshot.estimated(measure)).is_chance:
+        return f"{estimated.value(expected)} {estimated.name}"
+    return with_unit(number(expected, 3), snapshot.unit(measure, run.source))
+
+
 def history_table(history: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """Rows of `Optimizer.history`, with times on this computer's clock, and the CSS classes of each."""
     table = history.drop(columns="undone").assign(
@@ -143,9 +150,9 @@ def recipe_html(snapshot: Snapshot, run: Run, suspects: Suspects, replicates: Se
     broken = snapshot.broken_limits(run)
     cautions = [f"It breaks the limit on {listed(broken)}."] if broken else []
     cautions += [
-        f"Its {m.name} is suspect: the model expected about {with_unit(number(suspects[run.id, m.name], 3), m.unit)}."
+        f"Its {m.name} is suspect: the model expected about {expected_text(snapshot, run, m, expected)}."
         for m in snapshot.measures
-        if (run.id, m.name) in suspects
+        if (expected := suspects.get((run.id, m.name))) is not None
     ]
     return markup.fragment("recipe", run.id, ", ".join(filter(None, about)), groups, cautions)
 

@@ -55,6 +55,15 @@ def percent(share: float) -> str:
     return f"{share:.0%}" if math.isfinite(share) else ""
 
 
+def chance(share: float) -> str:
+    """As `percent`, but rounding never makes it a certainty."""
+    return {"0%": "under 1%", "100%": "over 99%"}.get(percent(share), percent(share))
+
+
+def chance_between(low: float, share: float, high: float) -> str:
+    return chance(share) + percent_between(low, share, high).removeprefix(percent(share))
+
+
 def percent_between(low: float, share: float, high: float) -> str:
     """A share and its range, such as '54% (41 to 70%)'. A range too narrow to show is left out."""
     return percent(share) + (f" ({percent(low)[:-1]} to {percent(high)})" if percent(low) != percent(high) else "")
@@ -79,6 +88,12 @@ def typed(reading: Reading | None, digits: int = ALL_DIGITS) -> str:
         return cell(reading.level)
     error = "" if reading.error is None else f" ± {cell(reading.error, digits)}"
     return f"{reading.bound or ''}{cell(reading.value, digits)}{error}"
+
+
+def tally(readings: Sequence[Reading]) -> str:
+    """Grades have no average: '2 × clear; 1 × hazy', the best first."""
+    counts = Counter(typed(reading) for reading in sorted(readings, key=lambda reading: -reading.value))
+    return "; ".join(level if len(readings) == 1 else f"{count} × {level}" for level, count in counts.items())
 
 
 def heading(name: str, unit: str | None) -> str:

@@ -28,7 +28,6 @@ def test_the_workbench_opens_on_the_best_recipe_within_the_limits():
     tell_ramp(opt)
     (best,) = rows(panel)
     assert (best["temperature (°C)"], best["solvent"], best["yield (%)"]) == ("60", "DMF", "40")
-    assert words(panel).index("Best recipe so far") < words(panel).index("Press Suggest")
 
 
 def test_a_double_click_queues_one_confirmation_and_the_button_then_names_it():

@@ -15,7 +15,7 @@ from hitlbo.panels.session import Session
 from hitlbo.report.charts.chart import Chart
 from hitlbo.report.charts.parallel import parallel_chart
 from hitlbo.report.charts.regret import regret_chart
-from hitlbo.report.charts.tradeoffs import best_so_far_chart, pareto_chart
+from hitlbo.report.charts.tradeoffs import best_so_far_chart, limit_chart, pareto_chart
 from hitlbo.report.estimates import Estimates, unbelievable
 from hitlbo.report.snapshot import Snapshot
 
@@ -26,16 +26,20 @@ def pareto_part(session: Session) -> w.Widget:
 
 
 def regret_part(session: Session) -> w.Widget:
-    """The estimated regret with its band, and the true regret if the session has a simulated lab."""
+    """The estimated regret with its band, and the true regret if the session has a simulated lab. Limits have none."""
     optimizer, lab = session.optimizer, session.lab
     view = LiveChart()
 
-    def compute() -> Chart:
+    def compute() -> Chart | None:
+        if not (snapshot := Snapshot.of(optimizer)).objectives:
+            return None
         truth = lab.regret(optimizer) if lab else None
-        return regret_chart(Snapshot.of(optimizer), optimizer.progress(), unbelievable(optimizer), truth)
+        return regret_chart(snapshot, optimizer.progress(), unbelievable(optimizer), truth)
 
-    view.draw(replace(regret_chart(session.state, pd.DataFrame()), empty="Working it out…"))
-    session.on_model(compute, view.draw)
+    if session.state.objectives:
+        view.draw(replace(regret_chart(session.state, pd.DataFrame()), empty="Working it out…"))
+    session.on_change(lambda: show(view, bool(session.state.objectives)))
+    session.on_model(compute, lambda chart: view.draw(chart) if chart else None)
     return styled(view, "regret")
 
 
@@ -49,7 +53,7 @@ class ParetoPart(w.VBox):
         self.chart = LiveChart(self.card.pick)
         self.parallel: LiveChart | None = None
         self.view = choice("Objectives to show", [], visible=False)
-        super().__init__([self.chart, self.card])
+        super().__init__([self.chart, self.view, self.card])
         styled(self, "pareto", "hitlbo-chart")
         session.on_change(self._follow)
         self.view.observe(session.guard(lambda _: self._draw()), "value")
@@ -62,8 +66,9 @@ class ParetoPart(w.VBox):
             self.parallel = LiveChart(self.card.pick)
             self.children = [self.chart, self.parallel, self.view, self.card]
         pairs = [(f"{y} against {x}", (x, y)) for x, y in combinations(names, 2)] if len(names) > 2 else []
-        set_options(self.view, [("All objectives", ()), *pairs])
-        show(self.view, bool(pairs))
+        limits = [(limit.name, (limit.name,)) for limit in self._snapshot.limits]
+        set_options(self.view, [("All objectives", ()), *pairs] if names else limits)
+        show(self.view, len(self.view.options) > 1)
         self._draw()
 
     def _add_estimates(self, estimates: Estimates) -> None:
@@ -74,7 +79,11 @@ class ParetoPart(w.VBox):
         snapshot, estimates = self._snapshot, self._estimates
         objectives = snapshot.objectives
         pair = [objective for objective in objectives if objective.name in (self.view.value or ())]
-        if len(objectives) == 1:
+        if not objectives:
+            # While the options are replaced, none is chosen.
+            limit = next((one for one in snapshot.limits if (one.name,) == self.view.value), snapshot.limits[0])
+            self.chart.draw(limit_chart(snapshot, estimates, limit))
+        elif len(objectives) == 1:
             self.chart.draw(best_so_far_chart(snapshot, estimates))
         else:
             self.chart.draw(pareto_chart(snapshot, estimates, *(pair or objectives[:2])))

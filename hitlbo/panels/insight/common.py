@@ -38,8 +38,8 @@ def following_choice(session: Session, label: str, options: Callable[[Snapshot],
 
 
 def measure_choice(session: Session, label: str) -> w.Dropdown:
-    """A choice among the objectives and limits."""
-    return following_choice(session, label, lambda snapshot: [(m.name, m) for m in snapshot.measures])
+    """A choice among the results, with the goals first."""
+    return following_choice(session, label, lambda snapshot: [(m.name, m) for m in snapshot.by_rank])
 
 
 def rerun_on_choice(rerun: Callable[[], None], *dropdowns: w.Dropdown) -> None:

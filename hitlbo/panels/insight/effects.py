@@ -54,7 +54,7 @@ class Effects(w.VBox):
     def _compute(self) -> _Answer:
         optimizer, measure = self._optimizer, self.measure.value
         snapshot, importance = Snapshot.of(optimizer), summary_of(optimizer).effects()
-        words = answers.effects_html(snapshot, importance, measure.name, unbelievable(optimizer))
+        words = answers.effects_html(snapshot, importance, measure.name, unbelievable(optimizer, [measure]))
         for against in snapshot.unsettable:
             if against.name == self.first.value:
                 return _Answer(words, results_chart(snapshot, against, measure, suspects_of(optimizer)), None)

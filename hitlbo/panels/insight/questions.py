@@ -26,6 +26,7 @@ def go_on_or_stop(session: Session) -> w.Widget:
     optimizer, answer = session.optimizer, awaited()
     size = choice("Another batch of", [(counted(runs, "run"), runs) for runs in BATCH_SIZES])
     size.value = answers.USUAL_BATCH
+    session.on_change(lambda: show(size, bool(session.state.objectives)))
 
     def compute() -> str:
         runs = size.value
@@ -40,7 +41,7 @@ def go_on_or_stop(session: Session) -> w.Widget:
 def believe_the_model(session: Session) -> w.Widget:
     """Each result against what the model predicts without it, and a verdict."""
     optimizer = session.optimizer
-    measure = following_choice(session, "Check", lambda snapshot: [(m.name, m) for m in snapshot.modelled])
+    measure = following_choice(session, "Check", lambda snapshot: [(m.name, m) for m in snapshot.told])
 
     def compute() -> tuple[str, Chart | None]:
         snapshot, suspects = Snapshot.of(optimizer), suspects_of(optimizer)

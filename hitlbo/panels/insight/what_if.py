@@ -13,7 +13,7 @@ from hitlbo.panels.session import Session
 from hitlbo.panels.wording import worded
 from hitlbo.problem import Categorical, Numeric, Parameter
 from hitlbo.problem.runs import Conditions
-from hitlbo.report.estimates import RESULTS_TO_PREDICT, best_recipes
+from hitlbo.report.estimates import RESULTS_TO_PREDICT, best_recipes, recipes_of
 from hitlbo.report.markup import caution
 from hitlbo.report.prediction import prediction_html
 from hitlbo.report.snapshot import Snapshot
@@ -40,7 +40,7 @@ class WhatIf(w.VBox):
     def _starting_point(self) -> tuple[Snapshot, Conditions] | None:
         """The best run, or failing that the latest, if the fields have to be made. None leaves them as they are."""
         snapshot = Snapshot.of(self._optimizer)
-        if self._parameters == snapshot.parameters or len(snapshot.measured) < RESULTS_TO_PREDICT:
+        if self._parameters == snapshot.parameters or len(recipes_of(self._optimizer)) < RESULTS_TO_PREDICT:
             return None
         best = next((recipe.run for recipe in best_recipes(self._optimizer)), snapshot.measured[-1])
         return snapshot, {setting.name: best.conditions.get(setting.name) for setting in snapshot.settings}

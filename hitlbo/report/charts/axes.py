@@ -74,6 +74,11 @@ def level_axis(label: str, levels: Sequence[str]) -> Axis:
     return Axis(label, -0.5, len(levels) - 0.5, ticks)
 
 
+def chance_axis(label: str) -> Axis:
+    """For percentages. It always runs from none to certain, so that a small chance looks small."""
+    return number_axis(label, [0, 100])
+
+
 def parameter_axis(label: str, parameter: Numeric | Categorical, values: Sequence[Any]) -> tuple[Axis, Floats]:
     """The axis for these settings of a parameter, and the settings as numbers: levels are counted from 0."""
     if isinstance(parameter, Categorical):

@@ -172,6 +172,14 @@ def segments(legend: str, start: Floats, end: Floats) -> Layer:
     return lines(legend, np.column_stack([start[0], end[0]]), np.column_stack([start[1], end[1]]))
 
 
+def rules(legend: str, x: Axis, y: Axis, at_x: ArrayLike = (), at_y: ArrayLike = ()) -> Layer:
+    """Lines from side to side of the plot, at those of these values in lab units that its axes hold."""
+    upright = [(place, place, y.low, y.high) for place in x.place(at_x) if x.low <= place <= x.high]
+    level = [(x.low, x.high, place, place) for place in y.place(at_y) if y.low <= place <= y.high]
+    ends = np.reshape(upright + level, (-1, 4))
+    return lines(legend, ends[:, :2], ends[:, 2:])
+
+
 def bars(legend: str, x: Floats, y: Floats) -> Layer:
     """Error bars. Each coordinate is one row of values, or three rows: the low ends, the values and the high ends."""
     xs, ys = (np.atleast_2d(coordinate) for coordinate in (x, y))

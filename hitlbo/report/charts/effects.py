@@ -8,12 +8,20 @@ import numpy as np
 import pandas as pd
 
 from hitlbo.arrays import Floats
-from hitlbo.problem import Categorical, Context, Derived, Limit
+from hitlbo.problem import Categorical, Context, Derived
 from hitlbo.problem.values import is_number
 from hitlbo.problem.wording import combination_in_words
 from hitlbo.report.charts.axes import Axis, cell_axis, level_axis, number_axis, parameter_axis, spans_decades
-from hitlbo.report.charts.chart import Chart, Layer, Tiles, band, bars, extent, line, lines, placed, points
-from hitlbo.report.charts.runs import is_logarithmic, marked
+from hitlbo.report.charts.chart import Chart, Tiles, band, bars, extent, line, placed, points, rules
+from hitlbo.report.charts.measures import (
+    aims_legend,
+    aims_of_estimates,
+    aims_of_readings,
+    estimate_axis,
+    is_logarithmic,
+    reading_axis,
+)
+from hitlbo.report.charts.runs import marked
 from hitlbo.report.charts.shading import shaded
 from hitlbo.report.estimates import Suspects, expected_outside, predicted
 from hitlbo.report.snapshot import Measure, Setting, Snapshot
@@ -25,8 +33,9 @@ MOST_CROSSES = 13
 
 def effect_charts(snapshot: Snapshot, effects: Mapping[str, pd.DataFrame], measure: Measure) -> list[Chart]:
     """`Optimizer.effects` for each of some parameters. All have one upright axis, so a small effect looks small."""
-    curves = [predicted(snapshot, table, measure).ravel() for table in effects.values()]
-    y = _measure_axis(snapshot, measure, np.concatenate([np.empty(0), *curves]))
+    curves = [_shown(snapshot, table, measure).ravel() for table in effects.values()]
+    values = np.concatenate([aims_of_estimates(snapshot, measure), *curves])
+    y = estimate_axis(snapshot, measure, snapshot.estimated(measure, short=True).heading, values)
     settings = {setting.name: setting for setting in snapshot.settings}
     return [_effect_chart(snapshot, table, settings[name], measure, y) for name, table in effects.items()]
 
@@ -39,14 +48,15 @@ def map_chart(snapshot: Snapshot, effects: pd.DataFrame, x: Setting, y: Setting,
     across, column_edges, columns = cell_axis(snapshot.label(x), x, effects[x.name].tolist())
     up, row_edges, rows = cell_axis(snapshot.label(y), y, effects[y.name].tolist())
     means = np.full((len(row_edges) - 1, len(column_edges) - 1), np.nan)
-    means[rows, columns] = predicted(snapshot, effects, measure)[1]
-    shades, bar = shaded(snapshot.label(measure), means, log=is_logarithmic(snapshot, measure))
+    means[rows, columns] = _shown(snapshot, effects, measure)[1]
+    estimated = snapshot.estimated(measure, short=True)
+    shades, bar = shaded(estimated.heading, means, log=is_logarithmic(snapshot, measure))
     row_stride, column_stride = -(np.array(means.shape) // -MOST_CROSSES)
     outside = np.any([expected_outside(snapshot, effects, limit) for limit in snapshot.limits], axis=0)
     crossed = outside & (rows % row_stride == 0) & (columns % column_stride == 0)
     middles = [_middles(edges)[cells[crossed]] for edges, cells in ((column_edges, columns), (row_edges, rows))]
     return Chart(
-        f"{'Calculated' if measure.known else 'Predicted'} {snapshot.short(measure.name)}",
+        f"{'Calculated' if measure.known else 'Predicted'} {estimated.name}",
         across,
         up,
         {"outside": points("Expected to be outside a limit", *middles)},
@@ -66,12 +76,14 @@ def results_chart(snapshot: Snapshot, against: Derived | Context, measure: Measu
         places = {level: place for place, level in enumerate(dict.fromkeys(map(cell, values)))}
         x, xs = level_axis(label, list(places)), np.array([places[cell(value)] for value in values], dtype=float)
     results = points("A run", xs, snapshot.numbers(runs, measure.name), [run.id for run in runs])
-    y = _measure_axis(snapshot, measure, results.y)
+    aims = aims_of_readings(measure)
+    y = reading_axis(snapshot, measure, snapshot.label(measure), np.append(results.y, aims))
+    guide = rules(aims_legend(snapshot, measure), x, y, at_y=aims)
     return Chart(
         f"Results by {snapshot.short(against.name)}",
         x,
         y,
-        placed(marked(snapshot, results, measure, suspects), x, y) | {"guide": _aims(measure, x, y)},
+        placed(marked(snapshot, results, measure, suspects), x, y) | {"guide": guide},
         empty="" if results.ids else f"No run has both {against.name} and {measure.name} yet.",
         caption="These runs differ in other ways too, so a trend need not be a cause." if results.ids else "",
     )
@@ -86,7 +98,7 @@ def _effect_chart(snapshot: Snapshot, effects: pd.DataFrame, parameter: Setting,
     """A curve with its band, or for categories points with bars."""
     effects = effects.dropna(subset=parameter.name)
     x, settings = parameter_axis(snapshot.label(parameter), parameter, effects[parameter.name].tolist())
-    low, mean, high = ranges = predicted(snapshot, effects, measure)
+    low, mean, high = ranges = _shown(snapshot, effects, measure)
     curve, levels = np.full((2, len(settings)), np.nan)
     (levels if isinstance(parameter, Categorical) or np.isfinite(mean).sum() == 1 else curve)[:] = settings
     legend, spread = ("Calculated", "") if measure.known else ("Predicted", "Likely range (90%)")
@@ -96,31 +108,20 @@ def _effect_chart(snapshot: Snapshot, effects: pd.DataFrame, parameter: Setting,
         "errors": bars(spread, levels, ranges),
         "measured": points(legend, levels, mean),
     }
+    guide = rules(aims_legend(snapshot, measure), x, y, at_y=aims_of_estimates(snapshot, measure))
     condition = parameter.only_if and f"It is used only with {combination_in_words(parameter.only_if)}."
     return Chart(
         f"Effect of {snapshot.short(parameter.name)}",
         x,
         y,
-        placed(layers, x, y) | {"guide": _aims(measure, x, y)},
+        placed(layers, x, y) | {"guide": guide},
         empty="" if extent(layers.values())[0].size else f"The effect appears once {measure.name} has a few results.",
         caption=condition or "",
     )
 
 
-def _aimed_at(measure: Measure) -> list[float]:
-    """The ends of a limit, or a target."""
-    values = [measure.lower, measure.upper] if isinstance(measure, Limit) else [measure.goal]
-    return [value for value in values if value is not None and not isinstance(value, str)]
-
-
-def _aims(measure: Measure, x: Axis, y: Axis) -> Layer:
-    heights = y.place(_aimed_at(measure))[:, None]
-    return lines("Limit" if isinstance(measure, Limit) else "Target", [x.low, x.high], heights)
-
-
-def _measure_axis(snapshot: Snapshot, measure: Measure, values: Floats) -> Axis:
-    shown = np.append(values, _aimed_at(measure))
-    return number_axis(snapshot.label(measure), shown, log=is_logarithmic(snapshot, measure))
+def _shown(snapshot: Snapshot, effects: pd.DataFrame, measure: Measure) -> Floats:
+    return snapshot.estimated(measure).factor * predicted(snapshot, effects, measure)
 
 
 def _middles(edges: Floats) -> Floats:

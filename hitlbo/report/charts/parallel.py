@@ -5,14 +5,15 @@ from __future__ import annotations
 import numpy as np
 
 from hitlbo.arrays import Floats
-from hitlbo.problem import Objective
+from hitlbo.problem import Grade
 from hitlbo.report.best import why_no_best
-from hitlbo.report.charts.axes import Axis, level_axis, number_axis
+from hitlbo.report.charts.axes import LEVEL_LENGTH, Axis, level_axis, number_axis
 from hitlbo.report.charts.chart import NOTHING, Chart, Layer, lines, points
-from hitlbo.report.charts.runs import LEGENDS, current_best, is_logarithmic
+from hitlbo.report.charts.measures import is_logarithmic
+from hitlbo.report.charts.runs import LEGENDS, average, current_best
 from hitlbo.report.estimates import Estimates
-from hitlbo.report.snapshot import Snapshot, merit
-from hitlbo.report.text import number, number_to_scale, shorten, with_unit
+from hitlbo.report.snapshot import Goal, Snapshot, merit
+from hitlbo.report.text import cell, number, number_to_scale, shorten, with_unit
 
 UNIT_LENGTH = 6
 
@@ -22,7 +23,7 @@ def parallel_chart(snapshot: Snapshot, estimates: Estimates) -> Chart:
     objectives, best = snapshot.objectives, current_best(snapshot, estimates)
     runs = [run for run in snapshot.measured if all(snapshot.reading(run, o.name) for o in objectives)]
     # The best recipes follow the runs, each at its average.
-    values = [np.append(snapshot.numbers(runs, o.name), [r.measured[o.name] for r in best]) for o in objectives]
+    values = [np.append(snapshot.numbers(runs, o.name), [average(r, o) for r in best]) for o in objectives]
     scaled = np.column_stack([_heights(snapshot, o, column) for o, column in zip(objectives, values, strict=True)])
     heights, tops = scaled[: len(runs)], scaled[len(runs) :]
     places, ids = np.arange(len(objectives), dtype=float), np.array([run.id for run in runs], dtype=int)
@@ -48,7 +49,7 @@ def parallel_chart(snapshot: Snapshot, estimates: Estimates) -> Chart:
     )
 
 
-def _heights(snapshot: Snapshot, objective: Objective, values: Floats) -> Floats:
+def _heights(snapshot: Snapshot, objective: Goal, values: Floats) -> Floats:
     """From 0 at the worst value to 1 at the best. Values that are all the same sit half way."""
     if not np.isfinite(values).any():
         return values
@@ -58,13 +59,15 @@ def _heights(snapshot: Snapshot, objective: Objective, values: Floats) -> Floats
     return above / np.nanmax(above) if np.nanmax(above) else above + 0.5
 
 
-def _axis_ends(objectives: list[Objective], values: list[Floats]) -> Layer:
+def _axis_ends(objectives: list[Goal], values: list[Floats]) -> Layer:
     """The worst and best value of each objective in lab units, to write below and above its axis."""
     texts = []
     for objective, column in zip(objectives, values, strict=True):
         merits = merit(objective, column)
         for end in (np.nanargmin(merits), np.nanargmax(merits)):
-            if isinstance(objective.goal, str):
+            if isinstance(objective, Grade):
+                texts.append(shorten(cell(objective.levels[round(column[end])]), LEVEL_LENGTH))
+            elif isinstance(objective.goal, str):
                 span = min(np.nanmax(merits) - np.nanmin(merits), 10 * abs(column[end]))
                 texts.append(
                     with_unit(number_to_scale(column[end], span / 10), shorten(objective.unit or "", UNIT_LENGTH))

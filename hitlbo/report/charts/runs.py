@@ -10,15 +10,14 @@ import numpy as np
 
 from hitlbo.arrays import Floats, Mask
 from hitlbo.insight import Best
-from hitlbo.problem import Objective
+from hitlbo.problem import Grade
 from hitlbo.problem.runs import Run
-from hitlbo.report.charts.axes import spans_decades
 from hitlbo.report.charts.chart import Layer, bars, points, segments
 from hitlbo.report.estimates import Estimates, Suspects
 from hitlbo.report.snapshot import Measure, Snapshot
 
-# An objective, or None for the run's number.
-Coordinate = Objective | None
+# A result, or None for the run's number.
+Coordinate = Measure | None
 
 LEGENDS = {
     "measured": "Measured",
@@ -30,15 +29,6 @@ LEGENDS = {
 }
 
 
-def is_logarithmic(snapshot: Snapshot, measure: Measure) -> bool:
-    """Whether a measure is drawn on a log scale: as declared, or else as its results call for."""
-    if measure.log is not None:
-        return measure.log
-    # Among yields that are mostly near zero, the differences that matter are still those at the top.
-    is_a_yield = isinstance(measure, Objective) and measure.goal == "max" and measure.unit == "%"
-    return not is_a_yield and spans_decades(snapshot.numbers(snapshot.measured, measure.name))
-
-
 @dataclass(frozen=True)
 class Scatter:
     """The runs as seen along two axes, in lab units. Positions hold a row of x and a row of y."""
@@ -46,10 +36,10 @@ class Scatter:
     snapshot: Snapshot
     estimates: Estimates
     x: Coordinate
-    y: Objective
+    y: Measure
 
     @property
-    def objectives(self) -> list[Objective]:
+    def measures(self) -> list[Measure]:
         return [axis for axis in (self.x, self.y) if axis]
 
     @cached_property
@@ -62,14 +52,12 @@ class Scatter:
 
     def rings(self) -> Floats:
         """Where the best recipes were measured, on average. The model's mean stands in for a missing value."""
-        best = self.best
-        measured = [[r.measured[axis.name] if axis else r.run.id for r in best] for axis in (self.x, self.y)]
+        measured = [[average(r, axis) if axis else r.run.id for r in self.best] for axis in (self.x, self.y)]
         return np.where(np.isnan(measured), self.likely()[:, 1], measured)
 
     def likely(self) -> Floats:
         """axis x (low, mean, high) x best recipe."""
-        best = self.best
-        ranges = [[r.likely[axis.name] if axis else (r.run.id,) * 3 for r in best] for axis in (self.x, self.y)]
+        ranges = [[_likely(recipe, axis) for recipe in self.best] for axis in (self.x, self.y)]
         return np.array(ranges, dtype=float).reshape(2, -1, 3).transpose(0, 2, 1)
 
     def layers(self) -> dict[str, Layer]:
@@ -77,7 +65,7 @@ class Scatter:
         snapshot, runs = self.snapshot, self.snapshot.measured
         kinds = [self.kind(run) for run in runs]
         groups = {kind: [run for run, own in zip(runs, kinds, strict=True) if own == kind] for kind in LEGENDS}
-        groups["suspect"] = [run for run in runs if self.estimates.doubts(run, self.objectives)]
+        groups["suspect"] = [run for run in runs if self.estimates.doubts(run, self.measures)]
         return {
             **{kind: self._points(LEGENDS[kind], group) for kind, group in groups.items()},
             "cheap": self._points("Cheap reading", [run for run in snapshot.cheap if run.id in self.comparable]),
@@ -91,7 +79,7 @@ class Scatter:
 
     def kind(self, run: Run) -> str:
         """Which of the LEGENDS a primary result falls under."""
-        readings = [self.snapshot.reading(run, objective.name) for objective in self.objectives]
+        readings = [self.snapshot.reading(run, measure.name) for measure in self.measures]
         if self.snapshot.broken_limits(run):
             return "outside"
         if run.id in self.estimates.disallowed:
@@ -106,7 +94,8 @@ class Scatter:
         repeated = [place for place, recipe in enumerate(best) if len(recipe.replicates) > 1]
         replicates = [run for place in repeated for run in best[place].replicates]
         own_rings = rings[:, [place for place in repeated for _ in best[place].replicates]]
-        legend = ("Best trade-offs" if self.x else "Best recipe") + (" (replicates averaged)" if repeated else "")
+        averaged = " (its runs averaged)" if self.snapshot.definition.across else " (replicates averaged)"
+        legend = ("Best trade-offs" if self.x else "Best recipe") + averaged * bool(repeated)
         return {
             "best": points(legend, rings[0], rings[1], [recipe.run.id for recipe in best]),
             "ranges": bars("Likely true value", *likely),
@@ -136,7 +125,7 @@ class Scatter:
     @cached_property
     def comparable(self) -> set[int]:
         """The cheap runs that can share the primary's axes."""
-        return set.intersection(*(_alike(self.snapshot, objective) for objective in self.objectives))
+        return set.intersection(*(_alike(self.snapshot, measure) for measure in self.measures))
 
 
 def current_best(snapshot: Snapshot, estimates: Estimates) -> list[Best]:
@@ -144,6 +133,14 @@ def current_best(snapshot: Snapshot, estimates: Estimates) -> list[Best]:
     names = snapshot.definition.objective.keys()
     unchanged = [r for r in estimates.best if all(snapshot.by_id.get(run.id) == run for run in r.replicates)]
     return [recipe for recipe in unchanged if names <= recipe.likely.keys()]
+
+
+def average(recipe: Best, measure: Measure) -> float:
+    """Of a recipe's readings. For a grade, that is a place among its levels."""
+    if not isinstance(measure, Grade):
+        return recipe.measured[measure.name]
+    places = [run.readings[measure.name].value for run in recipe.replicates if measure.name in run.readings]
+    return float(np.mean(places)) if places else np.nan
 
 
 def marked(snapshot: Snapshot, runs: Layer, measure: Measure, suspects: Suspects) -> dict[str, Layer]:
@@ -162,11 +159,19 @@ def marked(snapshot: Snapshot, runs: Layer, measure: Measure, suspects: Suspects
     }
 
 
+def _likely(recipe: Best, axis: Coordinate) -> tuple[float, float, float]:
+    """Only a number has a likely range on its axis."""
+    if axis and not isinstance(axis, Grade):
+        return recipe.likely[axis.name]
+    place = average(recipe, axis) if axis else recipe.run.id
+    return place, place, place
+
+
 def _ids(runs: Sequence[Run]) -> Floats:
     return np.array([run.id for run in runs], dtype=float)
 
 
-def _alike(snapshot: Snapshot, objective: Objective) -> set[int]:
+def _alike(snapshot: Snapshot, objective: Measure) -> set[int]:
     """The cheap runs whose readings have no other unit or range than the primary's, and are of similar size."""
     name, alike = objective.name, set()
     primary_size = np.nanmax(np.abs(snapshot.numbers(snapshot.measured, name)), initial=0)
@@ -175,6 +180,6 @@ def _alike(snapshot: Snapshot, objective: Objective) -> set[int]:
         unit, valid = (source.units or {}).get(name), (source.valid or {}).get(name)
         if own and unit in (None, objective.unit) and valid in (None, objective.valid):
             size = np.abs(snapshot.numbers(own, name)).max()
-            if objective.known or not primary_size or primary_size / 5 <= size <= primary_size * 5:
+            if objective.known or objective.levels or not primary_size or primary_size / 5 <= size <= primary_size * 5:
                 alike |= {run.id for run in own}
     return alike
