@@ -31,11 +31,11 @@ NEWEST_FORMAT = max(ADDED_IN)
 
 
 def format_of(event: Event) -> int:
-    used = set(_features(event))
+    used = set(features_in(event))
     return max((number for number, added in ADDED_IN.items() if used & added), default=1)
 
 
-def _features(event: Event) -> Iterator[str]:
+def features_in(event: Event) -> Iterator[str]:
     yield f"event.{event.kind}"
     yield from (f"payload.{key}" for key in event.payload)
     yield from (f"run.{field}" for change in event.changes for field in change)

@@ -15,8 +15,8 @@ import pytest
 
 import hitlbo as h
 from hitlbo.problem import Declaration
-from hitlbo.record.events import KINDS
-from hitlbo.record.formats import ADDED_IN
+from hitlbo.record.events import KINDS, Event
+from hitlbo.record.formats import ADDED_IN, features_in
 
 FROZEN = Path(__file__).parent / "frozen"
 
@@ -103,6 +103,51 @@ def test_a_file_of_format_2_holds_what_it_held_without_rdkit(format2, monkeypatc
 def test_the_notebook_that_wrote_format_2_still_resumes_and_adds_nothing(format2):
     before = len(h.Optimizer.open(format2).history)
     assert len(runpy.run_path(FROZEN / "campaign2.py")["run"](format2).history) == before
+
+
+@pytest.fixture
+def format3(tmp_path):
+    return shutil.copy(FROZEN / "format3.hitlbo", tmp_path)
+
+
+def test_a_file_of_format_3_holds_what_it_held(format3):
+    opt = h.Optimizer.open(format3)
+    columns = ["id", "protein", "Ficoll_volume", "titre", "pH", "rate", "purity", "look", "active", "status"]
+    assert cells(opt.results, columns) == [
+        [1, "GFP", 0, 200, 7.4, 50, 91, "clear", "yes", "done"],
+        [2, "luciferase", 2, 50, "", 12.5, 60, "hazy", "no", "done"],
+        [3, "luciferase", 2, 80, "", 10, "", "precipitate", "", "done"],
+        [8, "GFP", 0, 180, "", 45, 89, "clear", "yes", "done"],
+        [10, "luciferase", 2, "", "", "", 55, "", "", "done"],
+    ]
+    assert cells(opt.pending, ["id", "well"]) == [[4, "A1"], [5, "A2"], [6, "A3"], [7, "B1"], [9, ""]]
+    assert ([getattr(item, "tolerance", None) for item in opt.parameters[:3]], opt.parameters[-1].by) == (
+        ["5%", 0.5, 1],
+        "worst",
+    )
+    assert opt.objectives[0] == h.Objective("rate", "max", formula="titre / time", reference=5, good=100, weight=3)
+    assert opt.objectives[-1] == h.Grade("look", ["precipitate", "hazy", "clear"], at_least="hazy")
+    record = opt.snapshot()
+    assert [known.name for known in record.earlier] == ["my hunch"]
+    assert (record.run(8).control, record.run(10).beside, opt.spent, opt.remaining) == (8, 9, 1.25, 23.75)
+    (stocks,) = opt.constraints
+    assert (stocks.concentrations["amount"], stocks.always, stocks.source_plate) == (
+        {"crowder": {"PEG": 40, "Ficoll": 30}},
+        {"lysate": 6.6},
+        384,
+    )
+    assert (format_of(format3), opt.ask()["id"].tolist()) == (3, [11])
+
+
+def test_the_file_of_format_3_uses_all_that_the_format_added(format3):
+    with closing(sqlite3.connect(format3)) as file:
+        events = [Event(*row) for row in file.execute("SELECT number, time, kind, payload, checksum FROM events")]
+    assert ADDED_IN[3] - {feature for event in events for feature in features_in(event)} == set()
+
+
+def test_the_notebook_that_wrote_format_3_still_resumes_and_adds_nothing(format3):
+    before = len(h.Optimizer.open(format3).history)
+    assert len(runpy.run_path(FROZEN / "campaign3.py")["run"](format3).history) == before
 
 
 @pytest.mark.parametrize(
