@@ -84,7 +84,11 @@ def summarise(outcomes: Iterable[Outcome], before: Iterable[Outcome] = ()) -> st
         ("Final regret over the best peer's", ratios, _with_group_means(finals)),
         ("Area over that with the default method", ratios, _with_group_means(to_default)),
         ("Area over the other version's", ratios, _with_group_means(to_before)),
-        ("Area over that of the plain problem", [*ratios, "In the second half", "Share of the budget on cheap sources"], _additions(groups)),
+        (
+            "Area over that of the plain problem",
+            [*ratios, "In the second half", "Share of the budget on cheap sources"],
+            _additions(groups),
+        ),
         (
             "Arylation in batches of five: mean best yield",
             ["Player", "Seeds", "After 25 runs", "After 30 runs"],

@@ -27,7 +27,8 @@ def screen(seed: int, data: Path) -> dict[str, float]:
     design = np.column_stack([np.ones(_SCREENED), runs[names]])
     return {
         "errors over the textbook's": np.sqrt(_SCREENED * np.linalg.inv(design.T @ design).diagonal()[1:]).mean(),
-        "names the four, and no other": set(verdicts.index[verdicts.str.startswith("Matters") & ~is_little]) == {*active},
+        "names the four, and no other": set(verdicts.index[verdicts.str.startswith("Matters") & ~is_little])
+        == {*active},
         "share of the others said to matter little": is_little.drop(active).mean(),
     }
 

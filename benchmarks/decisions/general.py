@@ -30,7 +30,9 @@ def figures(seed: int, data: Path) -> dict[str, float]:
 
 def _recommended(table: pd.DataFrame, substrate: list[str], seed: int) -> pd.DataFrame:
     settings = list(table.columns.drop("yield_pct"))
-    parameters = [(h.Across if name in substrate else h.Categorical)(name, list(table[name].unique())) for name in settings]
+    parameters = [
+        (h.Across if name in substrate else h.Categorical)(name, list(table[name].unique())) for name in settings
+    ]
     optimizer = h.Optimizer(parameters, [h.Objective("yield_pct", "max", unit="%")], seed=seed)
     for _ in range(_RUNS // _BATCH):
         optimizer.tell(optimizer.ask(_BATCH)[["id", *settings]].merge(table))

@@ -1,4 +1,4 @@
-"""How many runs will I need? Those until one is within a twentieth of the best, in the audit's labs of one objective."""
+"""How many runs will I need? Those until one is within a twentieth of the best, in audit labs of one objective."""
 
 from pathlib import Path
 
@@ -27,7 +27,9 @@ def figures(seed: int, data: Path) -> dict[str, float]:
 
 def _runs_needed(lab: RandomLab, batch: int) -> int:
     response = lab.objectives[0]
-    optimizer = h.Optimizer(lab.parameters, [h.Objective("y", "max" if response.direction > 0 else "min")], seed=lab.seed)
+    optimizer = h.Optimizer(
+        lab.parameters, [h.Objective("y", "max" if response.direction > 0 else "min")], seed=lab.seed
+    )
     for done in range(batch, _MOST_RUNS, batch):
         runs = optimizer.ask(batch)
         if lab.achieved(lab.points(runs)) > (1 - _CLOSE) * lab.attainable:

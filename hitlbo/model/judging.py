@@ -10,6 +10,8 @@ from hitlbo.model.evidence import Evidence
 from hitlbo.space.corners import corners
 
 _MOST_CORNERS, _MOST_LEVELS, _CHUNK = 16, 128, 8192
+# Lobatto's rule of five points: how far out the inner pair lies, and the weights of the middle, that pair and the ends.
+_INNER, _WEIGHTS = np.sqrt(3 / 7), np.array([32, 49, 9]) / 90
 
 
 class Judging:
@@ -46,6 +48,7 @@ class Judging:
             return sample(points)
         levels = np.random.default_rng(0).permutation(self.levels)[:_MOST_LEVELS]
         signs = corners(len(self._banded), _MOST_CORNERS) if over_band and self._banded else np.empty((0, 0))
+        signs = np.vstack([_INNER * signs, signs])
         size, parts = max(_CHUNK // (len(levels) * (1 + len(signs))), 1), []
         for start in range(0, max(len(points), 1), size):
             variants = self._in_band(self.at_levels(points[start : start + size], levels), signs)
@@ -55,7 +58,7 @@ class Judging:
         return np.concatenate(parts, axis=1)
 
     def _in_band(self, points: Floats, signs: Floats) -> Floats:
-        """With one more axis: the point itself, and then the corners of its band."""
+        """With one more axis: the point itself, and then these shares of the way to the ends of its band."""
         each = np.repeat(points[..., None, :], 1 + len(signs), axis=-2)
         for sign, (column, parameter) in zip(signs.T, self._banded.items(), strict=False):
             each[..., 1:, column] += sign * parameter.half_band(points[..., [column]])  # type: ignore[union-attr]
@@ -64,8 +67,8 @@ class Judging:
     def _over_band(self, values: Floats) -> Floats:
         if values.shape[-2] == 1:
             return values[..., 0, :]
-        # Simpson's rule, which is exact for a quadratic.
-        average = (2 * values[..., 0, :] + values[..., 1:, :].mean(axis=-2)) / 3
+        rings = np.split(values, [1, (values.shape[-2] + 1) // 2], axis=-2)
+        average = sum(weight * ring.mean(axis=-2) for weight, ring in zip(_WEIGHTS, rings, strict=True))
         return np.where(self._evidence.is_limit, self._worst(values), average)
 
     def _worst(self, values: Floats) -> Floats:
