@@ -6,14 +6,22 @@ from hitlbo.cli.printing import as_text
 from hitlbo.optimizer import Optimizer
 from hitlbo.report.answers import suspects_table
 from hitlbo.report.best import best_table, disbelief, likely_note, limits_note, why_no_best
-from hitlbo.report.estimates import best_recipes, summary_of, suspects_of, unbelievable
+from hitlbo.report.estimates import best_recipes, recommendations, summary_of, suspects_of, unbelievable
+from hitlbo.report.recommended import why_recommended
 from hitlbo.report.snapshot import Snapshot
 
 
 def describe(optimizer: Optimizer) -> str:
     pending = optimizer.pending.drop(columns="why")
     waiting = f"Pending runs:\n{as_text(pending)}" if len(pending) else ""
-    parts = [_counts(optimizer), _best(optimizer), _suspects(optimizer), trust(optimizer), waiting]
+    parts = [
+        _counts(optimizer),
+        _recommended(optimizer),
+        _best(optimizer),
+        _suspects(optimizer),
+        trust(optimizer),
+        waiting,
+    ]
     return "\n\n".join(filter(None, parts))
 
 
@@ -31,6 +39,13 @@ def _counts(optimizer: Optimizer) -> str:
         f"Results: {len(record.results)}{f' ({statuses})' if statuses else ''}\n"
         f"Pending: {len(record.pending)}\nSpent: {record.spent:g} ({left})"
     )
+
+
+def _recommended(optimizer: Optimizer) -> str:
+    if not (ranking := recommendations(optimizer, 1)):
+        return ""
+    table = as_text(best_table(Snapshot.of(optimizer), [ranking[0].recipe], suspects_of(optimizer)))
+    return "\n".join(["Recommended:", table, why_recommended(ranking[0])])
 
 
 def _best(optimizer: Optimizer) -> str:

@@ -13,7 +13,8 @@ from hitlbo.panels.button_table import ButtonTable
 from hitlbo.panels.session import Session
 from hitlbo.problem.runs import Run
 from hitlbo.report.best import best_table, disbelief, likely_note, limits_note, why_no_best
-from hitlbo.report.estimates import best_recipes, summary_of, suspects_of, unbelievable
+from hitlbo.report.estimates import best_recipes, recommendations, summary_of, suspects_of, unbelievable
+from hitlbo.report.recommended import why_recommended
 from hitlbo.report.snapshot import Snapshot, merit
 
 CONFIRM = "Run again to confirm"
@@ -27,6 +28,8 @@ class Answer(NamedTuple):
     """The rows that are shown at first."""
     about: str
     caution: str
+    is_recommended: bool = False
+    """Whether the first row is the one that the priorities favour."""
 
 
 class BestRecipes(w.VBox):
@@ -50,28 +53,33 @@ class BestRecipes(w.VBox):
         if not best:
             return Answer([], pd.DataFrame(), [], why_no_best(state), "")
         trade = f"There are {len(best)}, and none beats another in everything." if len(best) > 1 else ""
+        in_brief = _in_brief(state, best)
+        if ranking := recommendations(optimizer, 1):
+            first = ranking[0].recipe
+            best = [first, *(recipe for recipe in best if recipe.run.id != first.run.id)]
+            trade, in_brief = why_recommended(ranking[0]), [0]
         table = best_table(state, best, suspects_of(optimizer))
         about = " ".join(filter(None, [trade, likely_note(state, summary_of(optimizer).shifts())]))
         runs = [recipe.run for recipe in best]
         caution = " ".join(filter(None, [limits_note(best), disbelief(unbelievable(optimizer))]))
-        return Answer(runs, table, _in_brief(state, best), about, caution)
+        return Answer(runs, table, in_brief, about, caution, bool(ranking))
 
     def _take(self, answer: Answer) -> None:
         self._answer = answer
         self._draw()
 
     def _draw(self) -> None:
-        state, (runs, table, in_brief, about, caution) = self._session.state, self._answer
+        state, (runs, table, in_brief, about, caution, is_recommended) = self._session.state, self._answer
         several = len(state.objectives) > 1
         title = f"Best recipe{'s' if several else ''} so far" if state.objectives else "Within the limits so far"
-        self._title.value = controls.section_title(title).value
+        self._title.value = controls.section_title("Recommended recipe" if is_recommended else title).value
         self._about.value = escape(about) + (f' <b class="hl-caution">{escape(caution)}</b>' if caution else "")
-        self._all.description = f"Show only {SHOWN_AT_FIRST}" if self._all.value else f"Show all {len(runs)}"
-        controls.show(self._all, len(runs) > SHOWN_AT_FIRST)
+        self._all.description = f"Show only {len(in_brief)}" if self._all.value else f"Show all {len(runs)}"
+        controls.show(self._all, len(runs) > len(in_brief))
         places = list(range(len(runs))) if self._all.value else in_brief
         shown = [runs[place] for place in places]
         # The room is kept while the model works, so that the fields below do not move under the pointer.
-        self._room.layout.min_height = f"{30 * (1 + (SHOWN_AT_FIRST if several else 1))}px"
+        self._room.layout.min_height = f"{30 * (1 + (SHOWN_AT_FIRST if several and not state.has_priorities else 1))}px"
         controls.show(self._room, bool(state.measured and state.objectives))
         self._table.draw(table.iloc[places])
         queued = {run.id: twin.id for run in shown if (twin := self._waiting_twin(run))}

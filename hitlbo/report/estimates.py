@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from hitlbo.arrays import Floats, Mask
-from hitlbo.insight import Best, Summary
+from hitlbo.insight import Best, Recommendation, Summary
 from hitlbo.insight.leaders import Likely
 from hitlbo.problem import Categorical, Grade, Limit
 from hitlbo.problem.runs import Run
@@ -85,12 +85,22 @@ def best_recipes(optimizer: Optimizer) -> list[Best]:
     return [best[row] for row in np.argsort(-evidence.merits(means)[:, 0], kind="stable")] if best else []
 
 
+def recommendations(optimizer: Optimizer, n: int, tried: Sequence[Measure] | None = None) -> list[Recommendation]:
+    """By the campaign's priorities, if it has any, or by those of the declarations `tried` in place of its own."""
+    summary = summary_of(optimizer)
+    if len(summary.standings()) < RESULTS_TO_PREDICT or not (tried or Snapshot.of(optimizer).has_priorities):
+        return []
+    is_own = tried is None or tuple(tried) == summary.model.definition.objectives
+    return (summary if is_own else summary.with_priorities(tried or ())).recommend(n)
+
+
 @dataclass(frozen=True)
 class Estimates:
     """For the charts. It may lag behind the Snapshot beside it, so it is matched by run id."""
 
     ready: bool = False
     best: list[Best] = field(default_factory=list)
+    recommended: Best | None = None
     recipes: dict[int, int] = field(default_factory=dict)
     disallowed: frozenset[int] = frozenset()
     """The runs outside the present ranges or rules."""
@@ -109,6 +119,7 @@ class Estimates:
         return cls(
             ready=True,
             best=best_recipes(optimizer),
+            recommended=next((one.recipe for one in recommendations(optimizer, 1)), None),
             recipes=recipes_of(optimizer),
             disallowed=frozenset(row.id for row in standings if not row.allowed),
             outside_limits=frozenset(row.id for row in standings if not row.within_limits),

@@ -21,11 +21,12 @@ from hitlbo.report.charts.svg import figures_html
 from hitlbo.report.charts.tradeoffs import best_so_far_chart, limit_chart, pareto_chart
 from hitlbo.report.controls import controls_html
 from hitlbo.report.definition import definition_html
-from hitlbo.report.estimates import Estimates, summary_of, unbelievable
+from hitlbo.report.estimates import Estimates, recommendations, summary_of, unbelievable
 from hitlbo.report.markup import TEMPLATES, caption, caution, fragment, joined, paragraph, style_sheet, verdict
 from hitlbo.report.methods import methods_text
 from hitlbo.report.paper import printable, printable_parts
 from hitlbo.report.plates import heat_map_html, plates_of
+from hitlbo.report.recommended import ranking_html
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.tables import history_html, runs_table
 from hitlbo.report.text import listed, number
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from hitlbo.optimizer import Optimizer
 
 EFFECTS_PER_OBJECTIVE = 3
+RECIPES_RANKED = 3
 # If another window keeps writing, the last attempt stands.
 ATTEMPTS = 3
 
@@ -57,6 +59,7 @@ class _Report:
     def page(self) -> str:
         snapshot, path = self.snapshot, self.optimizer.path
         sections = {
+            "Recommended recipe": self._recommended(),
             "Best runs": self._best(),
             answers.GO_ON: self._outlook() if snapshot.measured else "",
             "Progress": figures_html(self._progress()),
@@ -84,6 +87,10 @@ class _Report:
         cost = number(snapshot.spent, 6) + ("" if budget is None else f" of a budget of {number(budget)}")
         priced = budget is not None or len(snapshot.sources) > 1
         return f"Written on {datetime.now():%Y-%m-%d at %H:%M}. {runs}." + (f" Cost spent: {cost}." if priced else "")
+
+    def _recommended(self) -> Markup:
+        ranking = recommendations(self.optimizer, RECIPES_RANKED)
+        return ranking_html(self.snapshot, ranking, self.suspects) if ranking else Markup()
 
     def _best(self) -> Markup:
         snapshot, recipes = self.snapshot, self.estimates.best

@@ -79,6 +79,12 @@ class Snapshot:
     def history(self) -> pd.DataFrame:
         return self.record.history
 
+    @property
+    def has_priorities(self) -> bool:
+        """Whether there is a trade-off, and the person has said how to settle it."""
+        stated = any(goal.good is not None or goal.weight is not None for goal in self.objectives)
+        return stated and len(self.objectives) > 1
+
     @cached_property
     def latest_contexts(self) -> Conditions:
         return latest_contexts(self.definition, self.runs)

@@ -6,7 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hitlbo as h
-from hitlbo.report.charts.axes import cell_axis, level_axis, number_axis, parameter_axis
+from hitlbo.report.charts.axes import Axis, cell_axis, level_axis, number_axis, parameter_axis
+from hitlbo.report.charts.chart import NOTHING, STYLES, points
+from hitlbo.report.charts.numbering import DIGIT, PLOT, numbered
 from hitlbo.report.text import likely, listed, number, short_names
 
 
@@ -103,3 +105,21 @@ def test_zero_has_a_place_at_the_foot_of_a_log_axis():
     places = axis.place([0, 1, 1e6])
     assert axis.low < places[0] < places[1] < places[2] < axis.high
     assert min(axis.ticks.items()) == (pytest.approx(places[0]), "0")
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_run_number_covers_no_point_and_stays_within_the_plot(seed):
+    xs, ys = np.random.default_rng(seed).random((2, 40)) * PLOT[:, None]
+    xs[:2], ys[:2] = (0, PLOT[0]), (0, PLOT[1])
+    layers = {"measured": points("", xs, ys), "best": points("", xs[:8], ys[:8], range(100, 108))}
+    labels = numbered(layers | {"recommended": NOTHING}, *(Axis("", 0, size, {}) for size in PLOT))
+    places, half = np.column_stack([labels.x, labels.y]), DIGIT * (3, 1) / 2
+    assert len(labels.texts) >= 6
+    assert ((places >= half) & (places <= PLOT - half)).all()
+    gaps = np.abs(places[:, None] - np.column_stack([xs, ys])) - half
+    assert gaps.max(axis=2).min() > STYLES["measured"].radius
+
+
+def test_no_two_marks_share_a_colour_and_an_outline():
+    looks = [(one.colour, one.shape, one.hollow, one.area > 100) for one in STYLES.values() if one.kind == "points"]
+    assert len(set(looks)) == len(looks)

@@ -8,9 +8,11 @@ from itertools import combinations
 import ipywidgets as w
 import pandas as pd
 
+from hitlbo.insight import Best
 from hitlbo.panels.charts.figure import LiveChart
+from hitlbo.panels.charts.priorities import Priorities
 from hitlbo.panels.charts.recipe import RecipeCard
-from hitlbo.panels.controls import choice, set_options, show, styled
+from hitlbo.panels.controls import choice, row, set_options, show, styled
 from hitlbo.panels.session import Session
 from hitlbo.report.charts.chart import Chart
 from hitlbo.report.charts.parallel import parallel_chart
@@ -18,6 +20,8 @@ from hitlbo.report.charts.regret import regret_chart
 from hitlbo.report.charts.tradeoffs import best_so_far_chart, limit_chart, pareto_chart
 from hitlbo.report.estimates import Estimates, unbelievable
 from hitlbo.report.snapshot import Snapshot
+
+SET_PRIORITIES = "Set priorities"
 
 
 def pareto_part(session: Session) -> w.Widget:
@@ -43,40 +47,62 @@ def regret_part(session: Session) -> w.Widget:
     return styled(view, "regret")
 
 
-class ParetoPart(w.VBox):
+class ParetoPart(w.HBox):
     """Measured points are drawn at once on every change, and what the model adds follows when it is ready."""
 
     def __init__(self, session: Session) -> None:
         self._optimizer = session.optimizer
-        self._estimates = Estimates()
+        self._snapshot, self._estimates = session.state, Estimates()
+        self._recommended: Best | None = None
+        self._had_priorities = False
         self.card = RecipeCard(session)
         self.chart = LiveChart(self.card.pick)
         self.parallel: LiveChart | None = None
         self.view = choice("Objectives to show", [], visible=False)
-        super().__init__([self.chart, self.view, self.card])
-        styled(self, "pareto", "hitlbo-chart")
-        session.on_change(self._follow)
-        self.view.observe(session.guard(lambda _: self._draw()), "value")
+        self._toggle = styled(w.ToggleButton(description=SET_PRIORITIES), "hl-quiet")
+        self._charts = styled(w.VBox([self.chart]), "hitlbo-chart")
+        self._choices = row([self.view, self._toggle], "hitlbo-choices")
         session.on_model(lambda: Estimates.of(self._optimizer), self._add_estimates)
+        self._priorities = Priorities(session, self._mark)
+        super().__init__([styled(w.VBox([self._charts, self._choices, self.card]), "hitlbo-chart"), self._priorities])
+        styled(self, "pareto", "hitlbo-halves")
+        self._toggle.observe(session.guard(lambda _: self._open_priorities()), "value")
+        self.view.observe(session.guard(lambda _: self._draw()), "value")
+        session.on_change(self._follow)
 
     def _follow(self) -> None:
         self._snapshot = Snapshot.of(self._optimizer)
         names = [objective.name for objective in self._snapshot.objectives]
         if len(names) > 2 and self.parallel is None:
             self.parallel = LiveChart(self.card.pick)
-            self.children = [self.chart, self.parallel, self.view, self.card]
+            self._charts.children = [self.chart, self.parallel]
         pairs = [(f"{y} against {x}", (x, y)) for x, y in combinations(names, 2)] if len(names) > 2 else []
         limits = [(limit.name, (limit.name,)) for limit in self._snapshot.limits]
         set_options(self.view, [("All objectives", ()), *pairs] if names else limits)
         show(self.view, len(self.view.options) > 1)
+        show(self._toggle, len(names) > 1)
+        if self._snapshot.has_priorities != self._had_priorities or len(names) < 2:
+            self._toggle.value = self._had_priorities = self._snapshot.has_priorities
         self._draw()
+
+    def _open_priorities(self) -> None:
+        is_open = self._toggle.value
+        self._toggle.description = "Hide priorities" if is_open else SET_PRIORITIES
+        (self.add_class if is_open else self.remove_class)("hitlbo-double")
+        self._priorities.set_open(is_open)
+
+    def _mark(self, recommended: Best | None) -> None:
+        if recommended is not self._recommended:
+            self._recommended = recommended
+            self._draw()
 
     def _add_estimates(self, estimates: Estimates) -> None:
         self._estimates = estimates
         self._draw()
 
     def _draw(self) -> None:
-        snapshot, estimates = self._snapshot, self._estimates
+        snapshot = self._snapshot
+        estimates = replace(self._estimates, recommended=self._recommended or self._estimates.recommended)
         objectives = snapshot.objectives
         pair = [objective for objective in objectives if objective.name in (self.view.value or ())]
         if not objectives:

@@ -18,7 +18,7 @@ BLUE, ORANGE, GREEN, PINK, AMBER, GREY = "#2b83c6", "#d55e00", "#009e73", "#c967
 # Stops of the viridis scale, whose lightness rises steadily and so reads the same to colour-blind eyes.
 SHADES = ["#440154", "#3b528b", "#21918c", "#5ec962", "#fde725"]
 
-Shape = Literal["circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "plus"]
+Shape = Literal["circle", "square", "diamond", "triangle-up", "triangle-down", "cross"]
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Style:
     @property
     def outlined(self) -> bool:
         """Whether it is drawn in strokes, with no fill."""
-        return self.kind == "lines" or self.hollow or self.shape == "plus"
+        return self.kind == "lines" or self.hollow
 
 
 # In drawing order: what can be clicked comes last, so that it lies on top.
@@ -57,9 +57,10 @@ STYLES = {
     "ties": Style("lines", ORANGE, width=0.8, opacity=0.7),
     "front": Style("lines", ORANGE, width=1.5),
     "record": Style("lines", ORANGE, stepped=True),
+    "favoured": Style("lines", ORANGE, width=4.5),
     "curve": Style("lines", BLUE),
     "truth": Style("lines", ORANGE, dashed=True),
-    "predicted": Style("points", GREY, "plus", area=36),
+    "predicted": Style("points", ORANGE, area=12, opacity=0.55),
     "cheap_placed": Style("points", GREEN, "triangle-up", area=40, hollow=True),
     "cheap": Style("points", GREEN, "triangle-up", area=40, opacity=0.7),
     "pending": Style("points", PINK, "diamond", hollow=True),
@@ -70,6 +71,7 @@ STYLES = {
     "measured": Style("points", BLUE, opacity=0.85),
     "suspect": Style("points", AMBER, "triangle-down", area=150, hollow=True),
     "best": Style("points", ORANGE, area=150, hollow=True),
+    "recommended": Style("points", ORANGE, area=130),
     "values": Style("labels", GREY),
     "numbers": Style("labels", ORANGE),
 }

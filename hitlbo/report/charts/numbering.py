@@ -1,33 +1,48 @@
-"""Writes each best run's number beside its ring."""
+"""Writes each best run's number beside its ring. Lengths here are in pixels."""
 
 from __future__ import annotations
 
 import numpy as np
 
+from hitlbo.arrays import Floats
 from hitlbo.report.charts.axes import Axis
-from hitlbo.report.charts.chart import NOTHING, Layer
+from hitlbo.report.charts.chart import STYLES, Layer
 
-# Roughly a plot's width and height, and the distance from a ring to its number, in pixels.
-_PLOT = np.array([380.0, 210.0])
-_OFFSETS = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1), (0, 1.3), (0, -1.3), (1.3, 0), (-1.3, 0)]) * (13, 10)
-# Text is wider than it is high, so a gap across counts for less.
-_TEXT_SHAPE = np.array([1.6, 1])
-_CLEAR = 11
+# The smallest that a plot is drawn. On a larger one, everything only moves further apart.
+PLOT = np.array([300.0, 200.0])
+DIGIT = np.array([6.5, 9.0])
 MOST_NUMBERS = 40
+_SIDES = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1), (0, 1), (0, -1), (1, 0), (-1, 0)])
 
 
-def numbered(rings: Layer, x: Axis, y: Axis) -> Layer:
-    """Each number goes to the side of its ring that is clearest of other rings and numbers. Crowds go unnumbered."""
-    if not 0 < len(rings.ids) <= MOST_NUMBERS:
-        return NOTHING
-    corner, per_pixel = np.array([x.low, y.low]), np.array([x.high - x.low, y.high - y.low]) / _PLOT
-    centres = (np.column_stack([rings.x, rings.y]) - corner) / per_pixel
-    taken = centres
-    for place, centre in enumerate(centres):
-        options = centre + _OFFSETS
-        others = np.delete(taken, place, axis=0)
-        room = np.linalg.norm((options[:, None] - others) / _TEXT_SHAPE, axis=2).min(axis=1, initial=_CLEAR)
-        inside = ((options > 0) & (options < _PLOT)).all(axis=1)
-        taken = np.vstack([taken, options[np.argmax(room * inside)]])
-    across, up = (taken[len(centres) :] * per_pixel + corner).T
-    return Layer("", across, up, texts=tuple(map(str, rings.ids)))
+def numbered(layers: dict[str, Layer], x: Axis, y: Axis) -> Layer:
+    """Each number takes the side of its ring with the most room. One that would cover anything is left out."""
+    corner, per_pixel = np.array([x.low, y.low]), np.array([x.high - x.low, y.high - y.low]) / PLOT
+    marks = {
+        role: (np.column_stack([layer.x, layer.y]) - corner) / per_pixel
+        for role, layer in layers.items()
+        if STYLES[role].kind == "points" and role != "predicted"
+    }
+    rings = dict(zip(layers["recommended"].ids, marks["recommended"], strict=True))
+    if len(layers["best"].ids) <= MOST_NUMBERS:
+        rings |= dict(zip(layers["best"].ids, marks["best"], strict=True))
+    # Whatever is in the way is a box: its centre, and half its width and height.
+    centres = np.vstack(list(marks.values()))
+    halves = np.vstack([np.full(own.shape, STYLES[role].radius) for role, own in marks.items()])
+    places = {}
+    for run_id, ring in rings.items():
+        half = DIGIT * (len(str(run_id)), 1) / 2
+        if (place := _beside(ring, half, centres, halves)) is not None:
+            places[str(run_id)] = place * per_pixel + corner
+            centres, halves = np.vstack([centres, place]), np.vstack([halves, half + 1])
+    across, up = np.reshape(list(places.values()), (-1, 2)).T
+    return Layer("", across, up, texts=tuple(places))
+
+
+def _beside(ring: Floats, half: Floats, centres: Floats, halves: Floats) -> Floats | None:
+    options = ring + _SIDES * (half + STYLES["best"].radius + 0.5)
+    gaps = (np.abs(options[:, None] - centres) - half - halves).max(axis=2)
+    is_free = (gaps > 0).all(axis=1) & ((options >= half) & (options <= PLOT - half)).all(axis=1)
+    room = np.where(np.isclose(centres, ring).all(axis=1), np.inf, gaps).min(axis=1)
+    # Of sides that are clear, the diagonal ones come first: the ring's own range runs through the others.
+    return options[np.argmax(is_free * (1 + room.clip(0, 4)))] if is_free.any() else None

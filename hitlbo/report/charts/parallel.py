@@ -10,7 +10,7 @@ from hitlbo.report.best import why_no_best
 from hitlbo.report.charts.axes import LEVEL_LENGTH, Axis, level_axis, number_axis
 from hitlbo.report.charts.chart import NOTHING, Chart, Layer, lines, points
 from hitlbo.report.charts.measures import is_logarithmic
-from hitlbo.report.charts.runs import LEGENDS, average, current_best
+from hitlbo.report.charts.runs import LEGENDS, RECOMMENDED, average, current_best, current_recommended
 from hitlbo.report.estimates import Estimates
 from hitlbo.report.snapshot import Goal, Snapshot, merit
 from hitlbo.report.text import cell, number, number_to_scale, shorten, with_unit
@@ -22,10 +22,13 @@ def parallel_chart(snapshot: Snapshot, estimates: Estimates) -> Chart:
     """One line per fully measured run, across an upright axis for each objective, with better always higher."""
     objectives, best = snapshot.objectives, current_best(snapshot, estimates)
     runs = [run for run in snapshot.measured if all(snapshot.reading(run, o.name) for o in objectives)]
-    # The best recipes follow the runs, each at its average.
-    values = [np.append(snapshot.numbers(runs, o.name), [average(r, o) for r in best]) for o in objectives]
+    recommended = current_recommended(snapshot, estimates)
+    # The recipes follow the runs, each at its average.
+    values = [
+        np.append(snapshot.numbers(runs, o.name), [average(r, o) for r in best + recommended]) for o in objectives
+    ]
     scaled = np.column_stack([_heights(snapshot, o, column) for o, column in zip(objectives, values, strict=True)])
-    heights, tops = scaled[: len(runs)], scaled[len(runs) :]
+    heights, tops, favoured = np.split(scaled, [len(runs), len(runs) + len(best)])
     places, ids = np.arange(len(objectives), dtype=float), np.array([run.id for run in runs], dtype=int)
     best_ids = [recipe.run.id for recipe in best]
     ruled_out = np.array([bool(snapshot.broken_limits(run)) or run.id in estimates.disallowed for run in runs], bool)
@@ -35,6 +38,7 @@ def parallel_chart(snapshot: Snapshot, estimates: Estimates) -> Chart:
         "threads": lines("Other runs", places, heights[~ruled_out & ~np.isin(ids, best_ids)]),
         "ruled_out": lines("Outside a limit, range or rule", places, heights[ruled_out]),
         "front": lines("", places, tops),
+        "favoured": lines(RECOMMENDED, places, favoured),
         "suspect": points(LEGENDS["suspect"], columns, heights[rows, columns], ids[rows]),
         "best": points("Best trade-offs", np.tile(places, len(best)), tops.ravel(), np.repeat(best_ids, len(places))),
         "values": _axis_ends(objectives, values) if runs else NOTHING,

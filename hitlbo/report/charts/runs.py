@@ -19,6 +19,7 @@ from hitlbo.report.snapshot import Measure, Snapshot
 # A result, or None for the run's number.
 Coordinate = Measure | None
 
+RECOMMENDED = "Recommended"
 LEGENDS = {
     "measured": "Measured",
     "bound": "Reported as < or >",
@@ -75,6 +76,7 @@ class Scatter:
             "pending": self._predicted("Pending (predicted)", snapshot.waiting),
             "errors": bars("Error entered", *(self.readings(runs)[:, None] + self._errors(runs))),
             **self._best_layers(),
+            "recommended": self._recommended(),
         }
 
     def kind(self, run: Run) -> str:
@@ -101,6 +103,11 @@ class Scatter:
             "ranges": bars("Likely true value", *likely),
             "ties": segments("", np.hstack([rings, own_rings]), np.hstack([likely[:, 1], self.readings(replicates)])),
         }
+
+    def _recommended(self) -> Layer:
+        recipes = current_recommended(self.snapshot, self.estimates)
+        own = replace(self, estimates=replace(self.estimates, best=recipes))
+        return points(RECOMMENDED, *own.rings(), [recipe.run.id for recipe in recipes])
 
     def _points(self, legend: str, runs: Sequence[Run]) -> Layer:
         readings = self.readings(runs)
@@ -133,6 +140,11 @@ def current_best(snapshot: Snapshot, estimates: Estimates) -> list[Best]:
     names = snapshot.definition.objective.keys()
     unchanged = [r for r in estimates.best if all(snapshot.by_id.get(run.id) == run for run in r.replicates)]
     return [recipe for recipe in unchanged if names <= recipe.likely.keys()]
+
+
+def current_recommended(snapshot: Snapshot, estimates: Estimates) -> list[Best]:
+    """As `current_best`, of the one recipe that is recommended, if any is."""
+    return current_best(snapshot, replace(estimates, best=[estimates.recommended] if estimates.recommended else []))
 
 
 def average(recipe: Best, measure: Measure) -> float:

@@ -23,7 +23,6 @@ _OUTLINES = {
     "triangle-up": "M0-1.5L1.3 .8H-1.3Z",
     "triangle-down": "M0 1.5L1.3-.8H-1.3Z",
     "cross": "M-.4-1.2h.8v.8h.8v.8h-.8v.8h-.8v-.8h-.8v-.8h.8Z",
-    "plus": "M0-1.1V1.1M-1.1 0H1.1",
 }
 
 

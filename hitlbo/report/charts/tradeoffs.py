@@ -73,7 +73,7 @@ def _chart(title: str, scatter: Scatter, more: dict[str, Layer]) -> Chart:
     across, up = _axis(snapshot, x, np.append(xs, _aims(x))), _axis(snapshot, y, np.append(ys, _aims(y)))
     layers = placed(layers, across, up)
     layers["guide"] = rules(aims_legend(snapshot, y), across, up, _aims(x), _aims(y))
-    layers["numbers"] = numbered(layers["best"], across, up) if x else NOTHING
+    layers["numbers"] = numbered(layers, across, up) if x else NOTHING
     none_is_best = scatter.estimates.ready and snapshot.objectives and snapshot.measured and not scatter.estimates.best
     caption = why_no_best(snapshot) if none_is_best else passed_over(scatter, across, up)
     return Chart(title, across, up, layers, caption=caption)
