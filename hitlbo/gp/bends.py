@@ -42,16 +42,19 @@ class Bends:
 
         This is taken off the log prior. `noise` is member x its two parts.
         """
-        return tuning.RELATIVE_NOISE_WEIGHT * np.log1p(self._relative(scale, noise))
+        on_the_scale, in_lab_units = self._relative(scale)
+        return tuning.RELATIVE_NOISE_WEIGHT * np.log1p(on_the_scale * noise[:, :1] + in_lab_units * noise[:, 1:])
 
     def noise_penalty_gradient(self, scale: Scale, noise: Floats) -> Floats:
-        by_part = np.hstack([self._relative(scale, part[None]) for part in np.eye(2)])
+        by_part = np.empty(noise.shape)
+        by_part[:, :1], by_part[:, 1:] = self._relative(scale)
         return tuning.RELATIVE_NOISE_WEIGHT * by_part / (1 + (by_part * noise).sum(axis=1, keepdims=True))
 
-    def _relative(self, scale: Scale, noise: Floats) -> Floats:
-        """The square of the noise's share of the value, over that of a poor assay."""
-        by_bend = (scale.bend * scale.deviation) ** 2 * (len(self.log_prior) > 1)
-        return (noise[:, :1] * by_bend + noise.sum(axis=1, keepdims=True) * self._variation**2) / tuning.POOR_ASSAY**2
+    def _relative(self, scale: Scale) -> tuple[Floats, float]:
+        """For a unit of each part of the noise, the square of its share of the value, over that of a poor assay."""
+        by_size = (self._variation / tuning.POOR_ASSAY) ** 2
+        by_bend = (scale.bend * scale.deviation * ((len(self.log_prior) > 1) / tuning.POOR_ASSAY)) ** 2
+        return by_bend + by_size, by_size
 
 
 def _scales(values: Floats, assay: Assay) -> tuple[Scale, Floats]:

@@ -5,6 +5,7 @@ is G / 2, where G = K^-1 - a a' (Rasmussen and Williams, equation 5.9).
 """
 
 from collections.abc import Callable
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -51,7 +52,7 @@ class Loss:
     def __init__(self, structure: Structure, basis: Basis, sites: Floats, source: Indices) -> None:
         self.structure, self.source = structure, source
         self.prior_mean = basis.mean_of(sites, source)
-        left, right = np.tril_indices(count := len(sites))
+        self._left, self._right = left, right = np.tril_indices(count := len(sites))
         self._distances = -structure.local.distances(sites, left, right)
         self._products = structure.trend.products(sites, left, right)
         self._constant = (basis.loaded(sites, source) @ basis.functions(sites).T)[left, right]
@@ -74,7 +75,7 @@ class Loss:
         loadings = hyper.loadings.transpose(0, 2, 1)
         scales = (loadings[..., :, None] * loadings[..., None, :]).reshape(members * latents, -1)
         scales = scales @ self._by_sources.T if sources > 1 else scales
-        covariance = (kernels * scales).reshape(members, latents, -1).sum(axis=1) + self._constant
+        covariance = reduce(np.add, (kernels * scales).reshape(members, latents, -1).swapaxes(0, 1), self._constant)
         learned = stand_ins.learned(hyper.noise[:, self.source])
         covariance[:, self._on_diagonal] += stand_ins.noise(learned)
 
@@ -86,9 +87,10 @@ class Loss:
         loss = squares / 2 - np.log(diagonal(whitener)).sum(axis=1)
 
         # By each pair's covariance, which stands in K twice unless it is on the diagonal.
-        by_pair = (precision - alpha[:, :, None] * alpha[:, None, :]).reshape(members, -1).take(self._entry, axis=1)
+        by_pair = precision.reshape(members, -1).take(self._entry, axis=1)
+        by_pair -= alpha.take(self._left, axis=1) * alpha.take(self._right, axis=1)
         by_pair[:, self._on_diagonal] = by_diagonal = by_pair[:, self._on_diagonal] / 2
-        by_pair = np.repeat(by_pair, latents, axis=0)
+        by_pair = by_pair.repeat(latents, axis=0) if latents > 1 else by_pair
         by_scales = ((by_pair * kernels) @ self._by_sources).reshape(members, latents, sources, sources)
         by_loadings = (by_scales + by_scales.transpose(0, 1, 3, 2)) @ loadings[..., None]
         by_pair *= scales

@@ -28,7 +28,7 @@ from hitlbo.gp.structure import Hyperparameters, Structure
 Tick = Callable[[], None]
 
 # A step costs the cube of the readings used, and a few hundred settle the hyperparameters.
-MOST_FITTED = 250
+MOST_FITTED = 200
 # In prior standard deviations. Keeps a step away from overflow.
 _REACH = 5.0
 _FASTEST = 3.0

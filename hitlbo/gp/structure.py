@@ -82,23 +82,21 @@ class Structure:
         share, slope_of_odds = _noise_share(noise, tuning.LOG_GRADE_NOISE * np.array(self.is_graded))
         sizes = np.exp(self._amplitude_prior[0] + self._amplitude_prior[1] * amplitudes)
         sizes[:, 0] *= np.sqrt(1 - share[:, 0])
-        pattern = np.tile(self._pattern, (len(vectors), 1, 1))
-        slopes, slopes_by_entry = _slopes(slope_entries)
-        is_scaled = self.source_kernel == "scaled"
-        if is_scaled and self.sources > 1:
-            pattern[:, 1:, 0] = slopes
-        in_lab_units = expit(_shifted(tuning.ADDITIVE_NOISE, additive))
-        parts_of_noise = tuning.LARGEST_NOISE * share[..., None] * np.stack([1 - in_lab_units, in_lab_units], axis=2)
+        pattern, slopes_by_entry = self._pattern[None].repeat(len(vectors), axis=0), 0 * slope_entries
+        if self.source_kernel == "scaled" and self.sources > 1:
+            pattern[:, 1:, 0], slopes_by_entry = _slopes(slope_entries)
+        additive_odds = _shifted(tuning.ADDITIVE_NOISE, additive)
+        parts_of_noise = tuning.LARGEST_NOISE * share[..., None] * expit(additive_odds[..., None] * [-1, 1])
         loadings = pattern * sizes[:, None]
 
         def pull_back(gradient: Hyperparameters) -> Floats:
             by_kernels = self._kernel_of_latent.T @ pull_back_kernels(gradient.weights, gradient.variances)
             by_log_size = (gradient.loadings * loadings).sum(axis=1)
             by_log_noise = gradient.noise.sum(axis=2)
-            by_additive = (gradient.noise[..., 1] - by_log_noise * in_lab_units) * tuning.ADDITIVE_NOISE[1]
+            by_additive = (gradient.noise[..., 1] - by_log_noise * expit(additive_odds)) * tuning.ADDITIVE_NOISE[1]
             by_odds = by_log_noise * (1 - share)
             by_odds[:, 0] -= by_log_size[:, 0] * share[:, 0] / 2
-            by_slopes = gradient.loadings[:, 1:, 0] * sizes[:, :1] * (slopes_by_entry * is_scaled)
+            by_slopes = gradient.loadings[:, 1:, 0] * sizes[:, :1] * slopes_by_entry
             parts = (
                 by_kernels.reshape(len(vectors), -1),
                 by_log_size * self._amplitude_prior[1],

@@ -181,6 +181,8 @@ class Model:
 
     def means(self, points: Floats, surrogate: Surrogate | None = None) -> Floats:
         """In the model's units, for each of the goals' tasks."""
+        if not len(points):
+            return np.empty((0, len(self.informed)))
         return self.completed(points, (surrogate or self.surrogate).means(points, self.needed))
 
     def completed(self, points: Floats, values: Floats) -> Floats:

@@ -19,8 +19,8 @@ from hitlbo.space import Region
 Score = Callable[[Floats, bool], Floats]
 
 _RANDOM_POINTS = 512
-_NEIGHBOURS = 96
-_FIRST_RADII = (0.25, 0.2, 0.15, 0.1, 0.07, 0.05, 0.03, 0.02, 0.01)
+_NEIGHBOURS = 112
+_FIRST_RADII = (0.25, 0.17, 0.1, 0.06, 0.03, 0.012)
 _LATER_RADII = (0.15, 0.04)
 _LEADERS = 8
 _STARTS = 8
