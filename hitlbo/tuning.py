@@ -114,8 +114,8 @@ SCORED_RUNS = 4
 
 # --- Staying inside. Judgement, checked on simulated campaigns whose best lies at an edge. ---
 
-# Powers of the chance that a run is within the limits, and that it can be run at all.
-LIMIT_CAUTION = 3
+# Powers of the chance that a run is within a limit, that it passes a grade, and that it can be run at all.
+LIMIT_CAUTION, GRADE_CAUTION = 3, 1.5
 FEASIBILITY_CAUTION = 6
 # A draw counts a run as possible from a chance in this range.
 FEASIBLE_FROM = (0.7, 0.9)
@@ -130,6 +130,8 @@ SPACING = (0.005, 0.02, 0.05)
 # these, and beyond them grows at this rate.
 USELESS_BETWEEN, SLOPE_SD = (-1.3, -0.3), 1.0
 LOG_DISCREPANCY = (log(0.35), 1.0)
+# A reading's gain over its cost must pass this. Looking one run ahead overrates it: the rivals would have had their turn.
+LEAST_WORTH = 1
 # The gate opens for a run that the joint model values at under this share of its own choice.
 RULED_OUT = 0.5
 # Judgement: a person's time is not free, so each cheap run in a row adds this share of a primary run to the cost.
@@ -146,6 +148,8 @@ EARLIER_WEIGHT_SD = 0.4
 EARLIER_HALF_LIFE = 6
 # As a share of the range, how far from where it was expected the best may well lie.
 BELIEF_BLUR = 0.12
+# Judgement: what a deviation of a belief's score counts for in the opening, where using a level again costs 1.
+OPENING_LEAN = 1.0
 
 # --- Grades and priorities. Judgement, checked by the audit. ---
 
@@ -153,6 +157,8 @@ BELIEF_BLUR = 0.12
 GRADE_PRIOR_RUNS = 6
 # What is added to the log odds of the noise's share, since an eye repeats less well than an instrument.
 LOG_GRADE_NOISE = 1.5
+# In place of LOG_TREND. What passes mostly ends at a simple edge, and grades say too little to show that.
+LOG_GRADE_TREND = (log(1.5), log(3))
 # A best recipe with a lower chance than this of reaching a grade is to be confirmed, until it has had so many runs.
 RELIABLE, CONFIRMING_RUNS = 0.8, 3
 # As a share of the way from useless to good, how far the corners of a desirability are rounded for the search.

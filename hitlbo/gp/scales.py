@@ -16,7 +16,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hitlbo.arrays import Floats
+from hitlbo.arrays import Floats, Mask
 
 # Bends closer to zero than this would only lose digits.
 _LEAST_BEND = 1e-5
@@ -45,6 +45,9 @@ class Scale:
         """With every field indexed or reshaped alike."""
         parts = np.broadcast_arrays(*(getattr(self, field.name) for field in fields(self)))
         return Scale(*map(change, parts))
+
+    def where(self, is_kept: Mask, other: Scale) -> Scale:
+        return Scale(*(np.where(is_kept, getattr(self, one.name), getattr(other, one.name)) for one in fields(self)))
 
     @classmethod
     def stacked(cls, scales: list[Scale]) -> Scale:

@@ -120,7 +120,8 @@ class Structure:
 
     @cached_property
     def _prior(self) -> KernelPrior:
-        return KernelPrior(self.features, tuning.LOG_EDGE_TREND if self.is_edge else tuning.LOG_TREND)
+        usual = tuning.LOG_GRADE_TREND if self.is_graded[0] else tuning.LOG_TREND
+        return KernelPrior(self.features, tuning.LOG_EDGE_TREND if self.is_edge else usual)
 
     @cached_property
     def _places(self) -> list[slice]:

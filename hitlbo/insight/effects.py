@@ -136,7 +136,7 @@ def _trend(model: Model, output: int, column: int, line: Line) -> Any:
     fall, rise = ((np.maximum.accumulate(own, axis=1) - own).max(axis=1) for own in (values, -values))
     shapes: dict[str, Mask] = {
         "peaks": values.max(axis=1) > values[:, [0, -1]].max(axis=1) + slack / 2,
-        "rises": fall < rise / 4,
-        "falls": rise < fall / 4,
+        "rises": fall < rise / 2,
+        "falls": rise < fall / 2,
     }
     return next((name for name, is_so in shapes.items() if is_so.mean() >= tuning.SURE), "")

@@ -38,6 +38,7 @@ class Lesson(NamedTuple):
     output: int
     readings: int
     expects: Expectations
+    sign: float = 1  # -1 where the belief expects less of the output, in the model's units
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class Lessons:
     def __init__(self, digest: Digest, space: Space, contexts: Conditions) -> None:
         self._digest, self._space, self.each = digest, space, digest.lessons
         self.outputs: Indices = np.array([lesson.output for lesson in digest.lessons], dtype=np.intp)
+        self.signs = np.array([lesson.sign for lesson in digest.lessons])
         self.is_belief = np.array([bool(lesson.expects) for lesson in digest.lessons])
         self.anchors = space.points([anchor | contexts for anchor in digest.anchors])
 
@@ -66,7 +68,7 @@ class Lessons:
         for place in np.flatnonzero(self.is_belief):
             usual = self._digest.values[:_RANDOM_ANCHORS, place]
             values[:, place] = (_believed(self._space, points, self.each[place].expects) - usual.mean()) / usual.std()
-        return values
+        return values * self.signs
 
     @cached_property
     def at_anchors(self) -> Floats:
@@ -108,8 +110,8 @@ def digest(own: Evidence, earlier: Sequence[Earlier], mean_of: MeanOf) -> Digest
     for one, runs in zip(earlier, campaigns, strict=True) if len(sample) else ():
         if one.expects:
             scores = _believed(space, points, one.expects)
-            about = _outputs_of_belief(own, one.objective) if scores[: len(sample)].std() > 1e-9 else []
-            taught += [(Lesson(one.name, output, 0, one.expects), scores) for output in about]
+            about = _outputs_of_belief(own, one.objective) if scores[: len(sample)].std() > 1e-9 else {}
+            taught += [(Lesson(one.name, output, 0, one.expects, sign), scores) for output, sign in about.items()]
             continue
         evidence = Evidence(definition, runs, extra=anchors)
         if len(outputs := np.flatnonzero(evidence.varies & (evidence.modelled.sum(axis=0) >= _FEWEST_READINGS))):
@@ -119,11 +121,18 @@ def digest(own: Evidence, earlier: Sequence[Earlier], mean_of: MeanOf) -> Digest
     return Digest(anchors, [lesson for lesson, _ in taught], np.transpose([values for _, values in taught]))
 
 
-def _outputs_of_belief(evidence: Evidence, objective: str | None) -> list[int]:
-    """The measured results behind the goals that it is about. With a target, more or less of them says nothing."""
-    names = [item.name for item in evidence.outputs]
+def _outputs_of_belief(evidence: Evidence, objective: str | None) -> dict[int, float]:
+    """The measured results behind the goals that it is about, each with its lesson's sign.
+
+    With a target, more or less of them says nothing. Where no goal needs measuring, the best lies where the limits
+    leave most room, so it is about those that have one side.
+    """
+    names, needed_by = [item.name for item in evidence.outputs], evidence.definition.needed_by
     goals = [item for item in evidence.objectives if objective in (None, item.name) and isinstance(item.goal, str)]
-    return sorted({names.index(name) for goal in goals for name in evidence.definition.needed_by(goal.name)[:1]})
+    if not evidence.is_known[: len(evidence.objectives)].all():
+        return dict.fromkeys(sorted({names.index(name) for goal in goals for name in needed_by(goal.name)[:1]}), 1)
+    sides = 1.0 * np.isfinite(evidence.declared("lower")) - np.isfinite(evidence.declared("upper"))
+    return {output: sides[output] for output in np.flatnonzero(sides * ~evidence.is_known * ~evidence.is_formula).tolist()}
 
 
 def _believed(space: Space, points: Floats, expects: Expectations) -> Floats:

@@ -56,9 +56,10 @@ class Goals:
         return np.logical_and.reduce(self.meets_limits(values), axis=-1)
 
     def log_chance_within_limits(self, mean: Floats, sd: Floats) -> Floats:
+        """A column for each limit."""
         if self.count == len(self.tasks):
-            return np.zeros(len(mean))
-        return log_chance_between(mean[:, self.count :], sd[:, self.count :], self._lower, self._upper).sum(axis=1)
+            return np.zeros((len(mean), 0))
+        return log_chance_between(mean[:, self.count :], sd[:, self.count :], self._lower, self._upper)
 
     def reference(self, scores: Floats, least_margin: float = 0, unit: float | Floats = 1) -> Floats:
         """Where Pareto volume is measured from: as declared, or else just below the front of `scores`."""

@@ -3,8 +3,6 @@
 A graded output's value is the chance that a run reaches its level. Arrays end in an axis of outputs.
 """
 
-from dataclasses import fields
-
 import numpy as np
 from scipy.special import ndtr, ndtri
 
@@ -82,4 +80,4 @@ def _with_formulas(units: gp.Scale, evidence: Evidence, least: Floats, spreads: 
     least = np.where(np.isfinite(least), least, 0)
     deviation = np.where(spreads > 0, spreads / 4, np.abs(least) / 2 + (least == 0))
     own = gp.Scale.straight(least + spreads * (evidence.direction < 0), deviation * evidence.direction)
-    return gp.Scale(*(np.where(evidence.is_formula, getattr(own, f.name), getattr(units, f.name)) for f in fields(own)))
+    return own.where(evidence.is_formula, units)

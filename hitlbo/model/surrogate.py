@@ -76,7 +76,7 @@ class Surrogate:
 
     def means(self, points: Floats, tasks: Indices, block: float | Floats = AVERAGE_BLOCK) -> Floats:
         """point x task, in the model's units."""
-        own, common = self._scales_of(tasks)
+        own, common = self._conversion(tasks)
         return _middle(common.to_model(own.to_lab(self.posterior.mean(self.sites(points, block), tasks))))
 
     def forecast(self, points: Floats, tasks: Indices) -> Forecast:
@@ -121,7 +121,7 @@ class Surrogate:
 
     def condition(self, points: Floats, tasks: Indices, values: Floats, variance: float | None = None) -> Surrogate:
         """As if these readings (point x task, in the model's units) were in, with this noise or the usual one."""
-        own, common = self._scales_of(tasks)
+        own, common = self._conversion(tasks)
         values = own.to_model(common.to_lab(values))
         noise = self._noise_at(values, tasks) if variance is None else variance
         readings = gp.Measurements.on_grid(self.sites(points), tasks, values, noise)
@@ -185,9 +185,17 @@ class Surrogate:
             self._scales[key] = self.scales.each(lambda f: f[:, None, tasks]), self.units.each(lambda f: f[tasks])
         return self._scales[key]
 
+    def _conversion(self, tasks: Indices) -> tuple[gp.Scale, gp.Scale]:
+        """As `_scales_of`, for the way into the model's units. A grade's hidden value is alike in all the members.
+
+        By way of its chance, one member with little noise would spread the pool so widely that anything might pass.
+        """
+        own, common = self._scales_of(tasks)
+        return common.where(self._is_graded[tasks], own) if self._is_graded[tasks].any() else own, common
+
     def _stretched(self, mean: Floats, sd: Floats, tasks: Indices) -> tuple[Floats, Floats]:
         """The means in the model's units, and the change of scale across one deviation on either side."""
-        own, common = self._scales_of(tasks)
+        own, common = self._conversion(tasks)
         low, middle, high = common.to_model(own.to_lab(np.array([mean - sd, mean, mean + sd])))
         return middle, np.maximum(high - low, 1e-9) / (2 * sd)
 

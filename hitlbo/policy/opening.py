@@ -31,7 +31,10 @@ def _is_guided(model: Model) -> bool:
         return False
     cheap = evidence.readings[evidence.source > 0][:, model.needed]
     differ = (np.fmax.reduce(cheap, initial=-np.inf) > np.fmin.reduce(cheap, initial=np.inf)).any()
-    return bool(model.sites.lessons or (differ and evidence.definition.method.gate == "probing"))
+    lessons = model.sites.lessons
+    # A limit has no scale before its first reading, so what is believed of it only leans the opening.
+    is_taught = lessons is not None and not evidence.is_limit[lessons.outputs].all()
+    return bool(is_taught or (differ and evidence.definition.method.gate == "probing"))
 
 
 class Opening:
@@ -77,7 +80,9 @@ class Opening:
 
     def _spread(self, pool: Floats, region: Region, source: int) -> "_Spread":
         risk = -self._model.feasibility.log_chance(pool) if self._heed_failures else np.zeros(len(pool))
-        planned = self._taken.points[source]
+        planned, lessons = self._taken.points[source], self._model.sites.lessons
+        if lessons and lessons.is_belief.any():
+            risk -= tuning.OPENING_LEAN * (lessons.at(pool) * lessons.signs)[:, lessons.is_belief].mean(axis=1)
         return _Spread(region, pool, np.vstack([planned, self._taken.infeasible]), len(planned), risk, self._rng)
 
 
@@ -107,7 +112,7 @@ class _Spread:
             # People set ranges around what they expect to work, so the first run is near their middle.
             few = self._rng.permutation(len(self._pool))[:_CENTRAL_OF]
             off_centre = ((self._unit - np.median(self._unit, axis=0))[:, ~self._is_level] ** 2).sum(axis=1)
-            row = few[np.argmin(off_centre[few])]
+            row = few[np.argmin((off_centre + self._penalty)[few])]
         self._note(self._unit[[row]])
         self._penalty[self._keys == self._keys[row]] = np.inf
         self._planned += 1

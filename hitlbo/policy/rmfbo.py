@@ -70,7 +70,7 @@ class Tracks:
             gains = reading_gains(self._joint, rivals, source) * self._proposer.are_open(rivals, source, region)
             readings.append((gains.max() / self._cost(source, streak), source, int(gains.argmax())))
         worth, source, place = max(readings, default=(0, 0, 0))
-        if worth > 1:
+        if worth > tuning.LEAST_WORTH:
             return Choice(rivals[place], source, reasons.PROBE)
         # Until the primary's opening is done, the cautious track has no run of its own to defend.
         if self._evidence.counts[0].max() < tuning.OPENING_RUNS:

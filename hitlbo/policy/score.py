@@ -150,10 +150,13 @@ class Believer:
     def _risk(self, points: Floats, mean: Floats, covariance: Floats) -> Floats:
         """The best is often right at a limit, where half of all runs would fail. The powers keep them inside."""
         within = self.goals.log_chance_within_limits(mean, eipv.deviations(covariance))
+        # A grade says only which side of the edge a run is on, so that a miss teaches as much as a pass.
+        is_graded = self.model.evidence.is_graded[self.goals.tasks[self.goals.count :]]
+        caution = np.where(is_graded, tuning.GRADE_CAUTION, tuning.LIMIT_CAUTION)
         possible = self.model.feasibility.log_chance(points)
         # Once little is left to gain, no power would keep the search from the untried ground beyond an edge.
         doubtful = np.minimum(possible - np.log(tuning.FEASIBLE_FROM[0]), 0)
-        return tuning.LIMIT_CAUTION * within + tuning.FEASIBILITY_CAUTION * possible + _BARRIER * doubtful
+        return within @ caution + tuning.FEASIBILITY_CAUTION * possible + _BARRIER * doubtful
 
     def _eipv(self, mean: Floats, covariance: Floats, cells: Cells, exact: bool) -> Floats:
         count = self.goals.count
