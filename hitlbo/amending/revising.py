@@ -124,7 +124,7 @@ def _check_units(state: State, renaming: Renaming, new: Definition) -> None:
             held = _moved(held, state.events[number - 1].renaming) | _units(definition)
     runs = state.runs.values()
     with_data: set[Column] = {(name, run.source) for run in runs for name in run.readings}
-    everything = [*runs, *(run for lesson in state.lessons.values() for run in lesson.runs)]
+    everything = [*runs, *(run for earlier in state.knowledge.values() for run in earlier.runs)]
     with_data |= {(name, None) for run in everything for name, value in run.conditions.items() if value is not None}
     held = _moved({column: unit for column, unit in held.items() if column in with_data}, renaming)
     for column, unit in _units(new).items():

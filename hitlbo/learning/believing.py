@@ -26,7 +26,7 @@ def believe(record: Record, expected: Any, name: Any, objective: Any, again: boo
         about = None if objective is None else resolve(objective, goals, "an objective that a belief can be about")
         chosen = name or _default_name(set(expects), about, state)
         check_room(chosen, state, is_belief=True)
-        held = state.lessons.get(chosen)
+        held = state.knowledge.get(chosen)
         if held and (held.expects, held.objective) == (expects, about):
             return None
         payload = {"name": chosen, "expects": encode_choices(expects), "objective": about}
@@ -41,9 +41,9 @@ def forget(record: Record, name: Any, again: bool) -> None:
     typed = check.text(name, "The name of a belief or an earlier campaign")
 
     def decide(state: State) -> Draft:
-        if not state.lessons:
+        if not state.knowledge:
             raise HitlboError(f"There is no {typed!r} to forget: this campaign has no belief or earlier campaign.")
-        return Draft("forgot", {"name": resolve(typed, state.lessons, "a belief or an earlier campaign")})
+        return Draft("forgot", {"name": resolve(typed, state.knowledge, "a belief or an earlier campaign")})
 
     record.amend(fingerprint("forget", typed), again, decide)
 

@@ -85,10 +85,10 @@ def _copy(origin: Origin, name: str | None, state: State, options: Options) -> C
     known = given(runs)
     unknown = [name for name in settings if name not in known]
     doubts = [*other_levels(table.rows, state.definition), Message("", "not-known", lacking=unknown)]
-    overlaps = {old: overlap(runs, lesson.runs, settings) for old, lesson in state.lessons.items()}
+    overlaps = {old: overlap(runs, earlier.runs, settings) for old, earlier in state.knowledge.items()}
     identity = _identity(origin, table, options, state)
     chosen = name or _former_name(identity, overlaps, state) or _new_name(origin, table, state)
-    old = state.lessons[chosen].runs if chosen in state.lessons else ()
+    old = state.knowledge[chosen].runs if chosen in state.knowledge else ()
     runs, warnings = _without_those_held(runs, {k: v for k, v in overlaps.items() if k != chosen}, name, state)
     if not runs or _is_same(runs, old):
         return Copy(_NOTHING_NEW, ignored=table.ignored, doubts=doubts)
@@ -228,8 +228,8 @@ def _identity(origin: Origin, table: Table, options: Options, state: State) -> s
 
 def _former_name(identity: str | None, overlaps: Mapping[str, Overlap], state: State) -> str | None:
     """Results that have grown keep their name, and so replace what was copied before."""
-    for name, lesson in state.lessons.items():
-        if identity and state.events[lesson.event - 1].payload.get("origin") == identity:
+    for name, earlier in state.knowledge.items():
+        if identity and state.events[earlier.event - 1].payload.get("origin") == identity:
             return name
     return next((name for name, each in overlaps.items() if each.supersedes), None)
 
@@ -238,7 +238,7 @@ def _new_name(origin: Origin, table: Table, state: State) -> str:
     stem = origin.name or "earlier campaign"
     preferred = [stem, f"{stem} {table.tab}".strip()] if origin.name else []
     names = chain(preferred, (f"{stem} {number}" for number in count(2 if origin.name else 1)))
-    return next(name for name in names if name not in state.lessons and name not in state.definition.source)
+    return next(name for name in names if name not in state.knowledge and name not in state.definition.source)
 
 
 def _summary(name: str, runs: Sequence[Run], table: Table, definition: Definition) -> str:

@@ -13,7 +13,7 @@ from hitlbo.problem.encoding import decode
 from hitlbo.problem.renaming import Renaming
 from hitlbo.problem.runs import Conditions
 from hitlbo.problem.values import is_number, literal, plain
-from hitlbo.record import lessons
+from hitlbo.record import knowledge
 from hitlbo.record.entries import Entry, changed, revised
 from hitlbo.record.events import Change, Event, undone
 from hitlbo.record.former_names import FormerNames
@@ -36,7 +36,7 @@ class State:
         self.has_asked = False
         self.issued = 0
         """The highest id so far. Those of undone runs count, since an id is never used again."""
-        self.lessons: dict[str, Earlier] = {}
+        self.knowledge: dict[str, Earlier] = {}
         """Each belief, and all that has been copied from each earlier campaign, under today's names."""
         self._earlier: tuple[Earlier, ...] | None = None
         self.runs: dict[int, Entry] = {}
@@ -60,7 +60,7 @@ class State:
     def earlier(self) -> tuple[Earlier, ...]:
         """The same objects until something changes them, so that what was fitted to them can be kept."""
         if self._earlier is None:
-            seen = (lessons.as_seen_by(lesson, self.definition) for lesson in self.lessons.values())
+            seen = (knowledge.as_seen_by(earlier, self.definition) for earlier in self.knowledge.values())
             self._earlier = tuple(filter(None, seen))
         return self._earlier
 
@@ -120,9 +120,9 @@ class State:
         elif event.kind in ("suggested", "repeated"):
             self._issue(event, in_force)
         elif event.kind in ("learned", "believed") and in_force:
-            self.lessons[payload["name"]], self._earlier = lessons.learned(event), None
+            self.knowledge[payload["name"]], self._earlier = knowledge.learned(event), None
         elif event.kind == "forgot" and in_force:
-            self.lessons.pop(payload["name"], None)
+            self.knowledge.pop(payload["name"], None)
             self._earlier = None
         elif in_force:
             for change in event.changes:
@@ -153,7 +153,7 @@ class State:
         self.fills = renaming.conditions(self.fills) | fill
         self._earlier = None
         if renaming:
-            self.lessons = {name: lessons.renamed(lesson, renaming) for name, lesson in self.lessons.items()}
+            self.knowledge = {name: knowledge.renamed(earlier, renaming) for name, earlier in self.knowledge.items()}
         if renaming or _layout(old) != _layout(self.definition):
             self._rewrite_runs(renaming, fill, old)
 

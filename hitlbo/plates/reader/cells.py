@@ -62,11 +62,11 @@ def meanings(
     doubt = None if notation.decimal_marks or _is_ungrouped(grid) else doubt_about_points(sample, grid.separator)
     warnings = [*grid.warnings, *filter(None, [doubt])]
     warnings += [Message(text, "read-as-blank") for text in dict.fromkeys(d for each in readouts for d in each.doubts)]
-    parser = _Parser(name, notation)
-    return [parser.wells(entries) for entries in filled], warnings
+    reader = _WellReader(name, notation)
+    return [reader.wells(entries) for entries in filled], warnings
 
 
-class _Parser:
+class _WellReader:
     def __init__(self, name: str, notation: NumberNotation) -> None:
         self._name, self._notation = name, notation
         self._plain = _PLAIN_NUMBER["," if notation.decimal_marks == {","} else "."]
