@@ -57,6 +57,7 @@ ADVICE: Advice = {
     "unknown-level": _level,
     "unknown-grade": _level,
     "no-goal": f"Leave out --aim, or add an objective {_SET_UP}.",
+    "empty-window": 'That is "hitlbo ask" with --aim window.',
     "unknown-source": 'If the column means something else, ignore it with --column "HEADING=".',
     "unknown-status": 'If the column means something else, ignore it with --column "HEADING=".',
     "context-missing": lambda message: f'If it was the same throughout, add --fill "{message.facts["parameter"]}=...".',

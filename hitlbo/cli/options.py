@@ -65,7 +65,9 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def _add_server_options(command: argparse.ArgumentParser) -> None:
-    command.add_argument("--port", type=int, help="the port on this computer (default: a free one)")
+    command.add_argument(
+        "--port", type=int, help="the port on this computer (default: the same each day, if it is free)"
+    )
     command.add_argument("--no-browser", action="store_true", help="only print the address")
 
 

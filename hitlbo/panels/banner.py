@@ -43,7 +43,10 @@ class Banner(w.HTML):
             self._draw([*self.messages, message])
 
     def clear_errors(self) -> None:
-        self._draw([message for message in self.messages if message[0] != "error"])
+        self._drop("error")
+
+    def clear_confirmations(self) -> None:
+        self._drop("done")
 
     @contextmanager
     def catching(self) -> Iterator[None]:
@@ -57,6 +60,9 @@ class Banner(w.HTML):
                 self.say(f"Something went wrong ({type(fault).__name__}: {fault}).", "error")
         for text in warned:
             self.add(text, "warning")
+
+    def _drop(self, tone: Tone) -> None:
+        self._draw([message for message in self.messages if message[0] != tone])
 
     def _draw(self, messages: list[tuple[Tone, str]]) -> None:
         self.messages = messages

@@ -8,8 +8,7 @@ from hitlbo.errors import HitlboError
 from hitlbo.panels import controls
 from hitlbo.panels.session import Session
 from hitlbo.panels.wording import worded
-from hitlbo.report.best import disbelief
-from hitlbo.report.estimates import summary_of, unbelievable
+from hitlbo.report.estimates import summary_of
 
 USUAL_BATCH = 4
 TOO_EARLY = "Go on: there are too few results yet to say what more runs would bring."
@@ -31,15 +30,12 @@ class OutlookLine(w.HBox):
         self._verdict.add_class("hl-outdated")
 
     def _work_out(self) -> str:
-        optimizer = self._session.optimizer
         try:
-            outlook = summary_of(optimizer).outlook(USUAL_BATCH)
-            caution = disbelief(unbelievable(optimizer)) if outlook else ""
+            outlook = summary_of(self._session.optimizer).outlook(USUAL_BATCH)
         except HitlboError as refusal:
             return escape(worded(refusal))
         answer, colon, reason = (outlook[0].verdict if outlook else TOO_EARLY).partition(":")
-        caution = caution and f' <span class="hl-hint">{escape(caution)}</span>'
-        return f"<b>{escape(answer + colon)}</b>{escape(reason)}{caution}"
+        return f"<b>{escape(answer + colon)}</b>{escape(reason)}"
 
     def _show(self, html: str) -> None:
         self._verdict.value = html

@@ -53,6 +53,7 @@ class Session:
         self._working = False
         self._holds = 0
         self._stale = False
+        self._is_acting = False
         self._out_of_reach = False
         if parent is None:
             optimizer.observe(self.refresh)
@@ -67,11 +68,13 @@ class Session:
             with self.lock:
                 self.banner.clear_errors()
                 self._root.hold()
+                was_acting, self._is_acting = self._is_acting, True
                 try:
                     with self.banner.catching():
                         handler(*args, **kwargs)
                 finally:
                     self._root.release()
+                    self._is_acting = was_acting
 
         return guarded
 
@@ -158,7 +161,10 @@ class Session:
             self._schedule(self._jobs)
 
     def _read_state(self) -> None:
-        self.state = Snapshot.of(self.optimizer)
+        """A change made in another part may have undone what this one last confirmed."""
+        before, self.state = self.state, Snapshot.of(self.optimizer)
+        if self.state.version != before.version and not self._is_acting:
+            self.banner.clear_confirmations()
 
     def _schedule(self, jobs: list[Action]) -> None:
         with self.lock:

@@ -35,6 +35,7 @@ ADVICE: Advice = {
     "fixed-outside": "Or widen the range under Set-up.",
     "source-dropped": "Add that source again under Set-up.",
     "no-goal": "Choose another “Aim” under Options, or add an objective under Set-up.",
+    "empty-window": "Choose “Find the operating window” as the “Aim”, under Options on the Bench.",
     "no-results": "Save one on the Bench first.",
     # Recording
     "already-has": "To replace it, press Edit beside its run under Results. To keep both, enter it as a repeat.",
@@ -69,8 +70,8 @@ ADVICE: Advice = {
     "wells-not-assigned": "To have wells assigned, choose a “Plate” under Options before you press Suggest.",
     "which-plate": "Add a column headed batch, or bring the values to “Plate readings”.",
     "plate-read-before": lambda message: (
-        "If this is another plate, choose that one. To replace the readings, first press Undo beside event "
-        f"{listing(message.facts['events'], joint=' and ')} in the History, under Results."
+        "If this is another plate, choose that one. To replace the readings, first go to Results, choose "
+        f"{listing(message.facts['events'], joint=' and then ')} under “Event to undo”, and press Undo."
     ),
     # Pick lists
     "level-without-stock": "That is “Applies only if”, under More in its row.",

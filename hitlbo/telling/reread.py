@@ -36,7 +36,7 @@ def _read_before(faults: list[Fault], state: State) -> Message | None:
             events = _events_that_gave(name, {message.facts["id"] for message in messages}, state)
             statement = (
                 f"{plate_title(first.batch, first.plate)!r} has been read before, so nothing was recorded: "
-                f"{len(messages)} of its wells hold another {name}. {messages[0].statement}"
+                f"{len(messages)} of its wells hold another {name}, such as {first.well} with {first.readings[name]}."
             )
             advice = (
                 "If this is another plate, name it with fill={'batch': ...}. To replace the readings, first call "

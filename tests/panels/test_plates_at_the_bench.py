@@ -219,4 +219,4 @@ def test_a_plate_that_is_read_again_says_so_once(opt):
     click(panel, "Save readings")
     fill(panel, {PASTE: grid(lambda row, column: row + column / 10)})
     (said,) = messages(panel, "error")
-    assert re.search("'plate 1' has been read before.*another plate.*Undo beside event 3", said)
+    assert re.search("'plate 1' has been read before.*another plate.*choose 3 under “Event to undo”", said)

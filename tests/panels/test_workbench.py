@@ -4,7 +4,7 @@ import warnings
 import bqplot
 import ipywidgets as w
 import pytest
-from driving import campaign, click, download, open_tab, visible, words
+from driving import campaign, click, download, field, fill, messages, open_tab, visible, words
 
 import hitlbo as h
 from hitlbo.panels import session as sessions
@@ -119,3 +119,32 @@ def test_the_first_page_says_what_to_do_then_what_is_best_then_whether_to_go_on(
     opt.tell([RUN | {"temperature": heat, "yield": heat / 2} for heat in (30, 50, 70, 90)])
     places = [words(panel).index(text) for text in ("Press Suggest", "so far", opt.outlook()["verdict"][0])]
     assert places == sorted(places)
+
+
+def test_a_confirmation_goes_when_another_part_undoes_what_it_confirmed():
+    opt = campaign()
+    opt.ask(2)
+    panel = opt.panel()
+    fill(panel, {"Run 1: yield": "50", "Run 1: impurity": "2"})
+    click(panel, "Save")
+    open_tab(panel, "Results")
+    open_tab(panel, "Bench")
+    assert messages(panel) == ["Saved run 1."]
+    open_tab(panel, "Results")
+    field(panel, "Event to undo").value = 3
+    click(panel, "Undo")
+    assert "Undid" in messages(panel, "done")[0]
+    open_tab(panel, "Bench")
+    assert messages(panel) == []
+
+
+def test_a_real_run_that_was_filed_as_an_estimate_is_corrected():
+    opt = campaign(sources=[h.Source("flask", primary=True), h.Source("my estimate", cost=0.01)])
+    opt.ask(source="flask")
+    opt.tell({"temperature": 50, "solvent": "DMF", "source": "my estimate", "yield": 61, "impurity": 2})
+    panel = opt.panel("results")
+    click(panel, "Edit 2")
+    fill(panel, {"Measured by": "flask"})
+    click(panel, "Save correction")
+    assert messages(panel) == ["Corrected source of run 2. History keeps the old."]
+    assert (opt.best()["id"].tolist(), opt.spent) == ([2], 1)

@@ -125,3 +125,9 @@ def test_units_are_told_from_remarks():
 def test_every_float_comes_back_exactly(value, mark):
     text = repr(value).replace(".", mark)
     assert parse_cell(text, None, notation_of([f"0{mark}5"]))[0].value == value
+
+
+@pytest.mark.parametrize(("text", "hint"), [("30 runs", "as in 30"), ("~5", "as in 5"), ("8o", "such as 12.5")])
+def test_a_refusal_offers_no_number_that_was_not_meant(text, hint):
+    with pytest.raises(HitlboError, match=hint):
+        parse_number(text)

@@ -151,9 +151,11 @@ class RunEditor(w.VBox):
 
 
 def _labels_and_texts(state: Snapshot, run: Run) -> dict[str, tuple[str, str]]:
-    """The label and recorded text of each field: the measurements, the conditions as run, and the note."""
+    """The label and recorded text of each field: the measurements, the conditions as run, the source and the note."""
     definition = state.definition
     names = [name for name in definition.measured if name in (*definition.measured_by(run.source), *run.readings)]
     measured = {n: (heading(n, definition.unit_of(n, run.source)), typed(run.readings.get(n))) for n in names}
     conditions = {p.name: (titled(p), cell(run.conditions.get(p.name))) for p in definition.parameters}
-    return measured | conditions | {"note": ("Note", run.note)}
+    has_others = definition.source.keys() != {run.source}
+    source = {"source": ("Measured by", run.source)} if has_others else {}
+    return measured | conditions | source | {"note": ("Note", run.note)}

@@ -223,7 +223,8 @@ def _not_a_number(text: str, typed: str, unit: str | None) -> HitlboError:
     match = _NUMBER.fullmatch(text[:_LONGEST_NUMBER].lstrip("~≈ "))
     is_range = bool(match and _SECOND_END.match(match["unit"]))
     hint = "Give one value, not a range." if is_range else "Give one such as 12.5."
-    if match and _readings(match["digits"]) and not re.search(r"[0-9]|^[-+]", match["unit"]):
+    # In 8o and 6l.5 a letter stands for a digit, so what comes before it is not the number.
+    if match and _readings(match["digits"]) and not re.search(r"[0-9]|^[-+]|^[oOlI]+$", match["unit"]):
         hint = f"Give the number alone, as in {match['sign']}{match['digits']}."
     statement = f"{quoted(typed)} is not a number{f' in {unit}' if unit else ''}. {hint}"
     return refusal(statement, "not-a-number", typed=typed, is_range=is_range)
