@@ -16,6 +16,7 @@ from hitlbo.report.best import best_table, disbelief, likely_note, limits_note, 
 from hitlbo.report.estimates import best_recipes, recommendations, summary_of, suspects_of, unbelievable
 from hitlbo.report.recommended import why_recommended
 from hitlbo.report.snapshot import Snapshot, merit
+from hitlbo.report.window import USUAL_CHANCE, window_in_brief
 
 CONFIRM = "Run again to confirm"
 SHOWN_AT_FIRST = 3
@@ -50,6 +51,9 @@ class BestRecipes(w.VBox):
     def _work_out(self) -> Answer:
         optimizer = self._session.optimizer
         state, best = Snapshot.of(optimizer), best_recipes(optimizer)
+        if state.measured and not state.objectives:
+            window = window_in_brief(state, summary_of(optimizer).window(USUAL_CHANCE))
+            return Answer([], pd.DataFrame(), [], f"{why_no_best(state)} {window}", "")
         if not best:
             return Answer([], pd.DataFrame(), [], why_no_best(state), "")
         trade = f"There are {len(best)}, and none beats another in everything." if len(best) > 1 else ""

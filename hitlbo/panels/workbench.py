@@ -93,7 +93,8 @@ def _workbench(session: Session) -> w.Widget:
 
 
 def _charts(session: Session) -> w.Widget:
-    return controls.row([charts.pareto_part(session), charts.regret_part(session)], "hl-charts")
+    parts = (charts.pareto_part, charts.regret_part, charts.window_part)
+    return controls.row([part(session) for part in parts], "hl-charts")
 
 
 def _loop(session: Session) -> w.Widget:

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
 
-from hitlbo.insight import Effect, Outlook, Reliability, Shift, Trust
-from hitlbo.problem import Numeric
+from hitlbo.insight import Outlook, Reliability, Shift, Trust
+from hitlbo.problem.beliefs import belief_in_words
 from hitlbo.report.best import disbelief, negligible_gain, size_near
-from hitlbo.report.estimated import Estimated
 from hitlbo.report.estimates import Suspects
 from hitlbo.report.markup import caption, caution, fragment, joined, paragraph, table_html, verdict
 from hitlbo.report.snapshot import Snapshot
@@ -22,6 +21,7 @@ from hitlbo.report.text import (
     chance,
     counted,
     likely,
+    listed,
     number_to_scale,
     percent,
     typed,
@@ -32,11 +32,12 @@ GO_ON = "Go on or stop?"
 MATTERS = "What matters?"
 BELIEVE = "Can I believe the model?"
 WORTH_IT = "Is the cheap source worth it?"
+WINDOW = "Where is the specification met?"
+GENERAL = "How general are the best recipes?"
+BORNE_OUT = "Do the results bear out what was believed?"
 CARRIED_OVER = "Do earlier campaigns carry over?"
 
 USUAL_BATCH = 4
-MOST_BARS = 12
-TRENDS = {"rises": "it rises with more", "falls": "it falls with more", "peaks": "it peaks within the range"}
 
 
 def outlook_html(snapshot: Snapshot, outlook: Sequence[Outlook], runs: int, unbelievable: Sequence[str]) -> Markup:
@@ -45,6 +46,8 @@ def outlook_html(snapshot: Snapshot, outlook: Sequence[Outlook], runs: int, unbe
         return verdict("This campaign has only limits. Go on until its operating window is as wide as you need.")
     if not outlook:
         return verdict("Go on. There are too few results yet to say what more runs would bring.")
+    # With one objective, the verdict has said it all.
+    has_edges = len(outlook) > 1 and any(row.at_edge for row in outlook)
     rows = [
         {
             "objective": snapshot.estimated(snapshot.definition.objective[row.objective]).name,
@@ -53,6 +56,7 @@ def outlook_html(snapshot: Snapshot, outlook: Sequence[Outlook], runs: int, unbe
             "with luck": _gain(snapshot, row, row.gain_high),
             "chance of any gain": percent(row.chance),
         }
+        | ({"still improving at the end of the range": listed(row.at_edge)} if has_edges else {})
         for row in outlook
     ]
     note = (
@@ -79,63 +83,6 @@ def _gain(snapshot: Snapshot, row: Outlook, gain: float) -> str:
     measure = snapshot.definition.objective[row.objective]
     is_negligible = gain <= negligible_gain(snapshot, measure, row.best)
     return "next to none" if is_negligible else snapshot.estimated(measure).difference(gain)
-
-
-class Bar(NamedTuple):
-    """One parameter's effect and its likely range, as shares of the longest."""
-
-    name: str
-    share: float
-    low: float
-    high: float
-    text: str
-    verdict: str
-
-
-def ranked(effects: Sequence[Effect], objective: str) -> list[Effect]:
-    """Those on one result, the largest first."""
-    own = [effect for effect in effects if effect.objective == objective]
-    return sorted(own, key=lambda effect: -max(effect.effect, effect.average_effect))
-
-
-def effects_html(snapshot: Snapshot, effects: Sequence[Effect], objective: str, unbelievable: Sequence[str]) -> Markup:
-    """A bar and a verdict for each parameter's effect on one result. `unbelievable` is of that result."""
-    if not (own := ranked(effects, objective)):
-        return verdict("There are too few results yet to say what matters.")
-    doubt = f"The model cannot predict {objective} yet, so a pattern in its curves and map may be only chance."
-    warning = caution(doubt if unbelievable else "")
-    if not any(effect.importance for effect in own):
-        return verdict("Nothing seems to matter so far.") + warning
-    shown, rest = own[:MOST_BARS], [effect.parameter for effect in own[MOST_BARS:]]
-    longest = max(effect.effect_high for effect in shown) or 1
-    estimated = snapshot.estimated(snapshot.definition.objective[objective])
-    bars = [_bar(snapshot, effect, estimated, longest) for effect in shown]
-    lead = f"What moves {estimated.subject} at the best recipe, as each parameter alone crosses its range:"
-    smaller = f"The other {len(rest)} have smaller effects." if rest else ""
-    return paragraph(lead) + fragment("bars", bars) + caption(smaller) + warning
-
-
-def _bar(snapshot: Snapshot, effect: Effect, estimated: Estimated, longest: float) -> Bar:
-    share, low, high = (end / longest for end in (effect.effect, effect.effect_low, effect.effect_high))
-    return Bar(effect.parameter, share, low, high, _size(snapshot, effect, estimated, longest), _judgement(effect))
-
-
-def _size(snapshot: Snapshot, effect: Effect, estimated: Estimated, longest: float) -> str:
-    """Such as "About 24 points (19 to 29); DMF is best."."""
-    ends = (effect.effect_low, effect.effect, effect.effect_high)
-    scale = estimated.factor * max(effect.effect_high, longest / 10)
-    low, middle, high = (number_to_scale(estimated.factor * end, scale) for end in ends)
-    size = "About " + with_unit(middle, "points" if estimated.unit == "%" else estimated.unit)
-    size += f" ({low} to {high})" if low != high else ""
-    if effect.trend == "":
-        return f"{size}."
-    is_number = isinstance(snapshot.definition.parameter[effect.parameter], Numeric)
-    return f"{size}; {TRENDS[effect.trend] if is_number else f'{cell(effect.trend)} is best'}."
-
-
-def _judgement(effect: Effect) -> str:
-    elsewhere = effect.verdict == "Matters." and effect.average_effect > 2 * effect.effect
-    return "Matters, and more at other recipes." if elsewhere else effect.verdict
 
 
 def shifts_html(snapshot: Snapshot, shifts: Sequence[Shift]) -> Markup:
@@ -209,20 +156,35 @@ def trust_html(snapshot: Snapshot, trust: Sequence[Trust]) -> Markup:
     return _agreement_html(rows, table, "which is just as useful")
 
 
+def beliefs_html(snapshot: Snapshot, trust: Sequence[Trust]) -> Markup:
+    """Each belief in words, and how far the results bear it out. Nothing if there is none."""
+    html, beliefs = Markup(), [one for one in snapshot.record.earlier if one.expects]
+    for belief in beliefs:
+        rows = [row for row in trust if row.source == belief.name]
+        html += paragraph(f"{belief.name}: {belief_in_words(belief.expects, belief.objective, snapshot.definition)}.")
+        html += joined(verdict(row.verdict, row.objective) for row in rows)
+    table = [_figures(row, "belief") for row in trust if row.source in {belief.name for belief in beliefs}]
+    return html + _figures_html(table, "which the model allows for") if table else html
+
+
 def earlier_html(snapshot: Snapshot, trust: Sequence[Trust]) -> Markup:
     """How far each earlier campaign has carried over. Nothing if there is none."""
-    rows = [row for row in trust if row.source not in snapshot.definition.source]
+    rows = [row for row in trust if row.source in {one.name for one in snapshot.record.earlier if not one.expects}]
     table = [_figures(row, "earlier campaign") | {"results": row.readings} for row in rows]
     return _agreement_html(rows, table, "which the model allows for") if rows else Markup()
 
 
 def _agreement_html(rows: Sequence[Trust], table: list[dict[str, Any]], if_backwards: str) -> Markup:
+    verdicts = joined(verdict(row.verdict, f"{row.source}, {row.objective}") for row in rows)
+    return verdicts + _figures_html(table, if_backwards)
+
+
+def _figures_html(table: list[dict[str, Any]], if_backwards: str) -> Markup:
     scale = (
         "Agreement is a correlation, with its likely range: 1 is perfect, 0 is no relation, and -1 is perfect but "
         f"backwards, {if_backwards}."
     )
-    verdicts = joined(verdict(row.verdict, f"{row.source}, {row.objective}") for row in rows)
-    return verdicts + table_html(pd.DataFrame(table)) + caption(scale)
+    return table_html(pd.DataFrame(table)) + caption(scale)
 
 
 def _figures(row: Trust, kind: str) -> dict[str, Any]:

@@ -11,7 +11,9 @@ import pandas as pd
 
 from hitlbo.arrays import Floats, Mask
 from hitlbo.insight import Best, Recommendation, Summary
+from hitlbo.insight.curves import anchor_for
 from hitlbo.insight.leaders import Likely
+from hitlbo.model import one_thread
 from hitlbo.problem import Categorical, Grade, Limit
 from hitlbo.problem.runs import Run
 from hitlbo.report.snapshot import Measure, Snapshot
@@ -83,6 +85,15 @@ def best_recipes(optimizer: Optimizer) -> list[Best]:
         return [replace(one, likely=dict.fromkeys(one.likely, Likely(np.nan, np.nan, np.nan))) for one in best]
     means = np.array([[one.likely[item.name].mean for item in evidence.outputs] for one in best])
     return [best[row] for row in np.argsort(-evidence.merits(means)[:, 0], kind="stable")] if best else []
+
+
+def held_run(optimizer: Optimizer, varied: Sequence[str]) -> int:
+    """The run whose other settings a curve or a map over these parameters keeps."""
+    model = summary_of(optimizer).model
+    with model.lock, one_thread():
+        anchor = anchor_for(model, [model.space.column[name] for name in varied])
+        row = np.argmax(model.space.keys(model.recipes.points) == model.space.keys(anchor[None]))
+        return model.evidence.results[model.recipes.first[row]].id
 
 
 def recommendations(optimizer: Optimizer, n: int, tried: Sequence[Measure] | None = None) -> list[Recommendation]:

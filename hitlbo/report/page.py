@@ -14,22 +14,26 @@ from markupsafe import Markup
 from hitlbo.report import answers, best
 from hitlbo.report.charts.chart import Chart
 from hitlbo.report.charts.checks import source_chart, validation_chart
-from hitlbo.report.charts.effects import effect_charts, held_note, map_chart, results_chart
+from hitlbo.report.charts.effects import can_be_mapped, effect_charts, held_as_in, map_chart, results_chart
 from hitlbo.report.charts.parallel import parallel_chart
 from hitlbo.report.charts.regret import regret_chart
 from hitlbo.report.charts.svg import figures_html
 from hitlbo.report.charts.tradeoffs import best_so_far_chart, limit_chart, pareto_chart
+from hitlbo.report.charts.window import window_chart
 from hitlbo.report.controls import controls_html
 from hitlbo.report.definition import definition_html
-from hitlbo.report.estimates import Estimates, recommendations, summary_of, unbelievable
-from hitlbo.report.markup import TEMPLATES, caption, caution, fragment, joined, paragraph, style_sheet, verdict
+from hitlbo.report.effects import effects_html, ranked, ranked_settings
+from hitlbo.report.estimates import Estimates, held_run, recommendations, summary_of, unbelievable
+from hitlbo.report.generality import generality_html, judging_html, recipes_html
+from hitlbo.report.markup import TEMPLATES, caution, fragment, joined, paragraph, style_sheet, verdict
 from hitlbo.report.methods import methods_text
 from hitlbo.report.paper import printable, printable_parts
 from hitlbo.report.plates import heat_map_html, plates_of
 from hitlbo.report.recommended import ranking_html
-from hitlbo.report.snapshot import Snapshot
+from hitlbo.report.snapshot import Measure, Snapshot
 from hitlbo.report.tables import history_html, runs_table
 from hitlbo.report.text import listed, number
+from hitlbo.report.window import USUAL_CHANCE, confirming_html, is_window_sought, specification, window_html
 
 if TYPE_CHECKING:
     from hitlbo.optimizer import Optimizer
@@ -55,19 +59,22 @@ class _Report:
         self.optimizer, self.snapshot, self.estimates = optimizer, Snapshot.of(optimizer), Estimates.of(optimizer)
         self.summary = summary_of(optimizer)
         self.suspects, self.unbelievable = self.estimates.suspects, unbelievable(optimizer)
+        self._effects = cache(lambda *names: optimizer.effects(names))
 
     def page(self) -> str:
-        snapshot, path = self.snapshot, self.optimizer.path
+        snapshot, path, window = self.snapshot, self.optimizer.path, self._window()
         sections = {
             "Recommended recipe": self._recommended(),
             "Best runs": self._best(),
+            answers.GENERAL: self._generality(),
+            answers.WINDOW: window,
             answers.GO_ON: self._outlook() if snapshot.measured else "",
             "Progress": figures_html(self._progress()),
             **(self._questions() if snapshot.measured else {}),
             **self._other_knowledge(),
             "Plates": self._plates(),
             "Definition": definition_html(snapshot),
-            "Methods": paragraph(methods_text(snapshot, len(self.suspects), version("hitlbo"))),
+            "Methods": paragraph(methods_text(snapshot, len(self.suspects), version("hitlbo"), bool(window))),
             "Results": self._results(),
             "Pending runs": printable(runs_table(snapshot, snapshot.waiting)) if snapshot.waiting else "",
             "History": history_html(snapshot.history),
@@ -134,39 +141,58 @@ class _Report:
 
     def _what_matters(self) -> Markup:
         snapshot, importance = self.snapshot, self.summary.effects()
-        if not importance:
-            return answers.effects_html(snapshot, importance, snapshot.measures[0].name, ())
-        effects = cache(lambda *settings: self.optimizer.effects(settings))
-        by_name = {setting.name: setting for setting in snapshot.settings}
-        html = caption(held_note(snapshot))
-        for objective in (measure for measure in snapshot.by_rank if not measure.known):
-            settings = [
-                by_name[one.parameter] for one in answers.ranked(importance, objective.name) if one.parameter in by_name
-            ]
-            if not settings:
-                continue
-            curves = {setting.name: effects(setting.name) for setting in settings[:EFFECTS_PER_OBJECTIVE]}
-            charts = effect_charts(snapshot, curves, objective)
-            if len(settings) > 1:
-                x, y = settings[:2]
-                charts += filter(None, [map_chart(snapshot, effects(x.name, y.name), x, y, objective)])
-            unsettable = snapshot.unsettable[:EFFECTS_PER_OBJECTIVE]
-            charts += [results_chart(snapshot, against, objective, self.suspects) for against in unsettable]
-            html += fragment("subtitle", objective.name)
-            html += answers.effects_html(
-                snapshot, importance, objective.name, unbelievable(self.optimizer, [objective])
-            )
-            html += figures_html(charts)
-        return html
+        known = [m for m in snapshot.by_rank if not m.known and ranked(snapshot, importance, m)]
+        parts = (
+            fragment("subtitle", m.name) + effects_html(self.optimizer, m) + figures_html(self._effect_charts(m))
+            for m in known
+        )
+        return joined(parts) or effects_html(self.optimizer, snapshot.measures[0])
+
+    def _effect_charts(self, measure: Measure) -> list[Chart]:
+        snapshot = self.snapshot
+        settings = ranked_settings(snapshot, self.summary.effects(), measure)
+        curves = {setting.name: self._effects(setting.name) for setting in settings[:EFFECTS_PER_OBJECTIVE]}
+        drawn = zip(effect_charts(snapshot, curves, measure), curves, strict=True)
+        charts = [self._held(chart, name) for chart, name in drawn]
+        if len(mapped := list(filter(can_be_mapped, settings))) > 1:
+            x, y = mapped[:2]
+            if chart := map_chart(snapshot, self._effects(x.name, y.name), x, y, measure):
+                charts.append(self._held(chart, x.name, y.name))
+        unsettable = snapshot.unsettable[:EFFECTS_PER_OBJECTIVE]
+        return charts + [results_chart(snapshot, against, measure, self.suspects) for against in unsettable]
+
+    def _held(self, chart: Chart, *shown: str) -> Chart:
+        return held_as_in(chart, self.snapshot, held_run(self.optimizer, shown), shown)
+
+    def _window(self) -> Markup:
+        """That there is none is said only to someone who has sought one."""
+        snapshot = self.snapshot
+        if not (snapshot.measured and specification(snapshot)):
+            return Markup()
+        window = self.summary.window(USUAL_CHANCE)
+        if not (window.ranges or is_window_sought(snapshot)):
+            return Markup()
+        words = fragment("box", "", window_html(snapshot, window, USUAL_CHANCE))
+        chart = figures_html(filter(None, [window_chart(self.optimizer, window)]))
+        return fragment("box", "figures", words + chart) + confirming_html(snapshot, window)
+
+    def _generality(self) -> Markup:
+        snapshot, table = self.snapshot, self.summary.generality()
+        if table is None:
+            return Markup()
+        measures = [m for m in (*snapshot.objectives, *snapshot.limits) if not m.known]
+        maps = joined(generality_html(snapshot, table, self.estimates.recipes, measure) for measure in measures)
+        return judging_html(snapshot) + maps + recipes_html(snapshot, table, self.summary.standings())
 
     def _other_knowledge(self) -> dict[str, Markup]:
-        """Cheap sources and earlier campaigns."""
+        """Cheap sources, beliefs and earlier campaigns."""
         snapshot, sections = self.snapshot, {}
         if len(snapshot.sources) > 1 and snapshot.measured:
             pairs = self.optimizer.compare_sources()
             charts = [source_chart(snapshot, pairs, *reading, self.suspects) for reading in snapshot.cheap_readings]
             sections[answers.WORTH_IT] = answers.trust_html(snapshot, self.summary.trust()) + figures_html(charts)
         if snapshot.record.earlier:
+            sections[answers.BORNE_OUT] = answers.beliefs_html(snapshot, self.summary.trust())
             sections[answers.CARRIED_OVER] = answers.earlier_html(snapshot, self.summary.trust())
         return sections
 

@@ -5,28 +5,24 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
 
 import numpy as np
 from markupsafe import Markup
 
 from hitlbo.plates import SIZES, plate_title, row_name, well_name
 from hitlbo.problem import Grade
-from hitlbo.problem.runs import Reading, Run
+from hitlbo.problem.runs import Run
 from hitlbo.report.charts.chart import ColourBar
 from hitlbo.report.charts.measures import is_logarithmic
-from hitlbo.report.charts.shading import colour, shaded
+from hitlbo.report.charts.shading import LIGHT_SHADE, colour, shaded
 from hitlbo.report.charts.svg import legend_html
 from hitlbo.report.markup import fragment
 from hitlbo.report.snapshot import Measure, Snapshot
 from hitlbo.report.tables import reading_text
-from hitlbo.report.text import cell, heading, number
+from hitlbo.report.text import brief_reading, cell, heading
 
 # On a larger plate, a well has no room for its number.
 MOST_WELLS_WITH_TEXT = 96
-# Black text reads better than white on any shade above this.
-LIGHT_SHADE = 0.55
-_LETTERS = 6
 _MARKS = {
     "suspect": "? suspect value",
     "outside": "struck out: outside a limit",
@@ -92,7 +88,7 @@ def _well(
         "light": shade > LIGHT_SHADE,
     }
     written = reading and math.isfinite(shade) and (run.plate_size or 0) <= MOST_WELLS_WITH_TEXT
-    text = _brief(reading, measure) if reading and written else ""
+    text = brief_reading(reading, measure) if reading and written else ""
     outcome = run.status if lost else reading_text(snapshot, run, measure, 6, suspects) or "no reading yet"
     return WellView(
         run.id,
@@ -101,18 +97,3 @@ def _well(
         " ".join(look for look, holds in looks.items() if holds),
         colour(shade) if math.isfinite(shade) else "",
     )
-
-
-def _brief(reading: Reading, measure: Measure) -> str:
-    """In at most five characters or so."""
-    if not measure.levels:
-        return (reading.bound or "") + _brief_number(reading.value)
-    text, others = cell(reading.level), [cell(level) for level in measure.levels if level != reading.level]
-    shared = max(len(commonprefix([text, other])) for other in others)  # noqa: RUF071 (these are names, not paths)
-    return text[: max(_LETTERS, shared + 1)]
-
-
-def _brief_number(value: float) -> str:
-    if value == 0 or 0.01 <= abs(value) < 1e5:
-        return number(value, 2 if abs(value) < 1 else 3)
-    return np.format_float_scientific(value, precision=1, trim="-", exp_digits=1).replace("+", "").replace(".e", "e")

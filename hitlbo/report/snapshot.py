@@ -53,6 +53,7 @@ class Snapshot:
         self.modelled = [measure for measure in self.measures if not measure.known]
         self.told = [measure for measure in self.modelled if not measure.formula]
         self.settings: list[Setting] = [p for p in self.parameters if not isinstance(p, Context)]
+        self.varied = [setting for setting in self.settings if _has_a_choice(setting)]
         self.banded = [p for p in self.parameters if isinstance(p, Numeric) and p.tolerance]
         self.contexts = [p for p in self.parameters if isinstance(p, Context)]
         self.unsettable: list[Derived | Context] = [*self.derived, *self.contexts]
@@ -166,6 +167,10 @@ class Snapshot:
     def _short(self) -> dict[str, str]:
         declared = (*self.parameters, *self.derived, *self.measures, *self.sources)
         return short_names([declaration.name for declaration in declared], NAME_LENGTH)
+
+
+def _has_a_choice(setting: Setting) -> bool:
+    return len(setting.levels) > 1 if isinstance(setting, Categorical) else setting.low < setting.high
 
 
 def _breaks(reading: Reading | None, limit: Limit | Grade) -> bool:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hitlbo.problem import Response
 from hitlbo.problem.runs import Reading
 
 # Enough for any instrument, and few enough to hide the rounding errors of binary fractions.
@@ -19,6 +20,7 @@ ALL_DIGITS = 12
 # For values that nobody typed, such as averages and formulas.
 CALCULATED_DIGITS = 4
 MOST_RUNS_NAMED = 5
+_LETTERS = 6
 
 
 def number(value: float, digits: int = ALL_DIGITS) -> str:
@@ -94,6 +96,21 @@ def tally(readings: Sequence[Reading]) -> str:
     """Grades have no average: '2 × clear; 1 × hazy', the best first."""
     counts = Counter(typed(reading) for reading in sorted(readings, key=lambda reading: -reading.value))
     return "; ".join(level if len(readings) == 1 else f"{count} × {level}" for level, count in counts.items())
+
+
+def brief_reading(reading: Reading, measure: Response) -> str:
+    """In at most five characters or so."""
+    if not measure.levels:
+        return (reading.bound or "") + brief_number(reading.value)
+    text, others = cell(reading.level), [cell(level) for level in measure.levels if level != reading.level]
+    shared = max(len(commonprefix([text, other])) for other in others)  # noqa: RUF071 (these are names, not paths)
+    return text[: max(_LETTERS, shared + 1)]
+
+
+def brief_number(value: float) -> str:
+    if value == 0 or not math.isfinite(value) or 0.01 <= abs(value) < 1e5:
+        return number(value, 2 if abs(value) < 1 else 3)
+    return np.format_float_scientific(value, precision=1, trim="-", exp_digits=1).replace("+", "").replace(".e", "e")
 
 
 def heading(name: str, unit: str | None) -> str:

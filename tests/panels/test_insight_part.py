@@ -126,7 +126,7 @@ def test_the_first_card_says_when_the_model_cannot_be_believed(session):
     noise.tell(
         simulated(16).drop(columns=["impurity", "pH"]).assign(**{"yield": np.random.default_rng(0).normal(50, 5, 16)})
     )
-    first, second, *_ = insight_part(Session(noise)).children
+    first, second, *_ = (card for card in insight_part(Session(noise)).children if card.layout.display is None)
     assert "cannot predict yield" in words(first)
     assert "may be only chance" in words(second)
     assert "cannot predict" not in words(go_on_or_stop(session))

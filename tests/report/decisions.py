@@ -41,3 +41,13 @@ def judged(kind, results=18, **more):
     if results and kind == "cheap grade":
         optimizer.tell(runs[told].head(8).assign(source="plate"))
     return optimizer
+
+
+def screened(**more):
+    """Fourteen factors, of which three matter, after a screen of 24 runs."""
+    numbers = [h.Continuous(f"x{n}", 0, 10, unit="mM") for n in range(1, 14)]
+    optimizer = h.Optimizer([*numbers, h.Categorical("$ salt $", ["<b>NaCl", "KCl"])], [YIELD], seed=0, **more)
+    runs = optimizer.ask(24, aim="screen")
+    noise = np.random.default_rng(0).normal(0, 0.7, len(runs))
+    optimizer.tell(runs.assign(**{"yield": (45 + 3 * runs.x1 - 2 * runs.x2 + 1.5 * runs.x3 + noise).round(1)}))
+    return optimizer

@@ -63,3 +63,20 @@ def test_each_earlier_campaign_has_its_verdict_in_the_report_and_in_insight():
     part = section(parsed(optimizer), "Do earlier campaigns carry over?")
     assert rows(part)[0]["agreement"].startswith(f"{trusted['correlation']:.2f}")
     assert all(f"<b>bromide, yield: {trusted['verdict']}" in text for text in (part.text, words(insight)))
+
+
+def test_each_belief_is_shown_with_what_the_results_make_of_it():
+    optimizer = campaign([YIELD])
+    optimizer.believe({"temperature": (80, 100)}, name="<b>hot")
+    optimizer.believe({"temperature": "less"}, name="cold")
+    insight = insight_part(Session(optimizer))
+    assert "<b>hot: the best recipe is expected with temperature 80 to 100 °C" in words(insight)
+    optimizer.tell(simulated(20).drop(columns=["impurity", "pH"]))
+    page = parsed(optimizer)
+    for text in (section(page, "Do the results bear out what was believed?").text, words(insight)):
+        assert (
+            text.index("<b>hot") < text.index("Borne out") < text.index("less temperature") < text.index("Misleading")
+        )
+    assert "earlier campaign" not in page.text + words(insight)
+    optimizer.forget("<b>hot")
+    assert "<b>hot" not in words(insight)

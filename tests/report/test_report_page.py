@@ -6,6 +6,7 @@ from bs4 import BeautifulSoup
 
 import hitlbo as h
 from hitlbo.report import render
+from tests.panels.driving import words
 from tests.report.campaigns import (
     AWKWARD,
     IMPURITY,
@@ -77,14 +78,14 @@ def test_a_wide_table_is_cut_to_fit_the_paper():
 def test_the_definition_is_in_words():
     rules = [h.Forbidden({"solvent": "water", "temperature": (100, None)}), h.Linear({"loading": 2}, upper=15)]
     text = section(parsed(campaign([PH, h.Limit("impurity", upper=40)], constraints=rules)), "Definition").text
-    for words in (
+    for phrase in (
         "0.1 to 10, on a log scale",
         "as close as possible to 7",
         "must be at most 40",
         "never solvent water with temperature at least 100",
         "2 × loading is at most 15",
     ):
-        assert words in text
+        assert phrase in text
 
 
 @pytest.mark.parametrize(
@@ -97,8 +98,45 @@ def test_the_definition_is_in_words():
     ],
 )
 def test_the_methods_cite_only_what_was_used(objectives, more, cited):
-    text = section(parsed(campaign(objectives, **more)), "Methods").text
+    optimizer = campaign(objectives, 8, **more)
+    assert not re.search("Shah|Mikkola|improvement", section(parsed(optimizer), "Methods").text)
+    optimizer.ask(source=optimizer.sources[0].name)
+    text = section(parsed(optimizer), "Methods").text
     assert [author for author in ("Shah", "Mikkola") if author in text] == cited
+
+
+@pytest.mark.filterwarnings("ignore::hitlbo.HitlboWarning")
+def test_the_methods_say_how_each_run_came_to_be():
+    optimizer = campaign([YIELD])
+    optimizer.tell(optimizer.ask(4).assign(**{"yield": [10, 30, 50, 20]}))
+    optimizer.tell(simulated(5).drop(columns=["impurity", "pH"]))
+    for runs in (optimizer.ask(2), optimizer.repeat(1), optimizer.ask(3, aim="map")):
+        optimizer.tell(runs.assign(**{"yield": 40}))
+    moved = optimizer.ask(fixed={"temperature": 30})
+    optimizer.tell(moved.assign(**{"yield": 40, "temperature": 90}), as_run=True)
+    text = section(parsed(optimizer), "Methods").text
+    assert "Of 16 runs done, 5 were chosen by other means, 1 was suggested, but run at other conditions" in text
+    for phrase in (
+        "4 came from a space-filling",
+        "3 were chosen to reduce",
+        "1 was a repeat",
+        "2 were chosen in search",
+    ):
+        assert phrase in text
+
+
+def test_a_curve_names_the_run_that_it_is_held_at():
+    optimizer = campaign([YIELD], 12)
+    held = f"held as in run {optimizer.best()['id'][0]}."
+    assert held in figure(parsed(optimizer), "Effect of temperature").text
+    assert held in words(optimizer.panel("insight"))
+
+
+def test_very_many_levels_get_a_curve_and_no_map():
+    optimizer = h.Optimizer([h.Categorical("ligand", range(150)), h.Continuous("x", 0, 1)], [YIELD], seed=0)
+    optimizer.tell([{"ligand": n, "x": n / 8, "yield": 10 * n} for n in range(8)])
+    titles = [drawn["aria-label"] for drawn in parsed(optimizer).select("svg[role=img]")]
+    assert ("Effect of ligand" in titles, "Predicted yield" in titles) == (True, False)
 
 
 def test_names_and_notes_stay_text():

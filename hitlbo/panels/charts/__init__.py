@@ -1,5 +1,5 @@
 """The live charts: what has been achieved, and how much is left to gain."""
 
-from hitlbo.panels.charts.parts import pareto_part, regret_part
+from hitlbo.panels.charts.parts import pareto_part, regret_part, window_part
 
-__all__ = ["pareto_part", "regret_part"]
+__all__ = ["pareto_part", "regret_part", "window_part"]

@@ -81,8 +81,8 @@ def _mark(style: Style, **common: Any) -> bq.Mark:
         look = {"marker": style.shape, "fill": not style.outlined}
         return bq.Scatter(colors=[style.colour], opacities=[style.opacity], apply_clip=False, **look, **common)
     if style.kind == "labels":
-        look = {"align": "middle", "default_size": 11, "font_weight": "normal"}
-        return bq.Label(colors=[style.colour], apply_clip=False, **look, **common)
+        font = {"align": "middle", "default_size": 11, "font_weight": "normal"}
+        return bq.Label(colors=[style.colour], apply_clip=False, **font, **common)
     if style.kind == "band":
         return bq.Lines(colors=[style.colour], fill="inside", fill_opacities=[style.opacity], stroke_width=0, **common)
     # bqplot repeats one colour over all the lines of a mark, but not one opacity.

@@ -27,6 +27,7 @@ class LiveMap(LiveChart):
 
     def draw(self, chart: Chart) -> None:
         super().draw(chart)
+        self.cells.visible = chart.tiles is not None
         if tiles := chart.tiles:
             with self.cells.hold_sync():
                 # The edges are checked against the colours, so those go first.

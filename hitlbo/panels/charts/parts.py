@@ -10,6 +10,7 @@ import pandas as pd
 
 from hitlbo.insight import Best
 from hitlbo.panels.charts.figure import LiveChart
+from hitlbo.panels.charts.heatmap import LiveMap
 from hitlbo.panels.charts.priorities import Priorities
 from hitlbo.panels.charts.recipe import RecipeCard
 from hitlbo.panels.controls import choice, row, set_options, show, styled
@@ -18,8 +19,10 @@ from hitlbo.report.charts.chart import Chart
 from hitlbo.report.charts.parallel import parallel_chart
 from hitlbo.report.charts.regret import regret_chart
 from hitlbo.report.charts.tradeoffs import best_so_far_chart, limit_chart, pareto_chart
-from hitlbo.report.estimates import Estimates, unbelievable
+from hitlbo.report.charts.window import window_chart
+from hitlbo.report.estimates import Estimates, summary_of, unbelievable
 from hitlbo.report.snapshot import Snapshot
+from hitlbo.report.window import USUAL_CHANCE
 
 SET_PRIORITIES = "Set priorities"
 
@@ -45,6 +48,24 @@ def regret_part(session: Session) -> w.Widget:
     session.on_change(lambda: show(view, bool(session.state.objectives)))
     session.on_model(compute, lambda chart: view.draw(chart) if chart else None)
     return styled(view, "regret")
+
+
+def window_part(session: Session) -> w.Widget:
+    """For a campaign with only limits, in place of the regret: where they are met."""
+    optimizer, view = session.optimizer, LiveMap()
+
+    def compute() -> Chart | None:
+        is_wanted = not Snapshot.of(optimizer).objectives
+        return window_chart(optimizer, summary_of(optimizer).window(USUAL_CHANCE)) if is_wanted else None
+
+    def present(chart: Chart | None) -> None:
+        show(view, chart is not None)
+        if chart:
+            view.draw(chart)
+
+    show(view, False)
+    session.on_model(compute, present)
+    return view
 
 
 class ParetoPart(w.HBox):

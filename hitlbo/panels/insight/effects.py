@@ -6,19 +6,18 @@ from dataclasses import dataclass
 
 import ipywidgets as w
 
-from hitlbo.insight import Effect
 from hitlbo.panels.charts.figure import LiveChart
 from hitlbo.panels.charts.heatmap import LiveMap
 from hitlbo.panels.charts.recipe import RecipeCard
 from hitlbo.panels.controls import column, row, show
 from hitlbo.panels.insight.common import Options, awaited, following_choice, halves, measure_choice, rerun_on_choice
+from hitlbo.panels.insight.holding import Holding
 from hitlbo.panels.insight.what_if import WhatIf
 from hitlbo.panels.session import Session
-from hitlbo.report import answers
 from hitlbo.report.charts.chart import Chart
-from hitlbo.report.charts.effects import effect_charts, held_note, map_chart, results_chart
-from hitlbo.report.estimates import summary_of, suspects_of, unbelievable
-from hitlbo.report.markup import caption
+from hitlbo.report.charts.effects import can_be_mapped, effect_charts, held_as_in, map_chart, results_chart
+from hitlbo.report.effects import effects_html, ranked_settings
+from hitlbo.report.estimates import held_run, summary_of, suspects_of
 from hitlbo.report.snapshot import Setting, Snapshot
 
 
@@ -42,37 +41,42 @@ class Effects(w.VBox):
         self.measure = measure_choice(session, "Effect on")
         self.first = following_choice(session, "Parameter", _first_options)
         self.second = following_choice(session, "Map it against", _second_options)
-        card, held = RecipeCard(session), w.HTML()
+        card = RecipeCard(session)
         self.importance, self.curve, self.map = awaited(), LiveChart(card.pick), LiveMap()
-        session.on_change(lambda: setattr(held, "value", caption(held_note(session.state))))
-        self._charts = column([row([self.first, self.second]), halves([self.curve, card], [self.map]), held])
+        self._charts = column([row([self.first, self.second]), halves([self.curve, card], [self.map])])
         show(self._charts, False)
-        super().__init__([halves([self.measure, self.importance], [WhatIf(session)]), self._charts])
+        super().__init__(
+            [halves([self.measure, self.importance, Holding(session.branch())], [WhatIf(session)]), self._charts]
+        )
         self.add_class("hl-column")
         rerun_on_choice(session.on_model(self._compute, self._present), self.measure, self.first, self.second)
 
     def _compute(self) -> _Answer:
         optimizer, measure = self._optimizer, self.measure.value
-        snapshot, importance = Snapshot.of(optimizer), summary_of(optimizer).effects()
-        words = answers.effects_html(snapshot, importance, measure.name, unbelievable(optimizer, [measure]))
+        snapshot, words = Snapshot.of(optimizer), effects_html(optimizer, measure)
         for against in snapshot.unsettable:
             if against.name == self.first.value:
                 return _Answer(words, results_chart(snapshot, against, measure, suspects_of(optimizer)), None)
-        x, *others = self._chosen(snapshot, answers.ranked(importance, measure.name))
-        curve = optimizer.effects([x.name])
-        if curve.empty:
+        settings = self._chosen(ranked_settings(snapshot, summary_of(optimizer).effects(), measure))
+        if not settings or (table := optimizer.effects(settings[0].name)).empty:
             return _Answer(words, None, None)
-        maps = (map_chart(snapshot, optimizer.effects([x.name, y.name]), x, y, measure) for y in others)
-        return _Answer(words, effect_charts(snapshot, {x.name: curve}, measure)[0], next(maps, None))
+        x, *others = settings
+        (curve,) = effect_charts(snapshot, {x.name: table}, measure)
+        curve = self._held(curve, snapshot, x.name)
+        y = next(filter(can_be_mapped, others), None) if can_be_mapped(x) else None
+        if y and (chart := map_chart(snapshot, optimizer.effects([x.name, y.name]), x, y, measure)):
+            return _Answer(words, curve, self._held(chart, snapshot, x.name, y.name))
+        return _Answer(words, curve, None)
 
-    def _chosen(self, snapshot: Snapshot, ranked: list[Effect]) -> list[Setting]:
-        """The two parameters to show, or the only one. A choice left open goes to the most important remaining."""
-        settings = {setting.name: setting for setting in snapshot.settings}
-        places = {effect.parameter: place for place, effect in enumerate(ranked)}
-        first, second = self.first.value, self.second.value
-        ranking = sorted(settings, key=lambda name: (name == second, places.get(name, len(places))))
-        names = dict.fromkeys(name for name in (first or ranking[0], second, *ranking) if name in settings)
-        return [settings[name] for name in names][:2]
+    def _held(self, chart: Chart, snapshot: Snapshot, *shown: str) -> Chart:
+        return held_as_in(chart, snapshot, held_run(self._optimizer, shown), shown)
+
+    def _chosen(self, ranking: list[Setting]) -> list[Setting]:
+        """With the two to show first. A choice left open goes to the most important remaining."""
+        settings = {setting.name: setting for setting in ranking}
+        second = self.second.value
+        first = self.first.value or next((name for name in settings if name != second), second)
+        return [settings[name] for name in dict.fromkeys([first, second, *settings]) if name in settings]
 
     def _present(self, answer: _Answer) -> None:
         self.importance.value = answer.importance
@@ -84,10 +88,10 @@ class Effects(w.VBox):
 
 
 def _first_options(snapshot: Snapshot) -> Options:
-    names = [(item.name, item.name) for item in (*snapshot.settings, *snapshot.unsettable)]
+    names = [(item.name, item.name) for item in (*snapshot.varied, *snapshot.unsettable)]
     return [("The most important", ""), *(names if len(names) > 1 else [])]
 
 
 def _second_options(snapshot: Snapshot) -> Options:
-    names = [(setting.name, setting.name) for setting in snapshot.settings]
+    names = [(setting.name, setting.name) for setting in snapshot.varied if can_be_mapped(setting)]
     return [("The next one", ""), *(names if len(names) > 1 else [])]

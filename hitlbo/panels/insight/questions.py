@@ -1,4 +1,4 @@
-"""Go on or stop? Can I believe the model? Is the cheap source worth it? Do earlier campaigns carry over?"""
+"""The questions of the Insight part whose answers are words, with at most one chart."""
 
 from __future__ import annotations
 
@@ -6,15 +6,18 @@ from collections.abc import Callable
 
 import ipywidgets as w
 
+from hitlbo.insight import Trust
 from hitlbo.panels.charts.figure import LiveChart
 from hitlbo.panels.charts.recipe import RecipeCard
 from hitlbo.panels.controls import choice, column, show
-from hitlbo.panels.insight.common import awaited, following_choice, halves, rerun_on_choice
+from hitlbo.panels.insight.common import awaited, following_choice, halves, measure_choice, rerun_on_choice
 from hitlbo.panels.session import Session
 from hitlbo.report import answers
 from hitlbo.report.charts.chart import Chart
 from hitlbo.report.charts.checks import source_chart, validation_chart
-from hitlbo.report.estimates import summary_of, suspects_of, unbelievable
+from hitlbo.report.estimates import recipes_of, summary_of, suspects_of, unbelievable
+from hitlbo.report.generality import generality_html, judging_html, recipes_html
+from hitlbo.report.markup import verdict
 from hitlbo.report.snapshot import Snapshot
 from hitlbo.report.text import counted
 
@@ -75,11 +78,35 @@ def worth_the_cheap_source(session: Session) -> w.Widget:
 
 def carried_over(session: Session) -> w.Widget:
     """How well each earlier campaign agrees with this one, and a verdict."""
+    return _of_earlier(session, answers.earlier_html)
+
+
+def borne_out(session: Session) -> w.Widget:
+    """What was believed, and how well the results agree."""
+    return _of_earlier(session, answers.beliefs_html)
+
+
+def how_general(session: Session) -> w.Widget:
+    """The leading recipes on each level of an `Across`."""
+    optimizer, answer, measure = session.optimizer, awaited(), measure_choice(session, "Show")
+
+    def compute() -> str:
+        snapshot, table = Snapshot.of(optimizer), summary_of(optimizer).generality()
+        maps = table and generality_html(snapshot, table, recipes_of(optimizer), measure.value)
+        if table is None or not maps:
+            return verdict("There are too few results yet to compare recipes.")
+        return judging_html(snapshot) + maps + recipes_html(snapshot, table, summary_of(optimizer).standings())
+
+    rerun_on_choice(session.on_model(compute, lambda html: setattr(answer, "value", html)), measure)
+    return column([measure, answer])
+
+
+def _of_earlier(session: Session, html_of: Callable[[Snapshot, list[Trust]], str]) -> w.Widget:
     optimizer, answer = session.optimizer, awaited()
 
     def compute() -> str:
         snapshot = Snapshot.of(optimizer)
-        return answers.earlier_html(snapshot, summary_of(optimizer).trust()) if snapshot.record.earlier else ""
+        return html_of(snapshot, summary_of(optimizer).trust()) if snapshot.record.earlier else ""
 
     session.on_model(compute, lambda html: setattr(answer, "value", html))
     return answer

@@ -98,7 +98,7 @@ def cell_axis(
     beyond = np.pad(centres, 1, mode="reflect", reflect_type="odd")
     edges = (beyond[:-1] + beyond[1:]) / 2
     ticks = {tick: text for tick, text in axis.ticks.items() if edges[0] <= tick <= edges[-1]}
-    return Axis(axis.label, float(edges[0]), float(edges[-1]), ticks or axis.ticks), edges, cells
+    return Axis(axis.label, float(edges[0]), float(edges[-1]), ticks or axis.ticks, axis.log), edges, cells
 
 
 def spans_decades(values: Floats) -> bool:

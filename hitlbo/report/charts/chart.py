@@ -58,6 +58,7 @@ STYLES = {
     "front": Style("lines", ORANGE, width=1.5),
     "record": Style("lines", ORANGE, stepped=True),
     "favoured": Style("lines", ORANGE, width=4.5),
+    "window": Style("lines", ORANGE, width=3),
     "curve": Style("lines", BLUE),
     "truth": Style("lines", ORANGE, dashed=True),
     "predicted": Style("points", ORANGE, area=12, opacity=0.55),

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,8 @@ from hitlbo.report.text import cell
 
 # More crosses than this along a side of a map would hide its colours.
 MOST_CROSSES = 13
+# More would leave each a stripe too thin to see.
+MOST_LEVELS_MAPPED = 100
 
 
 def effect_charts(snapshot: Snapshot, effects: Mapping[str, pd.DataFrame], measure: Measure) -> list[Chart]:
@@ -89,9 +92,18 @@ def results_chart(snapshot: Snapshot, against: Derived | Context, measure: Measu
     )
 
 
-def held_note(snapshot: Snapshot) -> str:
-    best = "the best run" if len(snapshot.objectives) == 1 else "the middle one of the best trade-offs"
-    return f"In the curves and maps, the parameters that are not shown are held as in {best}."
+def held_as_in(chart: Chart, snapshot: Snapshot, run_id: int, shown: Sequence[str]) -> Chart:
+    """With a caption that names the run whose settings the chart keeps, if it shows fewer than all."""
+    across = snapshot.definition.across
+    judged = [] if any(one.name in shown for one in across) else across
+    notes = [f"It shows the {one.by} over every {snapshot.short(one.name)}." for one in judged]
+    if len(snapshot.settings) > len(shown) + len(judged):
+        notes.append(f"The other parameters are held as in run {run_id}.")
+    return replace(chart, caption=" ".join(filter(None, [*notes, chart.caption])))
+
+
+def can_be_mapped(setting: Setting) -> bool:
+    return not isinstance(setting, Categorical) or len(setting.levels) <= MOST_LEVELS_MAPPED
 
 
 def _effect_chart(snapshot: Snapshot, effects: pd.DataFrame, parameter: Setting, measure: Measure, y: Axis) -> Chart:

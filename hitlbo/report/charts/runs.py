@@ -106,8 +106,8 @@ class Scatter:
 
     def _recommended(self) -> Layer:
         recipes = current_recommended(self.snapshot, self.estimates)
-        own = replace(self, estimates=replace(self.estimates, best=recipes))
-        return points(RECOMMENDED, *own.rings(), [recipe.run.id for recipe in recipes])
+        x, y = replace(self, estimates=replace(self.estimates, best=recipes)).rings()
+        return points(RECOMMENDED, x, y, [recipe.run.id for recipe in recipes])
 
     def _points(self, legend: str, runs: Sequence[Run]) -> Layer:
         readings = self.readings(runs)

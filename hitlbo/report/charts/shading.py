@@ -8,6 +8,8 @@ from hitlbo.arrays import Floats
 from hitlbo.report.charts.chart import SHADES, ColourBar
 from hitlbo.report.text import number, number_to_scale
 
+# Black text reads better than white on any shade above this.
+LIGHT_SHADE = 0.55
 _STOPS = np.array([list(bytes.fromhex(shade[1:])) for shade in SHADES])
 
 
