@@ -132,7 +132,9 @@ def _outputs_of_belief(evidence: Evidence, objective: str | None) -> dict[int, f
     if not evidence.is_known[: len(evidence.objectives)].all():
         return dict.fromkeys(sorted({names.index(name) for goal in goals for name in needed_by(goal.name)[:1]}), 1)
     sides = 1.0 * np.isfinite(evidence.declared("lower")) - np.isfinite(evidence.declared("upper"))
-    return {output: sides[output] for output in np.flatnonzero(sides * ~evidence.is_known * ~evidence.is_formula).tolist()}
+    return {
+        output: sides[output] for output in np.flatnonzero(sides * ~evidence.is_known * ~evidence.is_formula).tolist()
+    }
 
 
 def _believed(space: Space, points: Floats, expects: Expectations) -> Floats:

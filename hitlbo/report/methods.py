@@ -62,9 +62,7 @@ def _prior_knowledge(snapshot: Snapshot) -> list[str]:
     earlier, numbers = snapshot.record.earlier, [m for m in snapshot.told if not snapshot.estimated(m).is_chance]
     sentences = {
         "The logarithm of {} was modelled.": [m.name for m in numbers if m.log],
-        "How far to bend the scale of {} towards a logarithm was inferred from the results.": [
-            m.name for m in numbers if m.log is None
-        ],
+        "The data decided how far to put {} on a log scale.": [m.name for m in numbers if m.log is None],
         "An ordinal probit likelihood was used for {}.": [m.name for m in snapshot.told if m not in numbers],
         "The values of {} were calculated, not measured.": [m.name for m in snapshot.measures if m.known or m.formula],
         "The levels of {} were described by molecular descriptors, computed from their SMILES with RDKit.": [

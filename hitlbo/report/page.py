@@ -67,10 +67,11 @@ class _Report:
             "Recommended recipe": self._recommended(),
             "Best runs": self._best(),
             answers.GENERAL: self._generality(),
-            answers.WINDOW: window,
+            **({answers.WINDOW: window} if is_window_sought(snapshot) else {}),
             answers.GO_ON: self._outlook() if snapshot.measured else "",
             "Progress": figures_html(self._progress()),
             **(self._questions() if snapshot.measured else {}),
+            answers.WINDOW: window,  # A key that is there already keeps its place.
             **self._other_knowledge(),
             "Plates": self._plates(),
             "Definition": definition_html(snapshot),

@@ -35,9 +35,10 @@ def recommendation_html(snapshot: Snapshot, recommendation: Recommendation) -> M
     """On a card: the recipe, its likely results, and what it gives up."""
     recipe, conditions = recommendation.recipe, recommendation.recipe.run.conditions
     settings = [snapshot.definition.parameter[name] for name in snapshot.definition.optimised]
+    estimated = {goal.name: snapshot.estimated(goal) for goal in snapshot.objectives}
     likely = {
-        (estimated := snapshot.estimated(goal)).heading: estimated.likely(*recipe.likely[goal.name])
-        for goal in snapshot.objectives
+        own.name if own.is_chance else f"likely {own.heading}": own.likely(*recipe.likely[name])
+        for name, own in estimated.items()
     }
     return (
         fragment("lead", f"Recommended: run {recipe.run.id}")

@@ -34,7 +34,7 @@ def is_window_sought(snapshot: Snapshot) -> bool:
 
 
 def window_html(snapshot: Snapshot, window: Window, asked: float) -> Markup:
-    needs = paragraph(f"The specification is {listed(specification(snapshot))}.")
+    needs = paragraph(f"The specification: {listed(specification(snapshot))}.")
     if not window.ranges:
         return joined(verdict(warning.statement) for warning in window.warnings) + needs
     columns = [

@@ -37,3 +37,18 @@ def test_an_axis_is_relabelled_when_another_parameter_is_chosen(open_app, tmp_pa
         expect(page.get_by_text(f"Effect of {name}")).to_be_visible()
         page.wait_for_timeout(500)  # Wrong labels come from a redraw that ends a moment later.
         expect(ticks).to_have_text(labels)
+
+
+def test_a_weight_moves_the_recommendation_and_a_typed_value_is_kept_with_it(open_app, tmp_path):
+    optimizer = campaign([YIELD, IMPURITY], 16, path=tmp_path / "coupling.hitlbo")
+    page = open_app(optimizer.path)
+    page.get_by_role("button", name="Set priorities").click()
+    recommended = page.get_by_text("Recommended: run")
+    at_first = recommended.inner_text()
+    page.locator(".hitlbo-priorities").get_by_role("slider").first.press("End")
+    expect(recommended).not_to_have_text(at_first)
+    page.get_by_label("impurity: Good enough at").fill("30")
+    page.get_by_role("button", name="Keep these priorities").click()
+    expect(page.get_by_role("heading", name="Recommended recipe")).to_be_visible()
+    assert [(goal.weight, goal.good) for goal in optimizer.objectives] == [(10, None), (1, 30)]
+    expect(recommended).to_have_text(f"Recommended: run {optimizer.recommend(1)['id'][0]}")

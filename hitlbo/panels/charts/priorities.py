@@ -105,7 +105,7 @@ class _GoalRow(w.VBox):
         slider = w.SelectionSlider(options=weights, value=goal.weight or 1.0)
         self._weight = controls.styled(controls.labelled(slider, "Weight", context=goal.name), "hitlbo-weight")
         self._ends = {
-            end: controls.text_field(label, cell(getattr(goal, end)), placeholder="from the runs", context=goal.name)
+            end: controls.text_field(label, cell(getattr(goal, end)), placeholder="automatic", context=goal.name)
             for end, label in (ENDS if isinstance(goal, Objective) else {}).items()
         }
         self._at_first = {field: field.value for field in (self._weight, *self._ends.values())}

@@ -12,6 +12,7 @@ from hitlbo.report.charts.chart import STYLES, Layer
 PLOT = np.array([300.0, 200.0])
 DIGIT = np.array([6.5, 9.0])
 MOST_NUMBERS = 40
+_AMPLE = 10
 _SIDES = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1), (0, 1), (0, -1), (1, 0), (-1, 0)])
 
 
@@ -40,9 +41,10 @@ def numbered(layers: dict[str, Layer], x: Axis, y: Axis) -> Layer:
 
 
 def _beside(ring: Floats, half: Floats, centres: Floats, halves: Floats) -> Floats | None:
-    options = ring + _SIDES * (half + STYLES["best"].radius + 0.5)
-    gaps = (np.abs(options[:, None] - centres) - half - halves).max(axis=2)
-    is_free = (gaps > 0).all(axis=1) & ((options >= half) & (options <= PLOT - half)).all(axis=1)
-    room = np.where(np.isclose(centres, ring).all(axis=1), np.inf, gaps).min(axis=1)
-    # Of sides that are clear, the diagonal ones come first: the ring's own range runs through the others.
-    return options[np.argmax(is_free * (1 + room.clip(0, 4)))] if is_free.any() else None
+    directions = _SIDES / np.linalg.norm(_SIDES, axis=1, keepdims=True)
+    options = ring + directions * STYLES["best"].radius + _SIDES * half
+    others = ~np.isclose(centres, ring).all(axis=1)
+    gaps = (np.abs(options[:, None] - centres[others]) - half - halves[others]).max(axis=2)
+    # Of sides with ample room, the diagonal ones come first: the ring's own range runs through the others.
+    room = gaps.min(axis=1, initial=_AMPLE) * ((options >= half) & (options <= PLOT - half)).all(axis=1)
+    return options[room.argmax()] if room.max() > 0 else None
