@@ -213,7 +213,7 @@ def test_status_gives_the_best_recipe_a_suspect_and_trust(campaign, run):
     campaign.tell([*runs, runs[14] | {"yield": 81}])
     _, best, suspects, trust = run("status c").out.split("\n\n")
     assert re.search(r"90 +-OMe +80.5 \(average of 2\)", best)
-    assert re.search(r"13 +yield +7.9 +7\d", suspects)
+    assert re.search(r"13 +yield +7.9 % +7\d", suspects)
     assert "bromide, yield: " in trust
 
 
