@@ -130,10 +130,10 @@ SPACING = (0.005, 0.02, 0.05)
 # these, and beyond them grows at this rate.
 USELESS_BETWEEN, SLOPE_SD = (-1.3, -0.3), 1.0
 LOG_DISCREPANCY = (log(0.35), 1.0)
-# A reading's gain over its cost must pass this. Looking one run ahead overrates it: the rivals would have had their turn.
-LEAST_WORTH = 1
-# The gate opens for a run that the joint model values at under this share of its own choice.
-RULED_OUT = 0.5
+# At this chance that the source pays, a reading's gain counts as it stands.
+NEUTRAL_CHANCE = 0.65
+# The gate opens for a run that the joint model values at under this share of its own choice, times that chance.
+RULED_OUT = 0.8
 # Judgement: a person's time is not free, so each cheap run in a row adds this share of a primary run to the cost.
 IMPATIENCE = 0.01
 # The runs among which a cheap reading might choose, how far apart they are, and the readings imagined for each.

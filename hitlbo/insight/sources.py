@@ -9,11 +9,11 @@ from hitlbo import tuning
 from hitlbo.arrays import Floats
 from hitlbo.insight.draws import likely
 from hitlbo.model import Evidence, Model
+from hitlbo.model.agreement import break_even, compared_points, correlations, source_correlations
 from hitlbo.problem.earlier import Earlier
 
 _COMPARED = ["id", "source", "objective", "reading", "primary", "measured"]
 _FEWEST_READINGS = 3
-_SAMPLE = 200
 _UNKNOWN = np.full(1, np.nan)
 
 
@@ -48,14 +48,6 @@ def compare_sources(model: Model) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=_COMPARED)
 
 
-def break_even(cost: float) -> float:
-    """The correlation from which a source lowers the variance of an estimate at equal cost.
-
-    At the best split of a budget, the variance falls by the factor (sqrt(1 - r^2) + r sqrt(cost))^2, which is 1 here.
-    """
-    return float(2 * np.sqrt(cost) / (1 + cost)) if cost < 1 else 1.0
-
-
 def _of_sources(model: Model) -> list[Trust]:
     evidence, rows = model.evidence, []
     for index, source in enumerate(evidence.sources[1:], start=1):
@@ -65,7 +57,7 @@ def _of_sources(model: Model) -> list[Trust]:
         for output in evidence.reported(index).tolist():
             draws = _UNKNOWN
             if evidence.counts[[0, index], output].min() >= _FEWEST_READINGS:
-                draws = _correlations(*model.readings_beside_truth(_points(model), output, index))
+                draws = source_correlations(model, index, output)
             name, verdict = evidence.outputs[output].name, _source_verdict(draws, evidence.relative_cost(index))
             rows.append(_row(source.name, name, draws, evidence.counts[index, output], spent, verdict))
     return rows
@@ -75,10 +67,10 @@ def _of_earlier(model: Model, earlier: Earlier) -> list[Trust]:
     evidence, lessons, rows = model.evidence, model.sites.lessons, []
     for place, lesson in enumerate(lessons.each if lessons else ()):
         if lessons and lesson.name == earlier.name:
-            draws, points = _UNKNOWN, _points(model)
+            draws, points = _UNKNOWN, compared_points(model)
             if evidence.counts[0, lesson.output] >= _FEWEST_READINGS and evidence.varies[lesson.output]:
                 truth = model.outcomes.to_model(model.sample(points))[..., lesson.output]
-                draws = _correlations(truth, lessons.at(points)[:, place])
+                draws = correlations(truth, lessons.at(points)[:, place])
             verdict = _belief_verdict(draws) if earlier.expects else _earlier_verdict(draws)
             rows.append(_row(lesson.name, evidence.outputs[lesson.output].name, draws, lesson.readings, 0.0, verdict))
     why = (
@@ -90,17 +82,6 @@ def _of_earlier(model: Model, earlier: Earlier) -> list[Trust]:
 def _row(name: str, objective: str, draws: Floats, readings: int, cost: float, verdict: str) -> Trust:
     middle, low, high = likely(draws).tolist()
     return Trust(name, objective, middle, low, high, int(readings), cost, verdict)
-
-
-def _points(model: Model) -> Floats:
-    sample = model.evidence.region.sample(_SAMPLE, model.rng())
-    return sample if len(sample) >= _FEWEST_READINGS else model.in_present(model.evidence.points)
-
-
-def _correlations(first: Floats, second: Floats) -> Floats:
-    """For each draw, along the last axis."""
-    first, second = (values - values.mean(axis=-1, keepdims=True) for values in (first, second))
-    return (first * second).sum(axis=-1) / np.sqrt((first**2).sum(axis=-1) * (second**2).sum(axis=-1) + 1e-300)
 
 
 def _primary_at_same_settings(evidence: Evidence, output: int) -> Floats:

@@ -215,12 +215,6 @@ class Model:
         """What the true values could be: draw x point x output, in lab units. Each draw is one truth in every call."""
         return self.outcomes.filled(points, self._sampler(points, block).clip(*self.outcomes.ends))
 
-    def readings_beside_truth(self, points: Floats, output: int, source: int) -> tuple[Floats, Floats]:
-        """draw x point, on the members' scales: the primary's true values, and a cheap source's readings."""
-        tasks, rng = np.array([output, self.evidence.tasks(source)[output]]), self.rng()
-        truth, cheap = np.moveaxis(self.surrogate.draws(points, tasks, tuning.DRAWS, rng), 2, 0)
-        return truth, cheap
-
     def judged(self, points: Floats) -> Floats:
         """As `sample`, for recipes as they are judged: across levels, and over their tolerances."""
         return self.judging.judged(self.sample, points)

@@ -13,6 +13,7 @@ import numpy as np
 from hitlbo import tuning
 from hitlbo.arrays import Floats
 from hitlbo.model import Model
+from hitlbo.model.agreement import chance_that_it_pays
 from hitlbo.policy import reasons
 from hitlbo.policy.lookahead import reading_gains
 from hitlbo.policy.plan import Choice
@@ -61,16 +62,22 @@ class Tracks:
         return _choice(cautious) if bold is None else _choice(bold, pseudo_site=cautious.point)
 
     def _looking_ahead(self, region: Region, cheap: list[int], streak: int) -> Choice | None:
-        """A cheap reading if it should raise the best primary run's value by more than its share of the cost."""
+        """A cheap reading if it should raise the best primary run's value by more than its share of the cost.
+
+        Looking one run ahead overrates a loose source, since the rivals would have had their turn anyway. So the gain
+        counts by the chance that the source pays, and that chance also sets how far the gate opens.
+        """
         bold = self._proposer.primary(self._joint, region)
         if bold is None or not self._evidence.source.any():
             return _choice(bold)
         rivals, readings = self._proposer.rivals(bold.point), []
-        for source in cheap:
+        chances = {source: chance_that_it_pays(self._model, source) for source in self._sources_read}
+        for source in filter(chances.get, cheap):
             gains = reading_gains(self._joint, rivals, source) * self._proposer.are_open(rivals, source, region)
-            readings.append((gains.max() / self._cost(source, streak), source, int(gains.argmax())))
+            worth = gains.max() * chances[source] / tuning.NEUTRAL_CHANCE / self._cost(source, streak)
+            readings.append((worth, source, int(gains.argmax())))
         worth, source, place = max(readings, default=(0, 0, 0))
-        if worth > tuning.LEAST_WORTH:
+        if worth > 1:
             return Choice(rivals[place], source, reasons.PROBE)
         # Until the primary's opening is done, the cautious track has no run of its own to defend.
         if self._evidence.counts[0].max() < tuning.OPENING_RUNS:
@@ -78,8 +85,13 @@ class Tracks:
         cautious = self._proposer.primary(self._cautious_believer(), region, track="cautious")
         if cautious is None:
             return _choice(bold)
-        is_ruled_out = self._joint.value(cautious.point[None], True)[0] < bold.log_value + np.log(tuning.RULED_OUT)
+        share_of_bold = np.exp(min(self._joint.value(cautious.point[None], True)[0] - bold.log_value, 0))
+        is_ruled_out = share_of_bold < max(chances.values()) * tuning.RULED_OUT
         return _choice(bold, pseudo_site=cautious.point) if is_ruled_out else _choice(cautious)
+
+    @cached_property
+    def _sources_read(self) -> list[int]:
+        return np.setdiff1d(self._evidence.source, [0]).tolist()
 
     def _best_per_cost(
         self, region: Region, sources: list[int], streak: int, least_information: float = 0

@@ -6,7 +6,7 @@ import pytest
 
 import hitlbo as h
 from hitlbo import gp
-from hitlbo.insight.sources import break_even
+from hitlbo.model.agreement import break_even
 
 pytestmark = pytest.mark.filterwarnings("ignore::hitlbo.HitlboWarning")
 
