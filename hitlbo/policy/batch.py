@@ -141,6 +141,8 @@ class _Batch:
         if choice is None:
             return None
         point, why = self._within_caps(choice), choice.why if self._use_model else reasons.FALLBACK
+        if self._request.fixed.keys() >= {*self._model.definition.optimised}:
+            why = reasons.FIXED
         return replace(choice, point=point, why=why, is_replicate=self._taken.is_replicate(point, choice.source))
 
     def _for_best(self, tracks: Tracks, sources: list[int]) -> Choice | None:

@@ -19,6 +19,7 @@ SCREEN = "Screen: with the other runs, shows each parameter's effect apart from 
 MAP = "Map: tells most about the results where they are least known."
 WINDOW = "Window: tests where it is in doubt whether the specification is met."
 FALLBACK = "The model could not be fitted, so this run fills a gap among the conditions tried."
+FIXED = "Every setting was fixed in the request."
 REPLICATE = "In effect a replicate: little room is left between the runs."
 
 _MOST_NAMED = 3

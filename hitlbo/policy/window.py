@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -18,6 +19,8 @@ _MOST_CORNERS, _INSIDE, _INSIDE_AT_LAST = 32, 8, 300
 # As shares of each range: how far a face moves at each round of the search.
 _STEPS = np.geomspace(0.2, 0.02, 16)
 _BOXES_A_ROUND = 12
+# With many settings, random moves leave some faces short of where they could be. So each has these turns of its own.
+_LAST_STEPS = (1.0, 0.1)
 # Added to each side, so that a box which is thin in one setting still gains from the others.
 _THIN = 0.02
 
@@ -66,6 +69,8 @@ class Specification:
         for step in _STEPS:
             larger = [box for _ in range(_BOXES_A_ROUND) if (box := self._moved(boxes[-1], step))]
             boxes += self._grown(boxes[-1], larger, chance)
+        for step in _LAST_STEPS:
+            boxes += self._grown(boxes[-1], self._each_face_moved(boxes[-1], step), chance)
         # The search looks mostly at corners, so the last boxes are checked inside too.
         return next(
             (self._centred(box) for box in boxes[::-1] if self.chance_of(box, _INSIDE_AT_LAST) >= chance), boxes[0]
@@ -148,7 +153,17 @@ class Specification:
             ends[side, own] = self._region.stepped(own, ends[side, own], (2 * side - 1) * outwards)
         moved = Box(box.centre.copy(), ends[0], ends[1], levels)
         moved.centre[self.numbers] = box.centre.clip(*ends)[self.numbers]
-        return moved if (ends[0] <= ends[1]).all() and self._log_size(moved) > self._log_size(box) else None
+        is_larger = (ends[0] <= ends[1]).all() and self._log_size(moved) > self._log_size(box)
+        # The centre proves that the box holds a recipe that can be run.
+        return moved if is_larger and self._region.holds(moved.centre[None])[0] else None
+
+    def _each_face_moved(self, box: Box, step: float) -> list[Box]:
+        moved = []
+        for column, side in product(self.numbers, (0, 1)):
+            ends = np.array([box.low, box.high])
+            ends[side, column] = self._region.stepped(column, ends[side, column], (2 * side - 1) * step)
+            moved.append(replace(box, low=ends[0], high=ends[1]))
+        return [one for one in moved if self._log_size(one) > self._log_size(box)]
 
     def _log_size(self, box: Box) -> float:
         sides = np.diff(self._space.unit(np.array([box.low, box.high])), axis=0)[0, self.numbers]
@@ -171,7 +186,7 @@ class Specification:
         """With its set point as near its middle as can be run."""
         middle = self._within(box, np.full((1, len(self.numbers)), 0.5))
         middle[:, self.categories] = box.centre[self.categories]
-        points = np.vstack([self._region.admitted(middle), self.probes(box, _INSIDE), box.centre])
+        points = np.vstack([self._region.admitted(np.vstack([middle, self.probes(box, _INSIDE)])), box.centre])
         points = points[box.holds(points, self.numbers)]
         distances = np.abs(self._space.unit(points) - self._space.unit(middle)).clip(0, 1)
         return replace(box, centre=points[distances[:, self.numbers + self.categories].sum(axis=1).argmin()])

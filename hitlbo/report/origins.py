@@ -23,6 +23,7 @@ class Origin(Enum):
 
 
 _BY_REASON = {
+    reasons.FIXED: Origin.OUTSIDE,
     reasons.OPENING: Origin.SPREAD,
     reasons.FALLBACK: Origin.SPREAD,
     reasons.SCREEN: Origin.SCREEN,

@@ -189,3 +189,9 @@ def test_failures_in_one_solvent_do_not_ban_heat_in_another():
                 opt.tell({"id": run["id"], "yield": 0.6 * run["T"]})
         bests.append(opt.best()["T"].iloc[0])
     assert min(bests) > 100
+
+
+def test_a_run_that_was_fixed_throughout_is_not_credited_to_the_search():
+    opt = h.Optimizer([h.Continuous("x", 0, 1)], [h.Objective("v", "max")], seed=0)
+    opt.tell([{"x": x, "v": x} for x in (0, 0.3, 0.6, 0.9)])
+    assert opt.ask(fixed={"x": 0.5})["why"].item() == "Every setting was fixed in the request."

@@ -182,3 +182,15 @@ def test_a_map_runs_where_little_is_known_and_not_where_results_are_good():
     runs = scattered(16) * [0.5, 1]
     opt = told(runs.assign(v=np.cos(5 * runs["x"]) + np.sin(4 * runs["y"])), SQUARE, [h.Objective("v", "max")])
     assert (opt.ask(4, aim="map")["x"] > 0.55).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_windows_set_point_can_be_run_and_an_idle_setting_keeps_its_whole_range(seed):
+    parameters = [*(h.Continuous(name, 0, 10, step=0.5) for name in "abc"), h.Continuous("idle", 0, 1)]
+    opt = h.Optimizer(parameters, [h.Limit("v", lower=40)], constraints=[h.Mixture([*"abc"], total=10)], seed=seed)
+    runs = opt.ask(18)
+    opt.tell(runs.assign(v=20 + 6 * runs["a"] + np.random.default_rng(seed).normal(0, 0.3, len(runs))))
+    window = opt.window().set_index("parameter")
+    blend = window.loc[[*"abc"], "setting"].astype(float)
+    assert blend.sum() == 10 and (blend % 0.5 == 0).all()
+    assert window.loc["idle", ["low", "high"]].tolist() == [0, 1]

@@ -104,3 +104,17 @@ def test_results_judge_a_belief_and_a_wrong_one_does_not_hide_the_best(expected,
             opt.tell(runs.assign(**{"yield": dome(runs)}))
         assert opt.best()["yield"].item() > 87
         assert opt.trust()["verdict"].item().startswith(verdict)
+
+
+@pytest.mark.parametrize(
+    ("limit", "reading"),
+    [(h.Limit("haze", upper=1), lambda x: 3 * (1 - x)), (h.Limit("haze", lower=2), lambda x: 3 * x)],
+)
+def test_where_no_goal_is_measured_a_belief_is_about_the_limits(limit, reading):
+    opt = h.Optimizer(SQUARE, [h.Objective("oil", "max", known="y"), limit], seed=0)
+    opt.believe({"x": "more"})
+    runs = opt.ask(8)
+    assert runs["x"].min() > 0.4
+    runs = scattered(10, 0)
+    opt.tell(runs.assign(haze=reading(runs["x"])))
+    assert opt.trust()["verdict"].item().startswith("Borne out")
