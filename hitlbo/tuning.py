@@ -44,7 +44,7 @@ BEND_SD, LOGARITHM_ODDS, BEND_PRICE = 1.0, 0.25, 0.03
 
 # The members, up to this many readings of an output. Beyond, they grow fewer, so that a fit takes about as long.
 MEMBERS, FULL_ENSEMBLE_UP_TO, FEWEST_MEMBERS, EDGE_MEMBERS = 24, 20, 4, 8
-LANGEVIN_STEPS, LANGEVIN_STEP, MOMENTUM_KEPT, GIBBS_EVERY = 40, 0.65, 0.75, 4
+LANGEVIN_STEPS, LANGEVIN_STEP, MOMENTUM_KEPT, GIBBS_EVERY = 32, 0.65, 0.75, 4
 # The share of the steps over which the likelihood's power grows, and the exponent by which it does.
 ANNEALING, ANNEALING_POWER = 0.6, 1.5
 # Steps over which the curvature is averaged, and the most that is believed of it on the way down from the prior.
