@@ -32,11 +32,11 @@ LOG_EDGE_TREND, EDGE_CURVATURE, EDGE_MEAN_VARIANCE = (log(30), log(30)), 0.2, 10
 # --- The noise and the scale. Tuned on the audit. ---
 
 # The log odds of the noise's share of the variance, the entry from which it nears all, and that all.
-LOG_NOISE, ONLY_NOISE, LARGEST_NOISE = (log(0.015), 1.7), 0.55, 1.1
+LOG_NOISE, ONLY_NOISE, LARGEST_NOISE = (log(0.02), 1.6), 0.58, 1.1
 # The log odds of the part of the noise that is the same in lab units, and not on the bent scale.
 ADDITIVE_NOISE = (0.5, 2.5)
 # Noise beyond this share of the value is unlikely, by a tail of this weight.
-POOR_ASSAY, RELATIVE_NOISE_WEIGHT = 0.3, 4.0
+POOR_ASSAY, RELATIVE_NOISE_WEIGHT = 0.35, 4.0
 # The deviation of a bend's cube root, the odds of a plain logarithm, and the log evidence that each reading must bring.
 BEND_SD, LOGARITHM_ODDS, BEND_PRICE = 1.0, 0.25, 0.03
 
