@@ -11,6 +11,7 @@ from hitlbo.report.tables import VOLUME_DIGITS
 from hitlbo.report.text import CALCULATED_DIGITS, cell, listed, with_unit
 
 NOT_USED = "not used"
+_USUAL_NUMBER, _LONGEST_ALIGNED = "0.1234", 40
 
 
 def example(parameter: Parameter) -> str:
@@ -29,7 +30,8 @@ def well_of(run: Run) -> str:
 def settings_html(state: Snapshot, run: Run) -> str:
     """What is set by hand. A parameter that the run does not use is left out."""
     chosen = {*state.labels, *state.definition.parameter}
-    return _pairs_html({name: text for name, text in state.recipe(run).items() if name in chosen}, "hl-settings")
+    texts = {name: text for name, text in state.recipe(run).items() if name in chosen}
+    return _pairs_html(texts, "hl-settings", {p.name: _letters(p) for p in state.definition.parameters})
 
 
 def calculated_html(state: Snapshot, conditions: Conditions) -> str:
@@ -42,13 +44,26 @@ def calculated_html(state: Snapshot, conditions: Conditions) -> str:
         )
         for name, value in state.definition.calculated(conditions).items()
     }
-    return _pairs_html(texts, "hl-settings hl-calculated")
+    return _pairs_html(texts, "hl-settings hl-calculated", {})
 
 
 def unused_html(names: Sequence[str]) -> str:
     return f"<div>Not used at these conditions, so left blank: {escape(listed(names))}.</div>" if names else ""
 
 
-def _pairs_html(texts: Mapping[str, str], look: str) -> str:
-    pairs = "".join(f"<span>{escape(name)} <b>{escape(text)}</b></span> " for name, text in texts.items() if text)
+def _letters(parameter: Parameter) -> int:
+    """The room for its name and its longest value."""
+    if isinstance(parameter, Categorical):
+        longest = max(map(cell, parameter.levels), key=len)
+    else:
+        longest = with_unit(_USUAL_NUMBER, parameter.unit)
+    return min(len(f"{parameter.name} {longest}"), _LONGEST_ALIGNED)
+
+
+def _pairs_html(texts: Mapping[str, str], look: str, letters: Mapping[str, int]) -> str:
+    pairs = "".join(
+        f'<span style="--letters: {letters.get(name, 0)}">{escape(name)} <b>{escape(text)}</b></span> '
+        for name, text in texts.items()
+        if text
+    )
     return pairs and f'<div class="{look}">{pairs}</div>'

@@ -28,7 +28,6 @@ class SheetEntry(Intake):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "sheet", paste=PASTE, upload="Upload a sheet", save="Save these rows")
-        self.add_class("hl-sheet-entry")
         self._pasted.placeholder = "id\tyield\n1\t61.5"
         self._ticks = {name: self._drafts.bind(name, controls.tick_box(text)) for name, text in TICKS.items()}
         for tick in self._ticks.values():

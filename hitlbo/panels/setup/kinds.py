@@ -83,7 +83,7 @@ FORMULA = Field(
     required=True,
     width="wide",
 )
-TOLERANCE = Field("tolerance", "Can be held to ±", notation.TOLERANCE, "e.g. 2, or 5% of the value", width="medium")
+TOLERANCE = Field("tolerance", "Can be held to ±", notation.TOLERANCE, "e.g. 2, or 5% of it", width="medium")
 BY = Field("by", "Judge a recipe by", options={"Its average": None, "Its worst case": "worst"})
 PARAMETERS = (
     Kind("Number in a range", problem.Continuous, SPAN, (ONLY_IF, TOLERANCE)),
