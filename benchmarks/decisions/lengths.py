@@ -8,7 +8,7 @@ import hitlbo as h
 from benchmarks.audit.labs import RandomLab
 from hitlbo.problem.lengths import BATCHES, MOST_PARAMETERS
 
-_CLOSE, _MOST_RUNS = 0.05, 192
+_CLOSE, _MOST_RUNS = 0.05, 144
 
 
 def figures(seed: int, data: Path) -> dict[str, float]:

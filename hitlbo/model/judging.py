@@ -27,10 +27,17 @@ class Judging:
             for axis in (space.axes[column] for column in self.across)
         ]
         self.levels: Floats = np.array(list(product(*offered)))  # combination x across
+        ends = corners(len(self._banded), _MOST_CORNERS) if self._banded else np.empty((0, 0))
+        self._signs = np.vstack([_INNER * ends, ends])
 
     @property
     def is_plain(self) -> bool:
         return not (len(self.across) or self._banded)
+
+    @property
+    def variants(self) -> int:
+        """The points by which one recipe is judged."""
+        return min(len(self.levels), _MOST_LEVELS) * (1 + len(self._signs))
 
     def recipes(self, points: Floats) -> Floats:
         """Points that differ only in what they are judged across become one."""
@@ -47,8 +54,7 @@ class Judging:
         if self.is_plain:
             return sample(points)
         levels = np.random.default_rng(0).permutation(self.levels)[:_MOST_LEVELS]
-        signs = corners(len(self._banded), _MOST_CORNERS) if over_band and self._banded else np.empty((0, 0))
-        signs = np.vstack([_INNER * signs, signs])
+        signs = self._signs if over_band else self._signs[:0]
         size, parts = max(_CHUNK // (len(levels) * (1 + len(signs))), 1), []
         for start in range(0, max(len(points), 1), size):
             variants = self._in_band(self.at_levels(points[start : start + size], levels), signs)

@@ -47,8 +47,10 @@ class Opening:
         """The sources whose opening is not complete. A cheap one waits for primary runs to be compared with."""
         planned = len(self._taken.points[0])
         cheap = [source for source in sources if source and self._is_unread(source, planned)]
-        is_opening = 0 in sources and planned < tuning.OPENING_RUNS and not _is_guided(self._model)
-        return cheap + [0] * is_opening
+        is_opening = planned < tuning.OPENING_RUNS and not _is_guided(self._model)
+        # One result cannot test what is known beforehand, and nor could a second from the same favoured corner.
+        needs_contrast = planned == len(self._evidence.primary) == 1 and self._model.sites.lessons is not None
+        return cheap + [0] * (0 in sources and (is_opening or needs_contrast))
 
     def choose(self, region: Region, source: int) -> Choice | None:
         """For a cheap source, conditions that the primary has run; failing that, far from all that is planned."""
@@ -81,7 +83,7 @@ class Opening:
     def _spread(self, pool: Floats, region: Region, source: int) -> "_Spread":
         risk = -self._model.feasibility.log_chance(pool) if self._heed_failures else np.zeros(len(pool))
         planned, lessons = self._taken.points[source], self._model.sites.lessons
-        if lessons and lessons.is_belief.any():
+        if lessons and lessons.is_belief.any() and not _is_guided(self._model):
             risk -= tuning.OPENING_LEAN * (lessons.at(pool) * lessons.signs)[:, lessons.is_belief].mean(axis=1)
         return _Spread(region, pool, np.vstack([planned, self._taken.infeasible]), len(planned), risk, self._rng)
 

@@ -14,6 +14,8 @@ from hitlbo.space import Region
 
 _RANDOM_POINTS, _NEAR_LEADERS, _MOST_LISTED = 500, 500, 3000
 _RADII = (0.2, 0.12, 0.06)
+# A recipe that is judged at many points costs as many, so fewer are tried.
+_FULL_EFFORT_UP_TO, _LEAST_EFFORT = 4, 0.08
 
 
 class Prospects:
@@ -28,16 +30,18 @@ class Prospects:
             self.points = self._listed(self._distinct(region.listing), max(least, _MOST_LISTED))
             self.scores = self.scores_at(self.points)
             return
-        leaders = leading_points(model)
-        centres = leaders[rng.integers(len(leaders), size=max(least, _NEAR_LEADERS))] if len(leaders) else leaders
+        effort = float(np.clip(_FULL_EFFORT_UP_TO / model.judging.variants, _LEAST_EFFORT, 1))
+        leaders, near = leading_points(model), max(least, int(effort * _NEAR_LEADERS))
+        centres = leaders[rng.integers(len(leaders), size=near)] if len(leaders) else leaders
         nearby = region.around(centres, rng.choice(_RADII, len(centres)), rng)
         # Across levels, a recipe that has been tried is worth running again.
         tried = region.admitted(leaders) if len(model.judging.across) else nearby[:0]
-        self.points = np.vstack([tried, region.sample(_RANDOM_POINTS, rng), nearby])
+        self.points = np.vstack([tried, region.sample(int(effort * _RANDOM_POINTS), rng), nearby])
         self.scores = self.scores_at(self.points)
         # Each draw climbs from its own best point, and may take any step that another draw made.
         for radius in _RADII if len(self.points) else ():
-            found = region.around(self.points[self._summits()], np.full(len(self.scores), radius), rng)
+            summits = self._summits()[: int(effort * len(self.scores))]
+            found = region.around(self.points[summits], np.full(len(summits), radius), rng)
             self.points = np.vstack([self.points, found])
             self.scores = np.concatenate([self.scores, self.scores_at(found)], axis=1)
 
