@@ -36,7 +36,7 @@ LOG_NOISE, ONLY_NOISE, LARGEST_NOISE = (log(0.02), 1.6), 0.58, 1.1
 # The log odds of the part of the noise that is the same in lab units, and not on the bent scale.
 ADDITIVE_NOISE = (0.5, 2.5)
 # Noise beyond this share of the value is unlikely, by a tail of this weight.
-POOR_ASSAY, RELATIVE_NOISE_WEIGHT = 0.35, 4.0
+POOR_ASSAY, RELATIVE_NOISE_WEIGHT = 0.4, 7.0
 # The deviation of a bend's cube root, the odds of a plain logarithm, and the log evidence that each reading must bring.
 BEND_SD, LOGARITHM_ODDS, BEND_PRICE = 1.0, 0.25, 0.03
 
@@ -132,6 +132,8 @@ USELESS_BETWEEN, SLOPE_SD = (-1.3, -0.3), 1.0
 LOG_DISCREPANCY = (log(0.35), 1.0)
 # At this chance that the source pays, a reading's gain counts as it stands.
 NEUTRAL_CHANCE = 0.65
+# In primary runs, the most that is spent on repeating them with a source: at even odds that it pays.
+COMPARING = 0.9
 # The gate opens for a run that the joint model values at under this share of its own choice, times that chance.
 RULED_OUT = 0.8
 # Judgement: a person's time is not free, so each cheap run in a row adds this share of a primary run to the cost.

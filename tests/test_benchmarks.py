@@ -69,7 +69,7 @@ def test_the_summary_compares_with_the_best_peer_and_with_the_plain_problem():
     outcomes += [outcome("arylation_batch5", "hitlbo", share, seed) for seed, share in enumerate((0.04, 0.08))]
     summary = summarise(outcomes)
     assert "| tables: geometric mean of 5 | hitlbo | 0.66 |" in summary
-    assert "| hartmann+decoy | hitlbo | 1.05 | 20.0% |" in summary
+    assert "| hartmann+decoy | hitlbo | 1.05 | 1.05 | 20.0% |" in summary
     assert "| hitlbo | 2 | 94.0 ± 2.0 | 94.0 ± 2.0 |" in summary
 
 

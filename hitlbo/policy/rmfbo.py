@@ -79,6 +79,8 @@ class Tracks:
         worth, source, place = max(readings, default=(0, 0, 0))
         if worth > 1:
             return Choice(rivals[place], source, reasons.PROBE)
+        if comparison := next(filter(None, (self._comparison(region, own, chances[own]) for own in cheap)), None):
+            return comparison
         # Until the primary's opening is done, the cautious track has no run of its own to defend.
         if self._evidence.counts[0].max() < tuning.OPENING_RUNS:
             return _choice(bold)
@@ -88,6 +90,22 @@ class Tracks:
         share_of_bold = np.exp(min(self._joint.value(cautious.point[None], True)[0] - bold.log_value, 0))
         is_ruled_out = share_of_bold < max(chances.values()) * tuning.RULED_OUT
         return _choice(bold, pseudo_site=cautious.point) if is_ruled_out else _choice(cautious)
+
+    def _comparison(self, region: Region, source: int, chance: float) -> Choice | None:
+        """The best primary run that a source has not read, while the doubt about it is worth the cost of such pairs.
+
+        No look-ahead would ask for it: a source that may read either way round promises nothing on average.
+        """
+        recipes, space = self._model.recipes, self._model.space
+        order = np.argsort(-self._goals.scores(recipes.means).sum(axis=1), kind="stable")
+        points = recipes.points[order]
+        is_unread = self._proposer.are_open(points, source, region)
+        cost = ((~is_unread).sum() + 1) * self._evidence.relative_cost(source)
+        if cost > tuning.COMPARING * 4 * chance * (1 - chance):
+            return None
+        # A pin or a step may put a run out of reach.
+        unread = points[is_unread & np.isin(space.keys(points), space.keys(region.admitted(points)))]
+        return Choice(unread[0], source, reasons.COMPARISON) if len(unread) else None
 
     @cached_property
     def _sources_read(self) -> list[int]:

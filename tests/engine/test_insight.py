@@ -111,10 +111,11 @@ def test_trust_tells_a_backwards_source_from_a_useless_one():
     runs = random_runs(25)
     opt.tell(runs.assign(source="mirror", **{"yield": 3 - bowl(runs) / 50}))
     dice = np.random.default_rng(3).random(25)
+    dice -= np.polyfit(bowl(runs), dice, 1)[0] * bowl(runs)  # so that no link is left by chance
     opt.tell(runs.assign(source="dice", **{"yield": dice}))
     trust = opt.trust().set_index("source")
     assert trust.loc["mirror", "correlation_high"] < -0.9
-    assert trust.loc["dice", "correlation"] == pytest.approx(np.corrcoef(dice, bowl(runs))[0, 1], abs=0.1)
+    assert trust.loc["dice", "correlation"] == pytest.approx(0, abs=0.1)
     assert [verdict.split(":")[0] for verdict in trust["verdict"]] == ["Useful", "Not useful", "Too early to tell"]
     compared = opt.compare_sources().query("source == 'mirror'")
     np.testing.assert_allclose(compared["primary"], bowl(runs))

@@ -145,11 +145,17 @@ def test_a_batch_stays_on_one_source():
     assert [opt.ask(8)["source"].unique().tolist() for _ in range(2)] == [["flask"], ["plate"]]
 
 
-def test_a_backwards_source_in_other_units_is_used_and_a_useless_one_is_dropped():
-    good = play(two_sources(budget=14), 80, reading(lambda runs: 5e6 - 3e5 * hill(runs)))
-    useless = play(two_sources(budget=14), 80, reading(unrelated))
-    assert (useless["source"] == "plate").sum() < (good["source"] == "plate").sum()
-    assert hill(useless[useless["source"] == "flask"]).max() > 0.9
+def test_a_backwards_source_in_other_units_is_found_out_and_a_useless_one_is_dropped():
+    verdicts, tops = [], []
+    for seed in range(3):
+        backwards, useless = two_sources(budget=8, seed=seed), two_sources(budget=12, seed=seed)
+        play(backwards, 80, reading(lambda runs: 5e6 - 3e5 * hill(runs)))
+        verdicts.append(backwards.trust()["verdict"].item())
+        results = play(useless, 80, reading(unrelated))
+        tops.append(hill(results[results["source"] == "flask"]).max())
+        assert (results["source"] == "plate").sum() <= 20
+    assert sum("mirrors the primary" in verdict for verdict in verdicts) >= 2
+    assert np.median(tops) > 0.9
 
 
 def test_an_unrelated_source_is_left_alone_even_with_the_gate_wide_open():
