@@ -18,7 +18,7 @@ _CLOUD, _MOST_LISTED = 1200, 6000
 _MOST_CORNERS, _INSIDE, _INSIDE_AT_LAST = 32, 8, 300
 # As shares of each range: how far a face moves at each round of the search.
 _STEPS = np.geomspace(0.2, 0.02, 16)
-_BOXES_A_ROUND = 12
+_BOXES_A_ROUND, _STARTS, _RACED = 12, 4, 12
 # With many settings, random moves leave some faces short of where they could be. So each has these turns of its own.
 _LAST_STEPS = (1.0, 0.1)
 # Added to each side, so that a box which is thin in one setting still gains from the others.
@@ -65,10 +65,9 @@ class Specification:
         cloud, met = self._cloud
         if not len(cloud) or met.mean(axis=0).max() < chance:
             return None
-        boxes = [self._at(self._deepest(chance))]
-        for step in _STEPS:
-            larger = [box for _ in range(_BOXES_A_ROUND) if (box := self._moved(boxes[-1], step))]
-            boxes += self._grown(boxes[-1], larger, chance)
+        # A search stays near its start, so a few are raced.
+        trials = [self._searched([self._at(start)], _STEPS[:_RACED:2], chance) for start in self._starts(chance)]
+        boxes = self._searched(max(trials, key=lambda own: self._log_size(own[-1])), _STEPS[_RACED // 2 :], chance)
         for step in _LAST_STEPS:
             boxes += self._grown(boxes[-1], self._each_face_moved(boxes[-1], step), chance)
         # The search looks mostly at corners, so the last boxes are checked inside too.
@@ -120,6 +119,13 @@ class Specification:
             chances = [whole & part.all(axis=1) for whole, part in zip(chances, parts, strict=True)]
         return [float(own.mean()) for own in chances]
 
+    def _searched(self, boxes: list[Box], steps: Floats, chance: float) -> list[Box]:
+        """These boxes, and ever larger ones grown from the last."""
+        for step in steps:
+            larger = [box for _ in range(_BOXES_A_ROUND) if (box := self._moved(boxes[-1], step))]
+            boxes = boxes + self._grown(boxes[-1], larger, chance)
+        return boxes
+
     def _grown(self, box: Box, larger: list[Box], chance: float) -> list[Box]:
         """The largest of these that is safe enough, with as many of the other safe moves as leave it so."""
         safe = [one for one, own in zip(larger, self._chances(larger), strict=True) if own >= chance]
@@ -169,15 +175,23 @@ class Specification:
         sides = np.diff(self._space.unit(np.array([box.low, box.high])), axis=0)[0, self.numbers]
         return float(np.log(sides.clip(0) + _THIN).sum() + sum(np.log(len(codes)) for codes in box.levels.values()))
 
-    def _deepest(self, chance: float) -> Floats:
-        """Of the recipes with that chance, the furthest from those without it."""
+    def _starts(self, chance: float) -> Floats:
+        """Of the recipes with that chance, those furthest from any without it, and from each other."""
         cloud, met = self._cloud
-        chances, unit = met.mean(axis=0), self._space.unit(cloud)
-        safe, unsafe = np.flatnonzero(chances >= chance)[:400], unit[chances < chance][:2000]
-        distances = np.zeros((len(safe), len(unsafe)))
-        for column in self.numbers + self.categories:
-            distances += np.minimum(np.abs(unit[safe, column, None] - unsafe[:, column]), 1) ** 2
-        return cloud[safe[(distances.min(axis=1, initial=9) + chances[safe]).argmax()]]
+        chances, unit = met.mean(axis=0), self._space.unit(cloud)[:, self.numbers + self.categories]
+        safe, unsafe = np.flatnonzero(chances >= chance)[-400:], unit[chances < chance][:2000]
+
+        def clearance(others: Floats) -> Floats:
+            squares = np.zeros((len(safe), len(others)))
+            for own, other in zip(unit[safe].T, others.T, strict=True):
+                squares += np.minimum(np.abs(own[:, None] - other), 1) ** 2
+            return squares.min(axis=1, initial=9)
+
+        depth = clearance(unsafe) + chances[safe]
+        starts = [safe[depth.argmax()]]
+        for _ in range(_STARTS - 1):
+            starts.append(safe[(depth * clearance(unit[starts])).argmax()])
+        return cloud[np.unique(starts)]
 
     def _at(self, point: Floats) -> Box:
         return Box(point, point, point, {column: frozenset([point[column]]) for column in self.categories})

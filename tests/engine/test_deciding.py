@@ -129,6 +129,14 @@ def test_a_campaign_of_only_limits_finds_a_wide_window_that_meets_them():
     assert inside >= 3 and np.median(areas) > 0.7 * 0.2025
 
 
+def test_of_two_regions_that_meet_the_specification_the_window_takes_the_larger():
+    """The corner is further from failing than any point of the band, whose area is greater."""
+    runs = pd.DataFrame(product(np.linspace(0, 1, 11), repeat=2), columns=["x", "y"])
+    runs["v"] = np.maximum(0.36 - runs[["x", "y"]].max(axis=1), runs["x"] - 0.75)
+    windows = [told(runs, SQUARE, [h.Limit("v", lower=0)], seed).window() for seed in range(3)]
+    assert all(window["low"].iloc[0] > 0.7 for window in windows)
+
+
 def test_a_window_leaves_out_the_levels_that_fail():
     runs = scattered(36).assign(solvent=["A", "B", "C"] * 12)
     runs = process(runs).assign(purity=lambda own: own["purity"] - (own["solvent"] == "B"))
