@@ -87,7 +87,7 @@ def _confirm(model: Model) -> str | None:
             if (chance := recipe.likely[name].mean) < tuning.RELIABLE and recipe.counts[name] < tuning.CONFIRMING_RUNS:
                 return (
                     f"Confirm run {recipe.run.id}: it is the best recipe, "
-                    f"but a repeat has only about a {round(chance, 1):.0%} chance of passing on {name}."
+                    f"but a repeat has a chance of only about {round(chance, 1):.0%} of passing on {name}."
                 )
     return _confirm_suspect(model)
 

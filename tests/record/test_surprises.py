@@ -46,6 +46,8 @@ def test_a_slip_is_flagged(value, others, predicted, likely):
     [
         (70, [50, 51, 52], None),
         (60, [0, 0, 0], None),
+        (28.3, [0, 1.5, 2.6], None),
+        (28.3, [-0.1, 1.5, 2.6], None),
         (0, [81, 85, 83], None),
         (95, [20, 80, 50], (50, 1)),
         (9, [1], None),

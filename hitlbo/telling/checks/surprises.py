@@ -140,12 +140,12 @@ def _scales(others: list[float]) -> list[tuple[float, Callable[[float], float]]]
         return lambda value: _student(value, mean, math.sqrt(variance * (1 + 1 / count)), count)
 
     plain = predictor(others, tuning.VAGUE_SPREAD * fmean(map(abs, others)))
-    if min(others) <= 0:
-        return [(1, plain)]
-    of_logarithm = predictor(list(map(math.log, others)), tuning.VAGUE_SPREAD)
+    # asinh(x / knee) is a logarithm that takes zero too, as a reading too small for the assay.
+    knee = min(abs(other) for other in others if other) / 10
+    of_logarithm = predictor([math.asinh(other / knee) for other in others], tuning.VAGUE_SPREAD)
 
     def logged(value: float) -> float:
-        return of_logarithm(math.log(value)) / value if value > 0 else 0
+        return of_logarithm(math.asinh(value / knee)) / math.hypot(value, knee)
 
     evidence = sum(math.log(plain(other) / logged(other)) for other in others)
     weight = 1 / (1 + math.exp(min(evidence, 50)))
