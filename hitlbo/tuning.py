@@ -54,6 +54,9 @@ STRAGGLING = 8
 # The members that score runs hold about this many measurements between them, and are at least this many.
 SEARCH_MEASUREMENTS, FEWEST_SEARCH_MEMBERS = 180, 3
 DRAWS = 192
+# The one calibration factor, on each member's deviation in ranges and draws, since few truths are as smooth as the
+# kernel. Without it, the audit's ranges for the best recipe hold 86% of the time.
+WIDENING = 1.1
 
 # --- Levels that resemble each other. Structures were tuned on benchmarks/chemistry.py; the rest is judgement. ---
 

@@ -52,8 +52,8 @@ class Basis:
         """For a value of `task[i]` at each `sites[i]`, its covariance with the weights of that task."""
         return np.einsum("if,ifg->ig", self.functions(sites), self.weight_covariance[task])
 
-    def sample(self, shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
-        """Weights from the prior: `shape` x task x function."""
+    def deviations(self, shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
+        """Of weights from their prior mean: `shape` x task x function."""
         variances, directions = np.linalg.eigh(self.weight_covariance)
         standard = rng.standard_normal((*shape, *self.weight_mean.shape)) * np.sqrt(variances.clip(0))
-        return self.weight_mean + np.einsum("tfg,...tg->...tf", directions, standard)
+        return np.einsum("tfg,...tg->...tf", directions, standard)

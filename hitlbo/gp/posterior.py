@@ -83,25 +83,26 @@ class Posterior:
         overlap = self._cross_measurements(wanted) @ self.whitener.transpose(0, 2, 1)
         return mean, replace(self, data=wanted)._cross_measurements(wanted) - overlap @ overlap.transpose(0, 2, 1)
 
-    def paths(self, draws: int, rng: np.random.Generator) -> Callable[[Floats, Indices], Floats]:
+    def paths(self, draws: int, rng: np.random.Generator, widening: float = 1) -> Callable[[Floats, Indices], Floats]:
         """Draws of the noise-free functions. Given sites and tasks, they give member x draw x site x task.
 
         Each is a draw from the prior, moved to fit the measurements (Matheron's rule; Wilson et al. 2020).
+        `widening` multiplies their distance from the mean.
         """
         data, hyper, basis = self.data, self.hyper, self.basis
         local = self.structure.local.functions(hyper.weights, draws, rng)
         trend = self.structure.trend.functions(hyper.variances, draws, rng)
-        weights = basis.sample((self.members, draws), rng)
+        weights = basis.weight_mean + widening * basis.deviations((self.members, draws), rng)
 
         def prior(sites: Floats, tasks: Indices) -> Floats:
             """member x task x site x draw."""
             latents = local(sites) + trend(sites)
             mixed = hyper.loadings[:, tasks] @ latents.reshape(*latents.shape[:2], -1)
             weighed = basis.functions(sites) @ weights[:, :, tasks].transpose(0, 2, 3, 1)
-            return mixed.reshape(weighed.shape) + weighed
+            return widening * mixed.reshape(weighed.shape) + weighed
 
         at_data = prior(data.sites, np.arange(hyper.noise.shape[1]))[:, data.task, data.site]
-        at_data += np.sqrt(data.noise)[..., None] * rng.standard_normal(at_data.shape)
+        at_data += widening * np.sqrt(data.noise)[..., None] * rng.standard_normal(at_data.shape)
         alphas = self.whitener.transpose(0, 2, 1) @ (self.whitener @ (data.value[..., None] - at_data))
 
         def at(sites: Floats, tasks: Indices) -> Floats:

@@ -12,6 +12,11 @@ def likely(draws: Floats) -> Floats:
     return np.quantile(draws, [0.5, (1 - _HELD) / 2, (1 + _HELD) / 2], axis=0)
 
 
+def at_most(draws: Floats) -> Floats:
+    """As `likely`, but with all the risk at the upper end: the question of a regret is how much could be left."""
+    return np.quantile(draws, [0.5, 0, _HELD], axis=0)
+
+
 def likely_size(draws: Floats) -> Floats:
     """As `likely`, but by the shortest 90% range: a size piles up at zero, where its range must be able to start."""
     ordered, held = np.sort(draws, axis=0), int(np.ceil(_HELD * len(draws)))

@@ -5,7 +5,7 @@ import pandas as pd
 
 from hitlbo.acquisition.cells import is_nondominated, pareto_volume
 from hitlbo.arrays import Floats, Indices
-from hitlbo.insight.draws import likely_size
+from hitlbo.insight.draws import at_most
 from hitlbo.model import Model
 from hitlbo.policy.prospects import prospects_of
 
@@ -32,7 +32,7 @@ def progress(model: Model) -> pd.DataFrame:
         values[rows, 0] = _achieved(model, steps)
         # With equal results, such as all zeros, there is no scale on which to guess.
         if len(evidence.primary) >= _FEWEST_RESULTS and evidence.varies.any():
-            values[rows, 1:] = np.vstack([likely_size(draws) for draws in regrets(model)]).T
+            values[rows, 1:] = np.vstack([at_most(draws) for draws in regrets(model)]).T
     return pd.concat([table, pd.DataFrame(values, columns=_VALUES).ffill()], axis=1)
 
 

@@ -97,12 +97,12 @@ class Surrogate:
         mean, covariance = self.posterior.predict(self.sites(points, NEW_BLOCK if noise else AVERAGE_BLOCK), tasks)
         is_graded = self._is_graded[tasks]
         bent, additive = np.moveaxis((noise & ~is_graded[:, None]) * self.posterior.hyper.noise[:, None, tasks], 3, 0)
-        sd = np.sqrt(covariance.diagonal(axis1=2, axis2=3) + bent)
+        sd = np.sqrt(tuning.WIDENING**2 * covariance.diagonal(axis1=2, axis2=3) + bent)
         return _estimate(mean, sd, np.sqrt(additive), *self._scales_of(tasks), is_graded)
 
     def sampler(self, tasks: Indices, count: int, rng: np.random.Generator) -> Callable[..., Floats]:
         """At least `count` truths. Given points and a block, they give draw x point x task, in lab units."""
-        paths = self.posterior.paths(-(-count // self.posterior.members), rng)
+        paths = self.posterior.paths(-(-count // self.posterior.members), rng, tuning.WIDENING)
         scales, is_graded = self._scales_of(tasks)[0], self._is_graded[tasks]
 
         def sample(points: Floats, block: float | Floats = AVERAGE_BLOCK) -> Floats:
@@ -166,7 +166,7 @@ class Surrogate:
             return np.take_along_axis(table, members.astype(int), axis=0)[..., None]
 
         common, is_graded = self.units.each(lambda field: field[data.task, None]), self._is_graded[data.task, None]
-        sd = np.sqrt(variance + bent * ~is_graded[:, 0])
+        sd = np.sqrt(tuning.WIDENING**2 * variance + bent * ~is_graded[:, 0])
         estimate = _estimate(chosen(mean), chosen(sd), chosen(np.sqrt(additive)), own.each(chosen), common, is_graded)
         return Estimate(*(part[:, 0] for part in estimate))
 

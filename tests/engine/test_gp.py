@@ -124,9 +124,10 @@ def test_posterior_and_its_paths_match_dense_algebra_whether_built_at_once_or_co
         np.testing.assert_allclose(posterior.mean(new, tasks)[1].ravel(), mean, atol=1e-7)
         np.testing.assert_allclose(posterior.predict(new, tasks)[1][1, 0], covariance[:2, :2], atol=1e-7)
         np.testing.assert_allclose(posterior.joint(new, tasks)[1][1], covariance, atol=1e-7)
-    draws = np.vstack([stepwise.paths(400, rng)(new, tasks)[1].reshape(400, 4) for _ in range(50)])
-    np.testing.assert_allclose(draws.mean(axis=0), mean, atol=0.04 * covariance.max() ** 0.5)
-    np.testing.assert_allclose(np.cov(draws.T), covariance, atol=0.06 * covariance.max())
+    for widening in (1, 2):
+        draws = np.vstack([stepwise.paths(400, rng, widening)(new, tasks)[1].reshape(400, 4) for _ in range(50)])
+        np.testing.assert_allclose(draws.mean(axis=0), mean, atol=0.04 * widening * covariance.max() ** 0.5)
+        np.testing.assert_allclose(np.cov(draws.T) / widening**2, covariance, atol=0.06 * covariance.max())
 
 
 def test_a_path_is_one_function_in_every_call():
