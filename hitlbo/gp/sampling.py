@@ -67,7 +67,8 @@ def sample_members(
     if len(np.unique(np.column_stack([readings.value, readings.side]), axis=0)) > 1 - bool(assays[0].levels):
         loss = Loss(structure, basis, readings.sites[fitted], readings.source[fitted])
         vectors = _anneal(loss, output, fitted, vectors, rng, tick)
-    hyper = structure.unpack(vectors)
+    # Only a primary reading could show that a source reads backwards. Till then, such members only blur the mean.
+    hyper = structure.unpack(structure.forwards(vectors) if readings.source.all() else vectors)
     if len(fitted) < len(readings):
         _hear_the_rest(structure, basis, hyper, output, fitted, rng)
     data = output.measurements(hyper)

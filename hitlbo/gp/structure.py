@@ -112,6 +112,12 @@ class Structure:
         vectors[:, entry] = sum(tuning.USELESS_BETWEEN) - vectors[:, entry]
         return vectors
 
+    def forwards(self, vectors: Floats) -> Floats:
+        """With every slope of the same size, but positive."""
+        vectors, entries = vectors.copy(), self._places[-1]
+        vectors[:, entries] = np.maximum(vectors[:, entries], sum(tuning.USELESS_BETWEEN) - vectors[:, entries])
+        return vectors
+
     @cached_property
     def _amplitude_prior(self) -> Floats:
         """The mean and the deviation of each latent's log amplitude."""
