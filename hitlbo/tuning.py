@@ -1,7 +1,7 @@
 """Every number that shapes an answer or a suggestion, under a heading that says how it was chosen.
 
 "The audit" is benchmarks/audit, and "the area" that of benchmarks/regret. Tuning uses seeds below 100 and labs below
-1,000, and the published figures use the others. Values are standardised, and features span about [0, 1]. A pair is the
+3,000, and the published figures use the others. Values are standardised, and features span about [0, 1]. A pair is the
 (mean, standard deviation) of a normal prior, on the natural logarithm where the name says so.
 """
 
@@ -55,8 +55,8 @@ STRAGGLING = 8
 SEARCH_MEASUREMENTS, FEWEST_SEARCH_MEMBERS = 180, 3
 DRAWS = 192
 # The one calibration factor, on each member's deviation in ranges and draws, since few truths are as smooth as the
-# kernel. Without it, the audit's ranges for the best recipe hold 86% of the time.
-WIDENING = 1.1
+# kernel. Without it the audit's ranges hold too seldom, and at 1.1 the regret's band is too often uselessly wide.
+WIDENING = 1.05
 
 # --- Levels that resemble each other. Structures were tuned on benchmarks/chemistry.py; the rest is judgement. ---
 

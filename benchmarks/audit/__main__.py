@@ -20,7 +20,7 @@ def main() -> None:
     command = argparse.ArgumentParser(prog="python -m benchmarks.audit", description=__doc__)
     add = command.add_argument
     add("--parts", nargs="*", choices=PARTS, default=list(PARTS), help="the families of simulated labs")
-    add("--labs", type=seed_range, default="1000:1216", help="FIRST:STOP. Labs below 1000 are for tuning.")
+    add("--labs", type=seed_range, default="3000:3432", help="FIRST:STOP. Labs below 3000 are for tuning.")
     add("--data", type=Path, help="the folder of measured tables")
     add("--seeds", type=seed_range, default="100:105", help="FIRST:STOP, for each table")
     add("--workers", type=int, default=1, help="campaigns played at once")
