@@ -12,6 +12,7 @@ import pytest
 import hitlbo as h
 from hitlbo import limits
 from hitlbo.problem import Declaration
+from hitlbo.problem.lengths import RUNS_NEEDED
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -98,3 +99,9 @@ def test_the_stated_limits_are_those_enforced():
     rows = re.findall(r"\| ([\d,]+)( MB)? \| `(\w+)` \|", markdown(ROOT / "docs/limits.md"))
     stated = {name: int(number.replace(",", "")) * (2**20 if megabytes else 1) for number, megabytes, name in rows}
     assert stated == {name: value for name, value in vars(limits).items() if name.isupper()}
+
+
+def test_the_runs_needed_are_those_that_the_form_gives():
+    rows = re.findall(r"^\| \d+ (?:or|to) (\d+) \|(.*)", markdown(ROOT / "docs/designing.md"), re.MULTILINE)
+    stated = {most: re.findall(r"(\d+) to (\d+)", cells) for most, cells in rows}
+    assert {int(most): tuple((int(a), int(b)) for a, b in row) for most, row in stated.items()} == RUNS_NEEDED

@@ -56,13 +56,14 @@ class Response:
 class RandomLab:
     """Each parameter is a coordinate of the unit cube. The levels of a category stand at random places along theirs."""
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, size: int = 0) -> None:
+        """`size` is the number of parameters, which is otherwise drawn too."""
         self.seed, self.kind = seed, KINDS[seed % len(KINDS)]
         self._rng = rng = np.random.default_rng([seed, 0])
         self.traits = {trait for trait, share in TRAITS.items() if rng.random() < share}
         if self.kind in ("pure noise", "decades"):
             self.traits -= {"objectives", "percent", "cheap source", "earlier campaign", "duds", "lots"}
-        size = rng.integers(8, 13) if self.kind == "few of many" else rng.integers(2, 8)
+        size = size or int(rng.integers(8, 13) if self.kind == "few of many" else rng.integers(2, 8))
         active = rng.integers(2, 5) if self.kind == "few of many" else max(size - rng.integers(3), 2)
         self._active = rng.permutation(size)[:active]
         self.names = [f"x{column + 1}" for column in range(size)]

@@ -6,20 +6,22 @@ import numpy as np
 
 import hitlbo as h
 from benchmarks.audit.labs import RandomLab
-from hitlbo.problem.lengths import BATCHES, MOST_PARAMETERS
+from hitlbo.problem.lengths import BATCHES, RUNS_NEEDED
 
-_CLOSE, _MOST_RUNS = 0.05, 144
+_CLOSE, _MOST_RUNS = 0.05, 192
 
 
 def figures(seed: int, data: Path) -> dict[str, float]:
     """The seeds take the table's rows in turn."""
-    most = MOST_PARAMETERS[seed % len(MOST_PARAMETERS)]
-    fewest = max((other + 1 for other in MOST_PARAMETERS if other < most), default=2)
-    labs = (RandomLab(1000 * seed + number) for number in np.random.default_rng(seed).permutation(1000))
+    most = list(RUNS_NEEDED)[seed % len(RUNS_NEEDED)]
+    fewest = max((other + 1 for other in RUNS_NEEDED if other < most), default=2)
+    rng = np.random.default_rng(seed)
+    size = int(rng.integers(fewest, most + 1))
+    labs = (RandomLab(1000 * seed + number, size) for number in rng.permutation(1000))
     lab = next(
         lab
         for lab in labs
-        if fewest <= len(lab.names) <= most and lab.kind not in ("pure noise", "decades", "floor")
+        if lab.kind not in ("pure noise", "decades", "floor", "few of many")
         if not lab.traits & {"objectives", "limit", "infeasible"}
     )
     return {f"up to {most} parameters: in {batch}s": _runs_needed(lab, batch) for batch in BATCHES}

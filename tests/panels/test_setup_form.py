@@ -378,3 +378,11 @@ def test_known_items_stay_whole_whatever_they_hold():
     for _ in range(300):
         items = [f"{n}{''.join(draw.choices('ab1,; ()-', k=draw.randint(0, 5)))}z" for n in range(draw.randint(1, 4))]
         assert typed.split("; ".join(items), items) == items
+
+
+def test_the_runs_to_plan_on_follow_the_number_of_parameters():
+    panel = form()
+    assert "Plan on 12 to 20 runs" in words(panel)
+    for number in range(2, 5):
+        add(panel, "Parameter", number, Name=f"x{number}")
+    assert "Plan on 20 to 28 runs for up to 5 parameters" in words(panel)

@@ -22,7 +22,8 @@ from hitlbo.panels.setup.inputs import Edits, Inputs
 from hitlbo.panels.setup.notation import Outline, read_number
 from hitlbo.panels.setup.rows import UNFILLED, FormRow, RowBasis
 from hitlbo.panels.setup.section import Section
-from hitlbo.problem import Definition
+from hitlbo.problem import Across, Context, Definition
+from hitlbo.problem.lengths import length_in_words
 from hitlbo.problem.renaming import Renaming
 from hitlbo.problem.steps import Stepped, is_on_step, steps_in_words
 from hitlbo.problem.values import Level
@@ -66,6 +67,7 @@ class Form(w.VBox):
         self._kept = self._drafts.typed
         self.inputs = Inputs(self.changed, self.typed)
         self.budget = self.inputs.add(BUDGET, controls.text_field(BUDGET, placeholder="no limit"))
+        self._length = controls.hint("")
         self.sections = {
             name: Section(name.removesuffix("s"), purpose, options, self.changed, self.typed)
             for name, (purpose, options) in LISTS.items()
@@ -73,7 +75,8 @@ class Form(w.VBox):
         controls.styled(self, "hl-column", "hl-setup")
 
     def lay_out(self, above: list[w.Widget], actions: list[w.Widget], below: list[w.Widget]) -> None:
-        finish = controls.row([controls.styled(self.budget, "hl-medium"), *actions])
+        budget = controls.row([controls.styled(self.budget, "hl-medium"), self._length])
+        finish = controls.column([budget, controls.row(actions)])
         title = controls.section_title("The same in Python")
         self.children = [*above, *self.sections.values(), finish, self.banner, *below, title, self.python]
 
@@ -238,6 +241,8 @@ class Form(w.VBox):
         declared = self._declared()
         for row in (row for section in self.sections.values() for row in section.every_row):
             row.remarks.value = self._remarks(row, declared.get(row))
+        settings = sum(row.kind.declaration not in (Across, Context) for row in self.sections["parameters"].rows)
+        self._length.value = escape(length_in_words(settings))
         try:
             code = "\n".join([python(self.arguments() | self.without_field()), *self.statements()])
             self.python.value = f'<pre class="hl-code">{escape(code)}</pre>'
