@@ -14,6 +14,8 @@ from hitlbo.space import Region
 
 _RANDOM_POINTS, _NEAR_LEADERS, _MOST_LISTED = 500, 500, 3000
 _RADII = (0.2, 0.12, 0.06)
+# Along a front the draws climb to many summits, so few share their steps. A pool that runs are taken from needs more.
+_ROUNDS_FOR_A_FRONT = 3
 # A recipe that is judged at many points costs as many, so fewer are tried.
 _FULL_EFFORT_UP_TO, _LEAST_EFFORT = 4, 0.08
 
@@ -39,7 +41,8 @@ class Prospects:
         self.points = np.vstack([tried, region.sample(int(effort * _RANDOM_POINTS), rng), nearby])
         self.scores = self.scores_at(self.points)
         # Each draw climbs from its own best point, and may take any step that another draw made.
-        for radius in _RADII if len(self.points) else ():
+        rounds = _ROUNDS_FOR_A_FRONT if least and self.scores.shape[-1] > 1 else 1
+        for radius in np.repeat(_RADII, rounds) if len(self.points) else ():
             summits = self._summits()[: int(effort * len(self.scores))]
             found = region.around(self.points[summits], np.full(len(summits), radius), rng)
             self.points = np.vstack([self.points, found])
