@@ -28,6 +28,8 @@ class Ratio(NamedTuple):
         """Paired by seed where both played the same seeds."""
         ordered = (sorted(own, key=lambda game: game.seed) for own in (games, others))
         top, bottom = (np.array([getattr(game, figure) for game in own]) for own in ordered)
+        if not bottom.any():
+            return cls(np.nan, np.nan)
         value = top.mean() / bottom.mean()
         if {game.seed for game in games} == {game.seed for game in others}:
             return cls(value, standard_error(top - value * bottom) / bottom.mean())
