@@ -54,7 +54,9 @@ def _all_pairs(data: Path, _: np.random.Generator) -> pd.DataFrame:
 
 def _one_pair(data: Path, rng: np.random.Generator) -> pd.DataFrame:
     """Of substrates. Another pair may stand in for it, as when the real one is precious."""
-    pairs = [table.drop(columns=_PAIR).set_index(_RECIPE) for _, table in _all_pairs(data, rng).groupby(_PAIR)]
+    # One pair has its own names for two of the solvents, such as THF_V2.
+    whole = _all_pairs(data, rng).replace({"solvent": {r"[/_].*": ""}}, regex=True)
+    pairs = [table.drop(columns=_PAIR).set_index(_RECIPE) for _, table in whole.groupby(_PAIR)]
     own, other = (pairs[index] for index in rng.permutation(len(pairs))[:2])
     return own.assign(other_pair=other["result"], shuffled=rng.permutation(other["result"])).reset_index()
 
