@@ -18,6 +18,7 @@ COLOURS = {
     "botorch": "#D55E00",
     "botorch_mixed": "#CC79A7",
     "gibbon": "#D55E00",
+    "thompson": "#E69F00",
     "optuna": "#009E73",
     "random": "#777777",
 }
