@@ -109,13 +109,13 @@ class Structure:
     def reversed(self, vectors: Floats, source: int) -> Floats:
         """With the opposite slope for this cheap source."""
         vectors, entry = vectors.copy(), self._places[-1].start + source - 1
-        vectors[:, entry] = sum(tuning.USELESS_BETWEEN) - vectors[:, entry]
+        vectors[:, entry] = _opposite(vectors[:, entry])
         return vectors
 
     def forwards(self, vectors: Floats) -> Floats:
         """With every slope of the same size, but positive."""
         vectors, entries = vectors.copy(), self._places[-1]
-        vectors[:, entries] = np.maximum(vectors[:, entries], sum(tuning.USELESS_BETWEEN) - vectors[:, entries])
+        vectors[:, entries] = np.maximum(vectors[:, entries], _opposite(vectors[:, entries]))
         return vectors
 
     @cached_property
@@ -155,6 +155,11 @@ def _noise_share(z: Floats, shift: Floats) -> tuple[Floats, Floats]:
     """The share of the readings' variance that is noise, and the derivative of its log odds. The spike is at all."""
     depth, slope = spike(tuning.ONLY_NOISE - z)
     return expit(_shifted(tuning.LOG_NOISE, z) + shift + depth), tuning.LOG_NOISE[1] - slope
+
+
+def _opposite(z: Floats) -> Floats:
+    """The entry whose slope has the same size and the other sign."""
+    return sum(tuning.USELESS_BETWEEN) - z
 
 
 def _slopes(z: Floats) -> tuple[Floats, Floats]:

@@ -9,7 +9,7 @@ from hitlbo import tuning
 from hitlbo.arrays import Floats
 from hitlbo.insight.draws import likely
 from hitlbo.model import Evidence, Model
-from hitlbo.model.agreement import break_even, compared_points, correlations, source_correlations
+from hitlbo.model.agreement import break_even, compared_points, correlations, share_that_pays, source_correlations
 from hitlbo.problem.earlier import Earlier
 
 _COMPARED = ["id", "source", "objective", "reading", "primary", "measured"]
@@ -101,7 +101,7 @@ def _source_verdict(draws: Floats, cost: float) -> str:
         return (
             f"Too early to tell: it takes at least {_FEWEST_READINGS} readings from this source and from the primary."
         )
-    pays = np.mean(np.abs(draws) > break_even(cost))
+    pays = share_that_pays(draws, cost)
     if pays >= tuning.SURE_LITTLE and low * high > 0 and min(abs(low), abs(high)) > break_even(cost) / 2:
         link = "follows the primary source" if middle > 0 else "mirrors the primary source (high means low)"
         return f"Useful: it {link} closely enough for its cost, so it can save full runs."

@@ -26,12 +26,17 @@ def source_correlations(model: Model, source: int, output: int) -> Floats:
     return model.remembered[key]
 
 
+def share_that_pays(draws: Floats, cost: float) -> float:
+    """Of the draws of a correlation. A source that reads backwards is just as good."""
+    return float(np.mean(np.abs(draws) > break_even(cost)))
+
+
 def chance_that_it_pays(model: Model, source: int) -> float:
-    """In the result that it follows best. One that reads backwards is just as good."""
+    """In the result that it follows best."""
     evidence = model.evidence
     outputs = np.intersect1d(np.flatnonzero(evidence.counts[source]), model.needed).tolist()
-    least = break_even(evidence.relative_cost(source))
-    return max((float(np.mean(np.abs(source_correlations(model, source, own)) > least)) for own in outputs), default=0)
+    cost = evidence.relative_cost(source)
+    return max((share_that_pays(source_correlations(model, source, own), cost) for own in outputs), default=0)
 
 
 def compared_points(model: Model) -> Floats:

@@ -8,9 +8,9 @@ from hitlbo.errors import HitlboError
 from hitlbo.panels import controls
 from hitlbo.panels.session import Session
 from hitlbo.panels.wording import worded
+from hitlbo.report.answers import USUAL_BATCH
 from hitlbo.report.estimates import summary_of
 
-USUAL_BATCH = 4
 TOO_EARLY = "Go on: there are too few results yet to say what more runs would bring."
 
 

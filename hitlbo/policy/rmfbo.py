@@ -71,7 +71,8 @@ class Tracks:
         if bold is None or not self._evidence.source.any():
             return _choice(bold)
         rivals, readings = self._proposer.rivals(bold.point), []
-        chances = {source: chance_that_it_pays(self._model, source) for source in self._sources_read}
+        read = np.setdiff1d(self._evidence.source, [0]).tolist()
+        chances = {source: chance_that_it_pays(self._model, source) for source in read}
         for source in filter(chances.get, cheap):
             gains = reading_gains(self._joint, rivals, source) * self._proposer.are_open(rivals, source, region)
             worth = gains.max() * chances[source] / tuning.NEUTRAL_CHANCE / self._cost(source, streak)
@@ -106,10 +107,6 @@ class Tracks:
         # A pin or a step may put a run out of reach.
         unread = points[is_unread & np.isin(space.keys(points), space.keys(region.admitted(points)))]
         return Choice(unread[0], source, reasons.COMPARISON) if len(unread) else None
-
-    @cached_property
-    def _sources_read(self) -> list[int]:
-        return np.setdiff1d(self._evidence.source, [0]).tolist()
 
     def _best_per_cost(
         self, region: Region, sources: list[int], streak: int, least_information: float = 0
